@@ -1,0 +1,14 @@
+//! What every stage shares: files, places in them, and the words of a name.
+//!
+//! Internal to `cargo-ruling`; nothing here is a stable interface.
+
+mod file;
+pub mod path;
+mod spliced;
+mod tree;
+mod words;
+
+pub use file::{Place, SourceFile, Unread};
+pub use spliced::Spliced;
+pub use tree::{MemoryTree, Tree, decode};
+pub use words::words;

@@ -1,0 +1,99 @@
+//! What a migration does, whatever it is written in.
+
+use ruling_source::Unread;
+
+use crate::schema::{Column, Evidence, Name, TableKind, ValueKind};
+
+/// The up half of one migration.
+#[derive(Debug)]
+pub struct Script {
+    pub path: String,
+    pub changes: Vec<Change>,
+    pub unread: Vec<Unread>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TableName {
+    /// In lower case; `None` is the default schema.
+    pub schema: Option<String>,
+    pub name: Name,
+}
+
+impl TableName {
+    pub fn new(schema: Option<&str>, name: Name) -> Self {
+        Self { schema: schema.and_then(Self::schema_named), name }
+    }
+
+    pub(crate) fn schema_named(name: &str) -> Option<String> {
+        Some(name.to_lowercase()).filter(|name| !matches!(name.as_str(), "public" | "main"))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Change {
+    Create(Box<Creation>),
+    Drop(TableName),
+    /// Drops the materialized views that read a table.
+    DropDependents(TableName),
+    DropSchema(String),
+    Rename { from: TableName, to: TableName },
+    MoveToSchema { table: TableName, schema: String },
+    Exchange(TableName, TableName),
+    Comment { table: TableName, comment: Option<Evidence> },
+    Column { table: TableName, change: Box<ColumnChange> },
+    /// A function or procedure. Its body runs when it is called, or when a trigger fires it.
+    Routine { name: String, body: Vec<Change>, for_triggers: bool },
+    /// `when` says which rows fire it. A trigger that executes a function has a `Call` as its body.
+    Trigger { name: String, on: TableName, when: Vec<Evidence>, body: Vec<Change> },
+    Call(String),
+    DropRoutine(String),
+    DropTrigger(String),
+}
+
+impl Change {
+    pub fn column(table: &TableName, change: ColumnChange) -> Self {
+        Self::Column { table: table.clone(), change: Box::new(change) }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Creation {
+    pub kind: TableKind,
+    pub table: TableName,
+    pub if_not_exists: bool,
+    pub columns: Vec<Column>,
+    /// Tables whose columns it takes over: `LIKE t`, `SELECT * FROM t`.
+    pub copies: Vec<TableName>,
+    /// Tables that its query reads.
+    pub reads: Vec<TableName>,
+    pub comment: Option<Evidence>,
+}
+
+impl Creation {
+    pub fn new(kind: TableKind, table: TableName) -> Self {
+        Self {
+            kind,
+            table,
+            if_not_exists: false,
+            columns: Vec::new(),
+            copies: Vec::new(),
+            reads: Vec::new(),
+            comment: None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum ColumnChange {
+    Add(Column),
+    Drop(String),
+    Rename { from: String, to: Name },
+    /// A new definition under the same name. What it leaves out stays as it was.
+    Redefine(Column),
+    Default { column: String, json_keys: Vec<(String, ValueKind)> },
+    Comment { column: String, comment: Option<Evidence> },
+    /// The column is raised by one, or set to a count, for the rows that `counts` describes.
+    Count { column: Name, counts: Vec<Evidence> },
+    /// The column is filled from another.
+    Fill { column: String, source: TableName, source_column: String },
+}

@@ -1,0 +1,145 @@
+//! Applies changes in order. A change that the database would refuse is applied as far as it makes sense.
+
+mod catalog;
+mod columns;
+
+use std::collections::BTreeMap;
+
+use catalog::{Catalog, Entry};
+
+use crate::change::{Change, ColumnChange, Creation, Script, TableName};
+use crate::layout::Order;
+use crate::schema::{Column, Evidence, Name, Storage, Table, TableKind};
+
+pub(crate) fn tables(scripts: Vec<Script>, order: Order) -> Vec<Table> {
+    let mut replay =
+        Replay { order, catalog: Catalog::default(), routines: BTreeMap::new(), triggers: BTreeMap::new() };
+    for script in scripts {
+        script.changes.into_iter().for_each(|change| replay.apply(change));
+        replay.catalog.end_script();
+    }
+    replay.apply_standing_counts();
+    let mut tables = replay.catalog.into_tables();
+    tables.retain(|table| table.kind != TableKind::View);
+    tables.iter_mut().for_each(|table| table.columns.retain(|column| column.storage == Storage::Stored));
+    tables
+}
+
+struct Replay {
+    order: Order,
+    catalog: Catalog,
+    routines: BTreeMap<String, Routine>,
+    /// By name, then by table.
+    triggers: BTreeMap<String, BTreeMap<String, Trigger>>,
+}
+
+struct Routine {
+    body: Vec<Change>,
+    for_triggers: bool,
+}
+
+struct Trigger {
+    when: Vec<Evidence>,
+    body: Vec<Change>,
+}
+
+impl Replay {
+    fn apply(&mut self, change: Change) {
+        match change {
+            Change::Create(creation) => self.create(*creation),
+            Change::Drop(table) => {
+                if self.catalog.get(&table).is_some_and(|entry| self.may_drop(&entry.table.name, &table.name)) {
+                    self.catalog.take(&table);
+                }
+            }
+            Change::DropDependents(table) => self.catalog.drop_readers(&table.name.text),
+            Change::DropSchema(schema) => self.catalog.drop_schema(&TableName::schema_named(&schema)),
+            Change::Rename { from, to } => {
+                if let Some(entry) = self.catalog.take(&from) {
+                    self.catalog.insert(entry.renamed(to));
+                }
+            }
+            Change::MoveToSchema { table, schema } => {
+                if let Some(mut entry) = self.catalog.take(&table) {
+                    entry.table.schema = TableName::schema_named(&schema);
+                    self.catalog.insert(entry);
+                }
+            }
+            Change::Exchange(one, other) => {
+                for (entry, name) in [(self.catalog.take(&one), other.clone()), (self.catalog.take(&other), one)] {
+                    entry.into_iter().for_each(|entry| self.catalog.insert(entry.renamed(name.clone())));
+                }
+            }
+            Change::Comment { table, comment } => {
+                if let Some(entry) = self.catalog.get_mut(&table) {
+                    entry.table.comment = comment;
+                }
+            }
+            Change::Column { table, change } => self.change_column(&table, *change),
+            Change::Routine { name, body, for_triggers } => _ = self.routines.insert(name, Routine { body, for_triggers }),
+            Change::Trigger { name, on, when, body } => {
+                self.triggers.entry(name).or_default().insert(on.name.text.to_lowercase(), Trigger { when, body });
+            }
+            Change::Call(name) => self.call(&name),
+            Change::DropRoutine(name) => _ = self.routines.remove(&name),
+            Change::DropTrigger(name) => _ = self.triggers.remove(&name),
+        }
+    }
+
+    fn may_drop(&self, defined: &Name, dropped: &Name) -> bool {
+        self.order == Order::Versioned || defined.at.path() == dropped.at.path()
+    }
+
+    fn create(&mut self, creation: Creation) {
+        let Creation { kind, table, if_not_exists, mut columns, copies, reads, comment } = creation;
+        for source in copies.iter().filter_map(|source| self.catalog.get(source)) {
+            let at_the_copy = |column: &Column| {
+                Column { name: Name { text: column.name.text.clone(), at: table.name.at.clone() }, ..column.clone() }
+            };
+            columns.extend(source.table.columns.iter().map(at_the_copy));
+        }
+        let mut entry = Entry::new(kind, &table);
+        entry.table.comment = comment;
+        entry.reads = reads.into_iter().map(|read| read.name.text).collect();
+        match self.catalog.same_as(&entry) {
+            // Loose scripts may be alternatives, such as one for each backend.
+            Some(existing) if self.order == Order::Loose => columns::add(&mut existing.table, columns),
+            Some(_) if if_not_exists => {}
+            _ => {
+                columns::add(&mut entry.table, columns);
+                self.catalog.insert(entry);
+            }
+        }
+    }
+
+    /// Runs a routine's body. Its own calls are not followed, since they may multiply without end.
+    fn call(&mut self, name: &str) {
+        let body = self.routines.get(name).map(|routine| routine.body.clone()).unwrap_or_default();
+        body.into_iter().filter(|change| !matches!(change, Change::Call(_))).for_each(|change| self.apply(change));
+    }
+
+    /// Notes what the routines and triggers that are left at the end count.
+    fn apply_standing_counts(&mut self) {
+        let mut counted = Vec::new();
+        let mut collect = |body: &[Change], when: &[Evidence]| {
+            for change in body {
+                if let Change::Column { table, change } = change
+                    && let ColumnChange::Count { column, counts } = &**change
+                {
+                    let count = ColumnChange::Count { column: column.clone(), counts: [counts, when].concat() };
+                    counted.push(Change::column(table, count));
+                }
+            }
+        };
+        self.routines.values().filter(|routine| !routine.for_triggers).for_each(|routine| collect(&routine.body, &[]));
+        for trigger in self.triggers.values().flat_map(BTreeMap::values) {
+            match trigger.body.as_slice() {
+                [Change::Call(name)] if let Some(routine) = self.routines.get(name) => {
+                    collect(&routine.body, &trigger.when);
+                }
+                body => collect(body, &trigger.when),
+            }
+        }
+        counted.into_iter().for_each(|count| self.apply(count));
+    }
+}

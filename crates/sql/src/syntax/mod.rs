@@ -1,0 +1,9 @@
+//! SQL as tokens and statements, in any dialect and with no grammar.
+
+mod cursor;
+mod lexer;
+mod split;
+
+pub use cursor::Cursor;
+pub use lexer::{Kind, Lexed, Token, lex};
+pub use split::statements;
