@@ -36,15 +36,36 @@ pub enum Change {
     /// Drops the materialized views that read a table.
     DropDependents(TableName),
     DropSchema(String),
-    Rename { from: TableName, to: TableName },
-    MoveToSchema { table: TableName, schema: String },
+    Rename {
+        from: TableName,
+        to: TableName,
+    },
+    MoveToSchema {
+        table: TableName,
+        schema: String,
+    },
     Exchange(TableName, TableName),
-    Comment { table: TableName, comment: Option<Evidence> },
-    Column { table: TableName, change: Box<ColumnChange> },
+    Comment {
+        table: TableName,
+        comment: Option<Evidence>,
+    },
+    Column {
+        table: TableName,
+        change: Box<ColumnChange>,
+    },
     /// A function or procedure. Its body runs when it is called, or when a trigger fires it.
-    Routine { name: String, body: Vec<Change>, for_triggers: bool },
+    Routine {
+        name: String,
+        body: Vec<Change>,
+        for_triggers: bool,
+    },
     /// `when` says which rows fire it. A trigger that executes a function has a `Call` as its body.
-    Trigger { name: String, on: TableName, when: Vec<Evidence>, body: Vec<Change> },
+    Trigger {
+        name: String,
+        on: TableName,
+        when: Vec<Evidence>,
+        body: Vec<Change>,
+    },
     Call(String),
     DropRoutine(String),
     DropTrigger(String),
@@ -87,13 +108,29 @@ impl Creation {
 pub enum ColumnChange {
     Add(Column),
     Drop(String),
-    Rename { from: String, to: Name },
+    Rename {
+        from: String,
+        to: Name,
+    },
     /// A new definition under the same name. What it leaves out stays as it was.
     Redefine(Column),
-    Default { column: String, json_keys: Vec<(String, ValueKind)> },
-    Comment { column: String, comment: Option<Evidence> },
+    Default {
+        column: String,
+        json_keys: Vec<(String, ValueKind)>,
+    },
+    Comment {
+        column: String,
+        comment: Option<Evidence>,
+    },
     /// The column is raised by one, or set to a count, for the rows that `counts` describes.
-    Count { column: Name, counts: Vec<Evidence> },
+    Count {
+        column: Name,
+        counts: Vec<Evidence>,
+    },
     /// The column is filled from another.
-    Fill { column: String, source: TableName, source_column: String },
+    Fill {
+        column: String,
+        source: TableName,
+        source_column: String,
+    },
 }

@@ -32,7 +32,8 @@ pub fn is_replayed(file: &str) -> bool {
     let is_only_down = |name: &str| words(name).len() == 1 && is_down_name(name);
     // `0007_scale_down.sql` is an up migration; `0007_scale.down.sql` is not.
     let has_down_suffix = stem.rsplit('.').next().is_some_and(is_only_down);
-    let is_flyway_undo = stem.strip_prefix(['U', 'u']).is_some_and(|rest| starts_with_digit(rest) && rest.contains("__"));
+    let is_flyway_undo =
+        stem.strip_prefix(['U', 'u']).is_some_and(|rest| starts_with_digit(rest) && rest.contains("__"));
     !(has_down_suffix || is_flyway_undo || is_only_down(path::file_name(path::parent(file))))
 }
 

@@ -25,7 +25,13 @@ impl Reader<'_> {
     }
 
     /// `counts_aside`: a joined query counts, so a column of it may be the value.
-    fn assignment(&mut self, table: &TableName, mut value: Cursor, rows: &[Evidence], counts_aside: bool) -> Option<()> {
+    fn assignment(
+        &mut self,
+        table: &TableName,
+        mut value: Cursor,
+        rows: &[Evidence],
+        counts_aside: bool,
+    ) -> Option<()> {
         let column = value.dotted_name().pop().filter(|_| value.eat("="))?;
         let source = plain_column(value);
         let change = if is_count(value) || steps_by_one(value, column) || (counts_aside && source.is_some()) {
@@ -124,7 +130,8 @@ pub(super) fn is_count(value: Cursor) -> bool {
 
 /// `n + 1`, `n - 1`, or `n` plus a condition taken as a number.
 fn steps_by_one(value: Cursor, column: Token) -> bool {
-    let names_itself = value.0.iter().any(|token| token.is_name() && token.inner().eq_ignore_ascii_case(column.inner()));
+    let names_itself =
+        value.0.iter().any(|token| token.is_name() && token.inner().eq_ignore_ascii_case(column.inner()));
     let adds_one = value.0.windows(2).any(|pair| pair[0].is_any(&["+", "-"]) && pair[1].is("1"));
     names_itself && (adds_one || (value.0.iter().any(|token| token.is("+")) && yields_one(value)))
 }

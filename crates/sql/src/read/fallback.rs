@@ -6,8 +6,22 @@ use crate::schema::{Column, Storage, TableKind, ValueKind};
 use crate::syntax::{Cursor, Kind};
 
 const AFTER_TYPE: [&str; 16] = [
-    "not", "null", "default", "primary", "unique", "references", "check", "constraint", "generated", "as", "collate",
-    "comment", "materialized", "alias", "after", "using",
+    "not",
+    "null",
+    "default",
+    "primary",
+    "unique",
+    "references",
+    "check",
+    "constraint",
+    "generated",
+    "as",
+    "collate",
+    "comment",
+    "materialized",
+    "alias",
+    "after",
+    "using",
 ];
 
 impl Reader<'_> {
@@ -92,7 +106,8 @@ impl Reader<'_> {
             }
             "change" => {
                 let (from, column) = (action.next()?.written_name(), self.column(action)?);
-                changes.extend([ColumnChange::Rename { from, to: column.name.clone() }, ColumnChange::Redefine(column)]);
+                changes
+                    .extend([ColumnChange::Rename { from, to: column.name.clone() }, ColumnChange::Redefine(column)]);
             }
             "modify" => changes.push(ColumnChange::Redefine(self.column(action)?)),
             "alter" => {

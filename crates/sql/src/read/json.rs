@@ -9,7 +9,8 @@ pub(super) fn keys_in_text(sql: &str) -> Vec<(String, ValueKind)> {
 
 pub(super) fn keys(mut default: Cursor) -> Vec<(String, ValueKind)> {
     let value = default.until(&["check", "comment", "constraint"]).0;
-    let builds_object = value.iter().any(|token| token.is_any(&["jsonb_build_object", "json_build_object", "json_object"]));
+    let builds_object =
+        value.iter().any(|token| token.is_any(&["jsonb_build_object", "json_build_object", "json_object"]));
     let mut found = Vec::new();
     for (index, token) in value.iter().enumerate().filter(|(_, token)| token.kind == Kind::Text) {
         if token.inner().trim_start().starts_with(['{', '[']) {

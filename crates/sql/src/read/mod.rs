@@ -27,8 +27,10 @@ const MAX_BODY_DEPTH: usize = 16;
 pub fn read_file(file: &Arc<SourceFile>) -> Script {
     let mut reader = Reader::new(file, None);
     let lexed = lex(&file.text, 0..file.text.len());
-    let halves: Vec<_> = lexed.comments.iter().filter_map(|at| Some((at.start, half(&file.text[at.clone()])?))).collect();
-    let is_up = |offset| halves[..halves.partition_point(|&(at, _)| at < offset)].last().is_none_or(|h| h.1 == Half::Up);
+    let halves: Vec<_> =
+        lexed.comments.iter().filter_map(|at| Some((at.start, half(&file.text[at.clone()])?))).collect();
+    let is_up =
+        |offset| halves[..halves.partition_point(|&(at, _)| at < offset)].last().is_none_or(|h| h.1 == Half::Up);
     let tokens: Vec<_> = lexed.tokens.into_iter().filter(|token| is_up(token.start)).collect();
     for statement in statements(&tokens, &file.text) {
         reader.statement(Cursor(statement), &[]);

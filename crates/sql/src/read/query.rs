@@ -37,7 +37,8 @@ impl Reader<'_> {
         }
         rest.eat_any(&["distinct", "all"]);
         let list = rest.until(&["from", "into", "union"]).split_at_commas().map(selected).collect();
-        let after_from = |(at, token): (usize, &Token)| token.is_any(&["from", "join"]).then(|| Cursor(&rest.0[at + 1..]));
+        let after_from =
+            |(at, token): (usize, &Token)| token.is_any(&["from", "join"]).then(|| Cursor(&rest.0[at + 1..]));
         let tables = rest.0.iter().enumerate().filter_map(after_from).filter_map(|mut at| self.table_name(&mut at));
         Some(Query { list, tables: tables.collect(), rows: [self.conditions(before), self.conditions(rest)].concat() })
     }
@@ -78,7 +79,9 @@ impl Reader<'_> {
 fn selected(entry: Cursor) -> Selected {
     match entry.0 {
         [value @ .., keyword, alias] if keyword.is("as") => Selected { value: Cursor(value), alias: Some(*alias) },
-        [.., before, alias] if alias.is_name() && !alias.is("end") && (before.is(")") || before.kind != Kind::Symbol) => {
+        [.., before, alias]
+            if alias.is_name() && !alias.is("end") && (before.is(")") || before.kind != Kind::Symbol) =>
+        {
             Selected { value: Cursor(&entry.0[..entry.0.len() - 1]), alias: Some(*alias) }
         }
         _ => Selected { value: entry, alias: None },

@@ -76,7 +76,9 @@ impl Replay {
                 }
             }
             Change::Column { table, change } => self.change_column(&table, *change),
-            Change::Routine { name, body, for_triggers } => _ = self.routines.insert(name, Routine { body, for_triggers }),
+            Change::Routine { name, body, for_triggers } => {
+                _ = self.routines.insert(name, Routine { body, for_triggers })
+            }
             Change::Trigger { name, on, when, body } => {
                 self.triggers.entry(name).or_default().insert(on.name.text.to_lowercase(), Trigger { when, body });
             }
@@ -93,8 +95,9 @@ impl Replay {
     fn create(&mut self, creation: Creation) {
         let Creation { kind, table, if_not_exists, mut columns, copies, reads, comment } = creation;
         for source in copies.iter().filter_map(|source| self.catalog.get(source)) {
-            let at_the_copy = |column: &Column| {
-                Column { name: Name { text: column.name.text.clone(), at: table.name.at.clone() }, ..column.clone() }
+            let at_the_copy = |column: &Column| Column {
+                name: Name { text: column.name.text.clone(), at: table.name.at.clone() },
+                ..column.clone()
             };
             columns.extend(source.table.columns.iter().map(at_the_copy));
         }

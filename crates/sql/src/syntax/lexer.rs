@@ -77,8 +77,15 @@ enum Flavor {
 pub fn lex(text: &str, part: Range<usize>) -> Lexed<'_> {
     let run = |flavor| {
         let text = &text[..part.end];
-        Lexer { text, at: part.start, flavor, nesting: flavor == Flavor::Standard, delimiter: ";", out: Lexed::default() }
-            .run()
+        Lexer {
+            text,
+            at: part.start,
+            flavor,
+            nesting: flavor == Flavor::Standard,
+            delimiter: ";",
+            out: Lexed::default(),
+        }
+        .run()
     };
     let standard = run(Flavor::Standard);
     let is_mysql = |token: &Token| token.is_any(&["engine", "auto_increment"]) || token.text.starts_with('`');
@@ -174,7 +181,8 @@ impl<'a> Lexer<'a> {
     /// Ends a statement, and passes over the rows that follow `COPY .. FROM stdin`.
     fn end(&mut self, length: usize) {
         let statement = self.out.tokens.rsplit(|token| token.kind == Kind::End).next().unwrap_or_default();
-        let has_rows = statement.first().is_some_and(|first| first.is("copy")) && statement.iter().any(|t| t.is("stdin"));
+        let has_rows =
+            statement.first().is_some_and(|first| first.is("copy")) && statement.iter().any(|t| t.is("stdin"));
         self.push(Kind::End, length);
         if has_rows {
             let lines = self.text[self.at..].split_inclusive(['\r', '\n']);

@@ -5,5 +5,5 @@ mod lexer;
 mod split;
 
 pub use cursor::Cursor;
-pub use lexer::{Kind, Lexed, Token, lex};
+pub use lexer::{Kind, Token, lex};
 pub use split::statements;

@@ -1,0 +1,97 @@
+use std::path::Path;
+
+use ruling_core::{Baseline, History, Options, Order, Report, Site, SiteKind, UsageError, check};
+use serde_json::{Value, json};
+
+use super::{open, options};
+use crate::args::AuditFormat;
+use crate::output::json::{exception, located, pretty, step};
+use crate::output::{self, count, mermaid, text};
+use crate::progress::while_working;
+
+pub fn run(root: &Path, format: AuditFormat) -> Result<(), UsageError> {
+    let (disk, settings) = open(root)?;
+    let (baseline, options) =
+        (Baseline::load(&disk)?, Options { lists_targets: !matches!(format, AuditFormat::Mermaid), ..options() });
+    let mut report = while_working(|| check(&disk, &settings, baseline.as_ref(), options));
+    report.summary.model_calls = report.inventory.targets.len();
+    output::to_stdout(&match format {
+        AuditFormat::Human => text::inert(&human(&report)),
+        AuditFormat::Json => pretty(&as_json(&report)),
+        AuditFormat::Mermaid => mermaid::chains(
+            report.inventory.sites.iter().map(|(_, site)| (site.item.as_str(), &site.at, site.trace.as_slice())),
+        ),
+    })
+}
+
+fn verdict(report: &Report, lint: &str, site: &Site) -> &'static str {
+    match report.findings.iter().any(|finding| finding.lint == lint && finding.at.key() == site.at.key()) {
+        _ if site.trace.is_empty() => "clean",
+        true => "rejected",
+        false => "permitted",
+    }
+}
+
+fn human(report: &Report) -> String {
+    let section = |heading: &str, lines: Vec<String>| {
+        let listed: String = lines.iter().map(|line| format!("  {}\n", text::line(line))).collect();
+        format!("{heading} ({})\n{listed}\n", lines.len())
+    };
+    let inventory = &report.inventory;
+    let histories = inventory.histories.iter().map(|history| {
+        let script = if history.order == Order::Versioned { "migration" } else { "unordered script" };
+        format!("{}: {}, {}", folder(history), count(history.migrations, script), count(history.tables.len(), "table"))
+    });
+    let sites = inventory.sites.iter().map(|(lint, site)| {
+        format!("{}: `{}`, {} under {lint}", text::location(&site.at), site.item, verdict(report, lint, site))
+    });
+    let targets = inventory
+        .targets
+        .iter()
+        .map(|(lint, target)| format!("{}: {} ({lint})", text::location(&target.at), target.note));
+    let exceptions = report.exceptions.iter().map(|one| format!("{}: {}", text::location(&one.at), one.describe()));
+    let notices = report.findings.iter().filter(|finding| ruling_core::Notice::named(&finding.lint).is_some());
+    [
+        section("Histories", histories.collect()),
+        section("Sites", sites.collect()),
+        section("Model calls and other guarded calls", targets.collect()),
+        section("Exceptions in force", exceptions.collect()),
+        section(
+            "Problems",
+            notices.map(|one| format!("{}: {}: {}", text::location(&one.at), one.lint, one.message)).collect(),
+        ),
+        output::looked_at(&report.summary) + "\n",
+    ]
+    .concat()
+}
+
+fn as_json(report: &Report) -> Value {
+    let inventory = &report.inventory;
+    let histories = inventory.histories.iter().map(|history| {
+        let tables = history.tables.iter().map(|table| {
+            let columns: Vec<_> = table.columns.iter().map(|column| &column.name.text).collect();
+            json!({ "schema": table.schema, "name": table.name.text, "columns": columns })
+        });
+        json!({ "path": folder(history), "ordered": history.order == Order::Versioned, "migrations": history.migrations, "tables": Value::from_iter(tables) })
+    });
+    let sites = inventory.sites.iter().map(|(lint, site)| {
+        let (kind, trace) = (if site.kind == SiteKind::Function { "function" } else { "slot" }, Value::from_iter(site.trace.iter().map(step)));
+        located(&site.at, json!({ "lint": lint, "kind": kind, "item": site.item, "verdict": verdict(report, lint, site), "trace": trace }))
+    });
+    let targets = inventory
+        .targets
+        .iter()
+        .map(|(lint, target)| located(&target.at, json!({ "lint": lint, "note": target.note })));
+    json!({
+        "version": 1,
+        "histories": Value::from_iter(histories),
+        "sites": Value::from_iter(sites),
+        "model_calls": Value::from_iter(targets),
+        "exceptions": Value::from_iter(report.exceptions.iter().map(exception)),
+        "summary": report.summary,
+    })
+}
+
+fn folder(history: &History) -> &str {
+    if history.path.is_empty() { "." } else { &history.path }
+}

@@ -1,0 +1,60 @@
+//! A job summary.
+
+use super::{Checked, mermaid, text};
+
+pub fn report(checked: &Checked) -> String {
+    let mut page = "## cargo ruling\n\n".to_owned();
+    for finding in &checked.report.findings {
+        page += &format!(
+            "### {}: `{}` at {}\n\n",
+            finding.severity.name(),
+            finding.lint,
+            code(&text::location(&finding.at))
+        );
+        page += &format!("{}\n\n", plain(&finding.message));
+        if !finding.trace.is_empty() {
+            page += &format!(
+                "```mermaid\n{}```\n\n",
+                mermaid::chains([(finding.item.as_str(), &finding.at, finding.trace.as_slice())])
+            );
+        }
+        page.extend(checked.decision(finding).map(|decision| format!("**Decision:** {}\n\n", plain(&decision))));
+        let (way_out, to_copy) = finding
+            .help
+            .rsplit_once('\n')
+            .map_or((finding.help.as_str(), String::new()), |(prose, last)| (prose, code(last)));
+        page += &format!("**Way out:** {} {to_copy}\n\n", plain(&way_out.replace('\n', " ")));
+    }
+    if !checked.added.is_empty() {
+        page += "### Exceptions that this change adds\n\n";
+        page.extend(
+            checked
+                .added
+                .iter()
+                .map(|one| format!("- {}: {}\n", code(&text::location(&one.at)), plain(&one.describe()))),
+        );
+        page += "\n";
+    }
+    text::inert(&page) + &checked.closing_line()
+}
+
+/// Prose in which nothing is markup, a link or a mention.
+fn plain(prose: &str) -> String {
+    let escaped = text::line(prose)
+        .chars()
+        .map(|one| match one {
+            '<' => "&lt;".to_owned(),
+            '>' => "&gt;".to_owned(),
+            '&' => "&amp;".to_owned(),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '#' | '!' | '$' | '@' => format!("\\{one}"),
+            _ => one.to_string(),
+        })
+        .collect::<String>();
+    escaped.replace("://", "\\://")
+}
+
+/// A code span, for text that cannot end one or look like markup to a lax reader.
+fn code(literal: &str) -> String {
+    let literal = text::line(literal);
+    if literal.contains(['`', '<', '|']) || literal.contains("](") { plain(&literal) } else { format!("`{literal}`") }
+}

@@ -1,0 +1,91 @@
+//! One report, many renderings. Each escapes the checked project's text for its own reader.
+
+mod github;
+mod gitlab;
+pub mod human;
+pub mod json;
+mod markdown;
+pub mod mermaid;
+mod sarif;
+pub mod text;
+
+use std::io::{self, Write};
+
+use ruling_core::{Exception, Finding, Report, Settings, Severity, Summary, UsageError};
+use ruling_source::{Place, path};
+
+use crate::args::Format;
+
+pub struct Checked<'a> {
+    pub report: &'a Report,
+    pub settings: &'a Settings,
+    /// The exceptions that the change adds.
+    pub added: &'a [Exception],
+    /// The project's folder in its repository.
+    pub prefix: String,
+}
+
+impl Checked<'_> {
+    /// CI services want paths from the top of the repository.
+    fn repository_path(&self, place: &Place) -> String {
+        path::join(&self.prefix, place.path())
+    }
+
+    fn decision(&self, finding: &Finding) -> Option<String> {
+        self.settings.lint(&finding.lint).map(|lint| format!("{} ({})", lint.decision.title, lint.decision.record))
+    }
+
+    fn closing_line(&self) -> String {
+        let Report { findings, summary, .. } = self.report;
+        let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+        let mut line = format!("{}, {}", count(errors, "error"), count(findings.len() - errors, "warning"));
+        line.extend((summary.baselined > 0).then(|| format!(", {} in the baseline", summary.baselined)));
+        line.extend((summary.not_new > 0).then(|| format!(", {} not new", summary.not_new)));
+        format!("{line}. {}\n", looked_at(summary))
+    }
+}
+
+pub fn report(checked: &Checked, format: Format) -> Result<(), UsageError> {
+    let document = match format {
+        Format::Human => return to_stdout(&human::report(checked)),
+        Format::Short => return to_stdout(&human::short(checked)),
+        Format::Github => return to_stdout(&github::report(checked)),
+        Format::Markdown => return to_stdout(&markdown::report(checked)),
+        Format::Json => json::report(checked),
+        Format::Sarif => sarif::report(checked),
+        Format::Gitlab => gitlab::report(checked),
+    };
+    to_stdout(&json::pretty(&document))?;
+    to_stderr(&human::ending(checked));
+    Ok(())
+}
+
+pub fn looked_at(summary: &Summary) -> String {
+    let Summary { migrations, tables, rust_files, sites, model_calls, .. } = *summary;
+    let counted = [
+        (migrations, "migration"),
+        (tables, "table"),
+        (rust_files, "Rust file"),
+        (sites, "site"),
+        (model_calls, "model call"),
+    ];
+    format!("Looked at {}.", counted.map(|(number, noun)| count(number, noun)).join(", "))
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A reader that has gone away is no fault, and the verdict stands.
+pub fn to_stdout(text: &str) -> Result<(), UsageError> {
+    match io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(UsageError::new(format!("cannot write the output: {error}"), "send it somewhere else"))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn to_stderr(text: &str) {
+    _ = io::stderr().write_all(text.as_bytes());
+}

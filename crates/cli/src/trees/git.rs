@@ -1,0 +1,82 @@
+//! Asks git. No command here writes to the repository.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use ruling_core::UsageError;
+
+use super::{folder_in_repository, top_level};
+
+pub struct Repository {
+    pub top: PathBuf,
+    /// The project's folder in it.
+    pub prefix: String,
+}
+
+impl Repository {
+    pub fn around(root: &Path) -> Result<Self, UsageError> {
+        let top = top_level(root).ok_or_else(|| {
+            UsageError::new(
+                format!("{} is not in a git repository", root.display()),
+                "run `git init`, or use a plain `cargo ruling check`",
+            )
+        })?;
+        Ok(Self { top: top.to_owned(), prefix: folder_in_repository(root) })
+    }
+
+    /// git runs at the top level, where a hook's relative `GIT_INDEX_FILE` starts and its `GIT_DIR` adds nothing.
+    pub(super) fn command(&self, arguments: &[&str]) -> Command {
+        let mut git = Command::new("git");
+        git.current_dir(&self.top).env_remove("GIT_DIR").env_remove("GIT_WORK_TREE").env("GIT_OPTIONAL_LOCKS", "0");
+        git.args(arguments).stdin(Stdio::null());
+        git
+    }
+
+    pub(super) fn ask(&self, arguments: &[&str]) -> Result<String, UsageError> {
+        let output = self.command(arguments).output();
+        let output = output
+            .map_err(|error| UsageError::new(format!("cannot run git: {error}"), "install git, or put it on PATH"))?;
+        if !output.status.success() {
+            let cause = format!("`git {}` failed: {}", arguments[0], String::from_utf8_lossy(&output.stderr).trim());
+            return Err(UsageError::new(cause, "see whether `git status` works here"));
+        }
+        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    }
+
+    /// `None` before the first commit, or for a name that means nothing.
+    pub fn commit(&self, revision: &str) -> Option<String> {
+        let id = self.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")]);
+        id.ok().map(|id| id.trim().to_owned())
+    }
+
+    pub fn merge_base(&self, revision: &str) -> Result<String, UsageError> {
+        let is_shallow = self.ask(&["rev-parse", "--is-shallow-repository"])?.trim() == "true";
+        let refuse = |cause: String, next_step: &str| {
+            if !is_shallow {
+                return UsageError::new(cause, next_step);
+            }
+            let next_step = "run `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`; \
+                in CI, set `fetch-depth: 0` (GitHub) or `GIT_DEPTH: 0` (GitLab)";
+            UsageError::new(format!("{cause}, and this is a shallow clone"), next_step)
+        };
+        let commit = self.commit(revision).ok_or_else(|| {
+            refuse(format!("git knows no commit `{revision}`"), "check its spelling, or run `git fetch`")
+        })?;
+        let base = self.ask(&["merge-base", &commit, "HEAD"]);
+        let base = base.map_err(|_| {
+            refuse(
+                format!("HEAD and `{revision}` have no common ancestor"),
+                "name a revision that this branch grew from",
+            )
+        })?;
+        Ok(base.trim().to_owned())
+    }
+
+    pub fn has_staged_changes(&self) -> bool {
+        self.ask(&["diff", "--cached", "--quiet", "--no-ext-diff"]).is_err()
+    }
+
+    pub fn hooks_folder(&self) -> Result<PathBuf, UsageError> {
+        Ok(self.top.join(self.ask(&["rev-parse", "--git-path", "hooks"])?.trim_end_matches('\n')))
+    }
+}

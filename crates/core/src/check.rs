@@ -1,0 +1,241 @@
+//! One run: files, then facts, then lints, then exceptions.
+
+use std::collections::BTreeSet;
+use std::io::Read;
+
+use jiff::civil::Date;
+use rayon::prelude::*;
+use ruling_rust::{Effort, Naming, Program, Site, SiteKind, TraceStep, may_hold_schema};
+use ruling_source::{Tree, Unread, decode, path};
+use ruling_sql::History;
+use serde::Serialize;
+
+use crate::baseline::Baseline;
+use crate::config::Level;
+use crate::exceptions::{self, Exception, Permits};
+use crate::finding::{self, Finding, Notice, Severity};
+use crate::lint::{Language, Lint};
+use crate::project::Project;
+use crate::rules::Rule;
+use crate::settings::Settings;
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub today: Date,
+    pub effort: Effort,
+    /// Whether to find every call that a lint looks for, and not only those that a site reaches.
+    pub lists_targets: bool,
+}
+
+#[derive(Default)]
+pub struct Report {
+    pub findings: Vec<Finding>,
+    /// Those in force; for a change, those that it adds.
+    pub exceptions: Vec<Exception>,
+    pub summary: Summary,
+    pub inventory: Inventory,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Summary {
+    pub migrations: usize,
+    pub tables: usize,
+    pub rust_files: usize,
+    pub sites: usize,
+    /// The forbidden calls that sites reach, with a permit or without.
+    pub model_calls: usize,
+    /// Findings that the baseline hides.
+    pub baselined: usize,
+    /// For a change, the findings that were there before it.
+    pub not_new: usize,
+}
+
+/// What the guard sees. Sites and targets come with their lint's name.
+#[derive(Default)]
+pub struct Inventory {
+    pub histories: Vec<History>,
+    pub sites: Vec<(String, Site)>,
+    pub targets: Vec<(String, TraceStep)>,
+}
+
+pub fn check(tree: &dyn Tree, settings: &Settings, baseline: Option<&Baseline>, options: Options) -> Report {
+    let project = Project::read(tree, &|path| settings.is_excluded(path), None);
+    let mut report = check_project(&project, tree, settings, &|_| true, options);
+    if let Some(baseline) = baseline {
+        baseline.apply(&mut report);
+        apply_levels(&mut report.findings, settings);
+    }
+    report
+}
+
+/// Judges by the lints that are switched on and `wanted`.
+pub(crate) fn check_project(
+    project: &Project,
+    tree: &dyn Tree,
+    settings: &Settings,
+    wanted: &dyn Fn(&Lint) -> bool,
+    options: Options,
+) -> Report {
+    let lints: Vec<_> =
+        settings.lints.iter().filter(|lint| settings.level(&lint.name) != Some(Level::Off) && wanted(lint)).collect();
+    let mut report = judge(project, tree, settings, &lints, options);
+    report.findings.extend(settings.unmatched_paths(tree));
+    report.exceptions.extend(exceptions::in_settings(settings));
+    apply_levels(&mut report.findings, settings);
+    report
+}
+
+pub(crate) fn apply_levels(findings: &mut Vec<Finding>, settings: &Settings) {
+    findings.retain_mut(|finding| {
+        match settings.level(&finding.lint) {
+            Some(Level::Off) => return false,
+            Some(Level::Warn) => finding.severity = Severity::Warning,
+            Some(Level::Error) => finding.severity = Severity::Error,
+            None => {}
+        }
+        true
+    });
+    finding::finish(findings);
+}
+
+pub(crate) fn judge(
+    project: &Project,
+    tree: &dyn Tree,
+    settings: &Settings,
+    lints: &[&Lint],
+    options: Options,
+) -> Report {
+    let mut unread = project.broken_rust();
+    let is_needed = options.lists_targets
+        || options.effort == Effort::Exhaustive
+        || !unread.is_empty()
+        || needs_program(project, lints);
+    let program = Program::new(
+        if is_needed { &project.rust } else { &[] },
+        if is_needed { &project.manifests } else { &[] },
+        options.effort,
+    );
+    let mut report = Report::default();
+    if lints.iter().any(|lint| lint.language() == Language::Sql) {
+        report.inventory.histories = histories(project, &program);
+    }
+    let mut permits = Permits::find(project, &program, tree, settings, options.today);
+    for lint in lints {
+        let findings = match &lint.rule {
+            Rule::Schema(rule) => rule.judge(lint, &report.inventory.histories),
+            Rule::Code(rule) => {
+                let is_permitted = |at: &_| permits.covers(&lint.name, at);
+                let sites = program.judge(rule.query(&is_permitted));
+                let findings = sites
+                    .iter()
+                    .filter_map(|site| rule.finding(lint, site))
+                    .chain(rule.unmatched_paths(&program))
+                    .collect();
+                let targets =
+                    if options.lists_targets { program.targets(rule.query(&is_permitted)) } else { Vec::new() };
+                report.inventory.sites.extend(sites.into_iter().map(|site| (lint.name.clone(), site)));
+                report.inventory.targets.extend(targets.into_iter().map(|target| (lint.name.clone(), target)));
+                findings
+            }
+        };
+        report.findings.extend(findings.into_iter().filter(|finding| !permits.permit(finding)));
+    }
+    permits.report(lints, &mut report);
+
+    unread.extend(project.rust.iter().filter_map(|file| file.unread()).chain(program.unread()));
+    let live: BTreeSet<_> = program.live_files().map(|file| &file.source.path).collect();
+    // One fault is enough to say of a Rust file, and none of test code.
+    let mut reported = BTreeSet::new();
+    unread.retain(|one| {
+        !path::has_extension(one.at.path(), "rs")
+            || (live.contains(&one.at.file.path)
+                && reported.insert((one.at.file.path.clone(), one.skipped.bytes.start)))
+    });
+    let all = unread
+        .iter()
+        .chain(&project.unread)
+        .chain(report.inventory.histories.iter().flat_map(|history| &history.unread));
+    report.findings.extend(all.map(|one| unread_finding(one, project, tree, lints)));
+    report.summary = summary(project, &report.inventory);
+    report.inventory.sites.sort_by(|one, other| (one.1.at.key(), &one.0).cmp(&(other.1.at.key(), &other.0)));
+    report.inventory.targets.sort_by(|one, other| (one.1.at.key(), &one.0).cmp(&(other.1.at.key(), &other.0)));
+    report
+}
+
+/// Most trees hold no site and no definition, which their text alone shows.
+fn needs_program(project: &Project, lints: &[&Lint]) -> bool {
+    let concerns = |lint: &&Lint, path: &str, text: &str| match &lint.rule {
+        Rule::Schema(_) => may_hold_schema(text),
+        Rule::Code(rule) => {
+            rule.may_have_site(text)
+                || rule.query(&|_| false).naming.is_some_and(|naming: &dyn Naming| naming.may_occur_in(path))
+        }
+    };
+    lints.iter().any(|lint| matches!(&lint.rule, Rule::Code(rule) if !rule.depends_on_text_alone()))
+        || project.rust.par_iter().map(|file| &file.source).any(|file| {
+            exceptions::may_be_in(&file.text) || lints.iter().any(|lint| concerns(lint, &file.path, &file.text))
+        })
+}
+
+fn histories(project: &Project, program: &Program) -> Vec<History> {
+    let in_rust = program.migrations();
+    let scripts: Vec<_> = project.sql.par_iter().map(ruling_sql::read_file).chain(in_rust.scripts).collect();
+    let mut histories = ruling_sql::histories(scripts);
+    histories.extend(in_rust.histories);
+    histories
+}
+
+fn unread_finding(unread: &Unread, project: &Project, tree: &dyn Tree, lints: &[&Lint]) -> Finding {
+    let file = unread.at.path();
+    let trigger = |text: &str| {
+        let mut concerned = lints.iter().filter(|lint| match lint.language() {
+            Language::Sql => path::has_extension(file, "sql") || may_hold_schema(text),
+            Language::Rust => path::has_extension(file, "rs"),
+        });
+        concerned.find_map(|lint| {
+            Some(format!(", and it holds `{}`, which concerns {}", lint.triggers.find(text)?, lint.name))
+        })
+    };
+    let found = if project.too_large.iter().any(|large| large == file) {
+        in_pieces(tree, file, trigger)
+    } else {
+        trigger(unread.skipped.text())
+    };
+    let severity = if found.is_some() { Severity::Error } else { Severity::Warning };
+    let message = format!("not judged: {}{}", unread.cause, found.unwrap_or_default());
+    Finding {
+        severity,
+        label: "cannot be read".to_owned(),
+        ..Notice::Unread.at(unread.at.clone(), path::file_name(file), message)
+    }
+}
+
+/// Searches a file that is too large to hold. Pieces overlap, so that no word is cut in two.
+fn in_pieces(tree: &dyn Tree, file: &str, search: impl Fn(&str) -> Option<String>) -> Option<String> {
+    let (mut reader, mut piece) = (tree.open(file).ok()?, Vec::new());
+    while reader.by_ref().take(1 << 20).read_to_end(&mut piece).ok()? > 0 {
+        piece.retain(|&byte| byte != 0);
+        let text = decode(&piece);
+        let whole_words = text.trim_start_matches(char::is_alphanumeric).trim_end_matches(char::is_alphanumeric);
+        if let Some(found) = search(whole_words) {
+            return Some(found);
+        }
+        piece.drain(..piece.len().saturating_sub(256));
+    }
+    None
+}
+
+fn summary(project: &Project, inventory: &Inventory) -> Summary {
+    let reached = inventory
+        .sites
+        .iter()
+        .filter_map(|(_, site)| if site.kind == SiteKind::Function { site.trace.last() } else { site.trace.first() });
+    Summary {
+        migrations: inventory.histories.iter().map(|history| history.migrations).sum(),
+        tables: inventory.histories.iter().map(|history| history.tables.len()).sum(),
+        rust_files: project.rust.len(),
+        sites: inventory.sites.iter().map(|(_, site)| site.at.key()).collect::<BTreeSet<_>>().len(),
+        model_calls: reached.map(|step| step.at.key()).collect::<BTreeSet<_>>().len(),
+        ..Summary::default()
+    }
+}

@@ -1,0 +1,73 @@
+//! Comments of the form `ruling: allow(LINT) REASON`.
+
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+use ruling_rust::{Program, may_hold_schema};
+use ruling_source::SourceFile;
+
+use super::{Exception, ExceptionKind, Permit, Scope};
+use crate::project::Project;
+
+static MARK: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(--|//|/\*|#)[ \t]*(?i-u:ruling):[ \t]*(?i-u:allow)[ \t]*\(([^)\r\n]*)\)([^\r\n]*)")
+        .expect("the pattern is constant")
+});
+
+pub(super) fn may_be_in(text: &str) -> bool {
+    ["ruling:", "RULING:", "Ruling:"]
+        .iter()
+        .any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some())
+}
+
+pub(super) fn find(project: &Project, program: &Program) -> Vec<Permit> {
+    let mut found = Vec::new();
+    for file in project.sql.iter().filter(|file| may_be_in(&file.text)) {
+        let comments = ruling_sql::comments(&file.text);
+        found.extend(marks(file, |at, _| comments.iter().any(|comment| comment.start == at)));
+    }
+    for file in program.live_files().filter(|file| may_be_in(&file.source.text)) {
+        let (comments, has_sql) = (file.comments(), may_hold_schema(&file.source.text));
+        // Inside a string of SQL, only an SQL comment can stand.
+        let is_in_sql = |at: usize| has_sql && !comments.iter().any(|comment| comment.contains(&at));
+        found.extend(marks(&file.source, |at, opener| {
+            comments.iter().any(|comment| comment.start == at) || (opener == "--" && is_in_sql(at))
+        }));
+    }
+    found
+}
+
+fn marks(file: &Arc<SourceFile>, opens_comment: impl Fn(usize, &str) -> bool) -> Vec<Permit> {
+    let mut found = Vec::new();
+    for mark in MARK.captures_iter(&file.text) {
+        let (at, (_, [opener, lints, rest])) = (mark.get_match().range(), mark.extract());
+        if !opens_comment(at.start, opener) {
+            continue;
+        }
+        let covered = covered_line(file, at.start);
+        let item = file.text
+            [covered.start..covered.end.min(if covered.contains(&at.start) { at.start } else { usize::MAX })]
+            .trim();
+        let reason = rest.split("*/").next().unwrap_or(rest).trim_matches([' ', '\t', ':', '-']);
+        found.extend(lints.split(',').map(|lint| {
+            let exception =
+                Exception::new(ExceptionKind::Mark, file.place(at.clone()), &lint.trim().to_lowercase(), item);
+            Permit {
+                exception: Exception { reason: Some(reason.to_owned()), ..exception },
+                covers: Scope::Bytes(covered.clone()),
+                is_used: false,
+            }
+        }));
+    }
+    found
+}
+
+/// The mark's own line, or the next that is not blank if the mark stands alone.
+fn covered_line(file: &SourceFile, mark: usize) -> Range<usize> {
+    let own = file.line_bytes(file.line_of(mark));
+    if !file.text[own.start..mark].trim().is_empty() {
+        return own;
+    }
+    file.line_bytes(file.line_of(file.text.len() - file.text[own.end..].trim_start().len()))
+}

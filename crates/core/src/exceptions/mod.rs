@@ -1,0 +1,218 @@
+//! Everything that lets a violation pass, or keeps a lint from seeing it.
+
+mod marks;
+mod rulings;
+
+use std::ops::Range;
+
+use jiff::civil::Date;
+use ruling_rust::Program;
+use ruling_source::{Place, Tree};
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+
+use crate::check::Report;
+use crate::config::Level;
+use crate::finding::{Finding, Notice};
+use crate::input::nearest;
+use crate::lint::Lint;
+use crate::project::Project;
+use crate::settings::Settings;
+
+#[derive(Clone, Debug)]
+pub struct Exception {
+    pub kind: ExceptionKind,
+    pub at: Place,
+    /// Empty for an exclusion.
+    pub lint: String,
+    /// What it is about: an item, a glob or a level.
+    pub item: String,
+    pub reason: Option<String>,
+    pub ruling: Option<owner_ruling_syntax::Ruling>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ExceptionKind {
+    Ruling,
+    Mark,
+    Allow,
+    Exclusion,
+    Level,
+    Baseline,
+    /// A change edits or removes a lint, or widens who may rule.
+    Setting,
+}
+
+impl Exception {
+    pub(crate) fn new(kind: ExceptionKind, at: Place, lint: &str, item: &str) -> Self {
+        Self { kind, at, lint: lint.to_owned(), item: item.to_owned(), reason: None, ruling: None }
+    }
+
+    /// One line that says what it does.
+    pub fn describe(&self) -> String {
+        let Self { lint, item, .. } = self;
+        let mut line = match self.kind {
+            ExceptionKind::Ruling => format!("owner ruling on `{item}` for {lint}"),
+            ExceptionKind::Mark => format!("allow mark on `{item}` for {lint}"),
+            ExceptionKind::Allow => format!("allow entry for `{item}` in {lint}"),
+            ExceptionKind::Exclusion => format!("exclusion of `{item}`"),
+            ExceptionKind::Level => format!("level of {lint} lowered to {item}"),
+            ExceptionKind::Baseline => format!("baseline entry for `{item}` in {lint}"),
+            ExceptionKind::Setting => item.clone(),
+        };
+        if let Some(ruling) = &self.ruling {
+            line += &format!(", by {} on {}", ruling.owner, ruling.date);
+            line.extend(ruling.expires.map(|date| format!(", expires {date}")));
+            line.extend(ruling.record.as_ref().map(|record| format!(", record {record}")));
+        }
+        line.extend(self.reason.as_ref().map(|reason| format!(": {reason}")));
+        line
+    }
+}
+
+/// A ruling, a mark or an allow entry.
+struct Permit {
+    exception: Exception,
+    covers: Scope,
+    is_used: bool,
+}
+
+enum Scope {
+    /// Of the permit's own file.
+    Bytes(Range<usize>),
+    Item,
+}
+
+#[derive(Default)]
+pub(crate) struct Permits {
+    valid: Vec<Permit>,
+    invalid: Vec<Finding>,
+    /// Indices of the valid ones by their file; allow entries are under the empty path.
+    by_file: FxHashMap<String, Vec<usize>>,
+}
+
+/// False for a Rust file that has neither a ruling nor a mark.
+pub(crate) fn may_be_in(text: &str) -> bool {
+    memchr::memmem::find(text.as_bytes(), rulings::ATTRIBUTE.as_bytes()).is_some() || marks::may_be_in(text)
+}
+
+pub(crate) fn in_settings(settings: &Settings) -> Vec<Exception> {
+    let config = &settings.config;
+    let exclusions = config
+        .exclude
+        .iter()
+        .map(|glob| Exception::new(ExceptionKind::Exclusion, settings.entry(glob).at, "", glob.as_str()));
+    let levels = config.levels.iter().filter(|(_, level)| **level != Level::Error).map(|(lint, level)| {
+        Exception::new(
+            ExceptionKind::Level,
+            settings.entry(lint).at,
+            lint.as_str(),
+            if *level == Level::Off { "off" } else { "warn" },
+        )
+    });
+    exclusions.chain(levels).collect()
+}
+
+impl Permits {
+    pub fn find(project: &Project, program: &Program, tree: &dyn Tree, settings: &Settings, today: Date) -> Self {
+        let mut permits = Self::default();
+        for attribute in program.attributes(rulings::ATTRIBUTE) {
+            match rulings::permit(&attribute, tree, settings, today) {
+                Ok(permit) => permits.add(permit),
+                Err(cause) => permits.refuse(attribute.at, &attribute.item_name, "owner ruling", &cause),
+            }
+        }
+        for permit in marks::find(project, program) {
+            permits.add_correction(permit, "allow mark", settings);
+        }
+        for allow in &settings.config.allow {
+            let exception = Exception::new(
+                ExceptionKind::Allow,
+                settings.entry(&allow.item).at,
+                allow.lint.as_str(),
+                allow.item.as_str(),
+            );
+            let exception = Exception { reason: Some(allow.reason.clone()), ..exception };
+            permits.add_correction(Permit { exception, covers: Scope::Item, is_used: false }, "allow entry", settings);
+        }
+        permits
+    }
+
+    fn add(&mut self, permit: Permit) {
+        let file = if matches!(permit.covers, Scope::Item) { "" } else { permit.exception.at.path() };
+        self.by_file.entry(file.to_owned()).or_default().push(self.valid.len());
+        self.valid.push(permit);
+    }
+
+    /// Marks and allow entries correct a misjudgement. They are no way around an owner.
+    fn add_correction(&mut self, permit: Permit, called: &str, settings: &Settings) {
+        let Exception { lint, reason, item, at, .. } = &permit.exception;
+        let cause = match settings.lint(lint) {
+            None => unknown_lint(lint, settings),
+            Some(lint) if lint.takes_rulings => format!("only an owner ruling can permit a violation of {}", lint.name),
+            Some(_) if reason.as_ref().is_none_or(|reason| !reason.contains(char::is_alphanumeric)) => {
+                "it gives no reason".to_owned()
+            }
+            Some(_) => return self.add(permit),
+        };
+        self.refuse(at.clone(), item, called, &cause);
+    }
+
+    fn refuse(&mut self, at: Place, item: &str, called: &str, cause: &str) {
+        let finding = Notice::InvalidRuling.at(at, item, format!("this {called} is not valid: {cause}"));
+        self.invalid.push(Finding { label: "permits nothing".to_owned(), ..finding });
+    }
+
+    fn covering(&self, lint: &str, at: &Place, item: Option<&str>) -> Vec<usize> {
+        let nearby = [at.path(), ""].into_iter().filter_map(|file| self.by_file.get(file)).flatten().copied();
+        let covers = |permit: &Permit| match (&permit.covers, item) {
+            (Scope::Bytes(bytes), _) => bytes.contains(&at.bytes.start),
+            // An entry may also name the item's schema.
+            (Scope::Item, Some(item)) => {
+                let named = &permit.exception.item;
+                named.eq_ignore_ascii_case(item)
+                    || (item.contains('.')
+                        && named.split_once('.').is_some_and(|(_, rest)| rest.eq_ignore_ascii_case(item)))
+            }
+            (Scope::Item, None) => false,
+        };
+        nearby.filter(|&index| self.valid[index].exception.lint == lint && covers(&self.valid[index])).collect()
+    }
+
+    pub fn covers(&self, lint: &str, at: &Place) -> bool {
+        !self.covering(lint, at, None).is_empty()
+    }
+
+    /// Whether a finding is covered. Whatever covers it is then in use.
+    pub fn permit(&mut self, finding: &Finding) -> bool {
+        let covering = self.covering(&finding.lint, &finding.at, Some(&finding.item));
+        for &index in &covering {
+            let permit = &mut self.valid[index];
+            if permit.exception.kind == ExceptionKind::Mark {
+                permit.exception.item.clone_from(&finding.item);
+            }
+            permit.is_used = true;
+        }
+        !covering.is_empty()
+    }
+
+    pub fn report(self, judged: &[&Lint], report: &mut Report) {
+        report.findings.extend(self.invalid);
+        for Permit { exception, is_used, .. } in self.valid {
+            if !is_used && judged.iter().any(|lint| lint.name == exception.lint) {
+                let message = format!("nothing here breaks {}, so this exception covers nothing", exception.lint);
+                report.findings.push(Finding {
+                    label: "unused".to_owned(),
+                    ..Notice::UnusedRuling.at(exception.at.clone(), &exception.item, message)
+                });
+            }
+            report.exceptions.push(exception);
+        }
+    }
+}
+
+fn unknown_lint(name: &str, settings: &Settings) -> String {
+    let known = nearest(name, settings.lints.iter().map(|lint| lint.name.as_str())).unwrap_or_default();
+    format!("there is no lint `{name}`; the nearest is `{known}`")
+}

@@ -1,0 +1,124 @@
+use std::collections::BTreeMap;
+
+use ruling_rust::TraceStep;
+use ruling_source::Place;
+use serde::Serialize;
+
+use crate::input::Entry;
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub lint: String,
+    pub severity: Severity,
+    pub at: Place,
+    /// What is at fault, by a name that holds no path or line.
+    pub item: String,
+    pub fingerprint: String,
+    pub message: String,
+    /// A few words for the place itself.
+    pub label: String,
+    pub help: String,
+    pub trace: Vec<TraceStep>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        if self == Self::Error { "error" } else { "warning" }
+    }
+}
+
+/// The findings that are about the guard itself, and so have no lint file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Notice {
+    InvalidRuling,
+    UnusedRuling,
+    Unread,
+    UnmatchedPath,
+    StaleBaseline,
+}
+
+impl Notice {
+    pub const ALL: [Self; 5] =
+        [Self::InvalidRuling, Self::UnusedRuling, Self::Unread, Self::UnmatchedPath, Self::StaleBaseline];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|notice| notice.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::InvalidRuling => "invalid-ruling",
+            Self::UnusedRuling => "unused-ruling",
+            Self::Unread => "unread",
+            Self::UnmatchedPath => "unmatched-path",
+            Self::StaleBaseline => "stale-baseline",
+        }
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::InvalidRuling => "A ruling, mark or allow entry is not valid, and so permits nothing",
+            Self::UnusedRuling => "A ruling, mark or allow entry covers nothing",
+            Self::Unread => "Some text could not be read, and so was not judged",
+            Self::UnmatchedPath => "A path in the configuration or in a lint matches nothing",
+            Self::StaleBaseline => "A baseline entry matches no finding",
+        }
+    }
+
+    pub fn way_out(self) -> &'static str {
+        match self {
+            Self::InvalidRuling => "Correct it or remove it. Until then, what it would cover stays rejected.",
+            Self::UnusedRuling => "Remove it, so that it cannot permit something later by accident.",
+            Self::Unread => "Correct the file, or leave it out with `exclude` in ruling.toml.",
+            Self::UnmatchedPath => "Correct the path if something was renamed, or remove it.",
+            Self::StaleBaseline => "Run `cargo ruling baseline` to drop it.",
+        }
+    }
+
+    pub(crate) fn at(self, at: Place, item: impl Into<String>, message: String) -> Finding {
+        let severity = if self == Self::InvalidRuling { Severity::Error } else { Severity::Warning };
+        Finding { severity, help: self.way_out().to_owned(), ..Finding::new(self.name(), at, item.into(), message) }
+    }
+}
+
+impl Finding {
+    pub(crate) fn new(lint: &str, at: Place, item: String, message: String) -> Self {
+        let (fingerprint, label, help) = Default::default();
+        Self {
+            lint: lint.to_owned(),
+            severity: Severity::Error,
+            at,
+            item,
+            fingerprint,
+            message,
+            label,
+            help,
+            trace: Vec::new(),
+        }
+    }
+
+    pub(crate) fn unmatched(entry: &Entry, what: &str) -> Self {
+        Notice::UnmatchedPath.at(entry.at.clone(), &entry.text, format!("`{}` matches no {what}", entry.text))
+    }
+}
+
+/// Sorts findings and gives each its fingerprint. Those of one lint and item are told apart by their order.
+pub(crate) fn finish(findings: &mut Vec<Finding>) {
+    findings
+        .sort_by(|one, other| (one.at.key(), &one.lint, &one.item).cmp(&(other.at.key(), &other.lint, &other.item)));
+    findings.dedup_by(|one, other| (one.at.key(), &one.lint, &one.item) == (other.at.key(), &other.lint, &other.item));
+    let mut seen = BTreeMap::new();
+    for finding in findings {
+        let ordinal =
+            seen.entry((finding.lint.clone(), finding.item.clone())).and_modify(|count| *count += 1).or_insert(0);
+        let digest = sha1_smol::Sha1::from(format!("{}\0{}\0{ordinal}", finding.lint, finding.item)).hexdigest();
+        finding.fingerprint = digest[..16].to_owned();
+    }
+}

@@ -1,0 +1,52 @@
+//! A lint's examples, each judged as a small project of its own.
+
+use ruling_source::{MemoryTree, Place};
+
+use super::{Language, Lint, Verdict};
+use crate::check::{Options, judge};
+use crate::finding::{Finding, Notice};
+use crate::project::Project;
+use crate::settings::Settings;
+
+pub struct Example {
+    pub expected: Verdict,
+    pub text: String,
+    pub at: Place,
+}
+
+pub enum ExampleOutcome {
+    Passed,
+    /// It should have been rejected.
+    Missed,
+    /// It should have been clean.
+    Noisy(Finding),
+    /// It cannot be read, so it shows nothing.
+    Unread(Finding),
+}
+
+impl Example {
+    pub fn run(&self, lint: &Lint, settings: &Settings, options: Options) -> ExampleOutcome {
+        let tree = MemoryTree::new(self.files(lint.language()));
+        let findings = judge(&Project::read(&tree, &|_| false, None), &tree, settings, &[lint], options).findings;
+        let first_of = |name: &str| findings.iter().find(|finding| finding.lint == name).cloned();
+        match (first_of(Notice::Unread.name()), first_of(&lint.name), self.expected) {
+            (Some(unread), ..) => ExampleOutcome::Unread(unread),
+            (_, None, Verdict::Reject) => ExampleOutcome::Missed,
+            (_, Some(finding), Verdict::Accept) => ExampleOutcome::Noisy(finding),
+            _ => ExampleOutcome::Passed,
+        }
+    }
+
+    fn files(&self, language: Language) -> Vec<(String, String)> {
+        let first = if language == Language::Sql { "migrations/0001_example.sql" } else { "src/lib.rs" };
+        let mut files = vec![(first.to_owned(), String::new())];
+        for line in self.text.lines() {
+            match (line.trim().strip_prefix("=== ").and_then(|rest| rest.strip_suffix(" ===")), files.last_mut()) {
+                (None, Some((_, text))) => text.extend([line, "\n"]),
+                (path, _) => files.extend(path.map(|path| (path.to_owned(), String::new()))),
+            }
+        }
+        files.retain(|(_, text)| !text.trim().is_empty());
+        files
+    }
+}

@@ -1,0 +1,119 @@
+//! Reads the files that the lints judge, on all threads.
+
+use std::io::{self, Read};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use ruling_rust::RustFile;
+use ruling_source::{SourceFile, Tree, Unread, decode, path};
+use rustc_hash::FxHashMap;
+
+const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// Parsing is about fifty times slower than reading. Up to this much Rust, all of it is parsed to find faults.
+const PARSE_ALL_BELOW_BYTES: usize = 256 << 10;
+
+#[derive(Default)]
+pub struct Project {
+    pub sql: Vec<Arc<SourceFile>>,
+    pub rust: Vec<Arc<RustFile>>,
+    pub manifests: Vec<Arc<SourceFile>>,
+    pub unread: Vec<Unread>,
+    /// Files past the size limit. Their text is not kept.
+    pub too_large: Vec<String>,
+}
+
+enum Input {
+    Sql(Arc<SourceFile>),
+    Rust(Arc<RustFile>),
+    Manifest(Arc<SourceFile>),
+    Unread(Unread),
+    TooLarge(String),
+}
+
+/// Whether a lint may read a file. No lint reads test code, or the half of a migration that undoes it.
+pub fn is_input(file: &str) -> bool {
+    let is_migration = path::has_extension(file, "sql") && ruling_sql::is_replayed(file);
+    (is_migration || path::has_extension(file, "rs") || path::file_name(file) == "Cargo.toml")
+        && !path::is_in_test_folder(file)
+}
+
+impl Project {
+    /// `earlier` is another revision that has been read, whose unchanged Rust files are taken over with their outlines.
+    pub fn read(
+        tree: &dyn Tree,
+        is_excluded: &(dyn Fn(&str) -> bool + Sync),
+        earlier: Option<(&dyn Tree, &Project)>,
+    ) -> Self {
+        let unchanged = earlier.into_iter().flat_map(|(other, project)| {
+            let is_same = move |path: &str| tree.content_id(path).is_some_and(|id| other.content_id(path) == Some(id));
+            project.rust.iter().filter(move |file| is_same(&file.source.path))
+        });
+        let unchanged: FxHashMap<_, _> = unchanged.map(|file| (file.source.path.as_str(), file)).collect();
+        let paths = tree.paths().par_iter().filter(|path| is_input(path) && !is_excluded(path));
+        let inputs: Vec<_> = paths
+            .map(|path| {
+                unchanged.get(path.as_str()).map_or_else(|| input(tree, path), |&file| Input::Rust(Arc::clone(file)))
+            })
+            .collect();
+        let mut project = Self::default();
+        for input in inputs {
+            match input {
+                Input::Sql(file) => project.sql.push(file),
+                Input::Rust(file) => project.rust.push(file),
+                Input::Manifest(file) => project.manifests.push(file),
+                Input::Unread(unread) => project.unread.push(unread),
+                Input::TooLarge(path) => {
+                    project.unread.push(whole(&path, "", format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
+                    project.too_large.push(path);
+                }
+            }
+        }
+        let unlisted = tree.unlisted().iter().filter(|(folder, _)| !is_excluded(folder));
+        project.unread.extend(unlisted.map(|(folder, cause)| whole(folder, "", cause.clone())));
+        project
+    }
+
+    /// The Rust files that are not sound.
+    pub fn broken_rust(&self) -> Vec<Unread> {
+        let is_small = self.rust.iter().map(|file| file.source.text.len()).sum::<usize>() < PARSE_ALL_BELOW_BYTES;
+        self.rust
+            .par_iter()
+            .filter_map(|file| if is_small { file.unread_when_parsed() } else { file.unread() })
+            .collect()
+    }
+}
+
+fn input(tree: &dyn Tree, path: &str) -> Input {
+    let read = || -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        tree.open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    let text = match read() {
+        Ok(bytes) if bytes.len() as u64 > MAX_FILE_BYTES => return Input::TooLarge(path.to_owned()),
+        Ok(bytes) => decode(&bytes),
+        Err(error) => return Input::Unread(whole(path, "", error.to_string())),
+    };
+    if memchr::memchr(0, &text.as_bytes()[..text.len().min(8192)]).is_some() {
+        return Input::Unread(whole(
+            path,
+            &text.replace('\0', ""),
+            "it is binary, or UTF-16 without a byte order mark".to_owned(),
+        ));
+    }
+    match SourceFile::new(path, text) {
+        file if path::has_extension(path, "sql") => Input::Sql(file),
+        file if path::has_extension(path, "rs") => Input::Rust(RustFile::new(file)),
+        file => Input::Manifest(file),
+    }
+}
+
+/// A whole file as unread. Its text is searched for trigger words and never shown.
+fn whole(path: &str, text: &str, cause: String) -> Unread {
+    Unread {
+        at: SourceFile::new(path, "").place(0..0),
+        skipped: SourceFile::new(path, text).place(0..text.len()),
+        cause,
+    }
+}

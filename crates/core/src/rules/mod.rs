@@ -1,0 +1,24 @@
+//! The kinds of rule. Each puts a lint's question to a front end and words the answer as findings.
+
+mod code;
+mod naming;
+mod schema;
+
+pub use code::CodeRule;
+pub use schema::SchemaRule;
+
+pub enum Rule {
+    Schema(SchemaRule),
+    /// A reach rule or a flow rule.
+    Code(Box<CodeRule>),
+}
+
+impl Rule {
+    /// Why the rule could never reject anything, or would reject everything.
+    pub fn flaw(&self) -> Option<&'static str> {
+        match self {
+            Self::Schema(rule) => rule.flaw(),
+            Self::Code(rule) => rule.flaw(),
+        }
+    }
+}

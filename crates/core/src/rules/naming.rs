@@ -1,0 +1,102 @@
+//! Whether a name means a phrase in the lint's sense: `composer_placeholder` does, `placeholder_image` does not.
+
+use regex::Regex;
+use ruling_rust::{Naming, PathPattern};
+use ruling_source::words;
+
+use crate::input::UsageError;
+use crate::lint::{Compiler, Condition, Lists, format, is_form_of};
+
+pub struct Senses {
+    pub phrases: Vec<Vec<String>>,
+    search: Regex,
+    fields: Vec<String>,
+    drawn_by: Vec<PathPattern>,
+    confirmed_by: Condition,
+    other_senses: Condition,
+}
+
+impl Senses {
+    pub fn new(
+        written: &format::Named,
+        drawn_by: Vec<PathPattern>,
+        lists: &Lists,
+        compiler: &mut Compiler,
+    ) -> Result<Option<Self>, UsageError> {
+        let phrases: Vec<_> = lists
+            .strings(&written.phrases)?
+            .iter()
+            .map(|phrase| words(phrase))
+            .filter(|phrase| !phrase.is_empty())
+            .collect();
+        let spellings: Vec<_> = phrases.iter().map(|phrase| phrase.join("_?")).collect();
+        let Some(search) = Regex::new(&format!("(?i){}", spellings.join("|"))).ok().filter(|_| !phrases.is_empty())
+        else {
+            return Ok(None);
+        };
+        let (confirmed_by, other_senses) =
+            (compiler.condition(&written.confirmed_by)?, compiler.condition(&written.other_senses)?);
+        Ok(Some(Self {
+            phrases,
+            search,
+            fields: lists.strings(&written.fields)?,
+            drawn_by,
+            confirmed_by,
+            other_senses,
+        }))
+    }
+
+    /// The nearest words decide: those beside the phrase, then the rest of the name, then the names around it.
+    /// `plural_is_other`: things that are replaced come in numbers, while an input has one.
+    fn means(&self, name: &str, around: &[&str], plural_is_other: bool) -> Option<bool> {
+        let name = words(name);
+        let (start, phrase) = self.phrases.iter().find_map(|phrase| {
+            let start = name
+                .windows(phrase.len())
+                .position(|window| window.iter().zip(phrase).all(|(word, wanted)| is_form_of(word, wanted)))?;
+            Some((start, phrase))
+        })?;
+        let end = start + phrase.len();
+        let (before, after, is_plural) = (&name[..start], &name[end..], name[start..end] != **phrase);
+        let rest = [before, after].concat();
+        let is_beside_other = [before.last(), after.first()]
+            .into_iter()
+            .flatten()
+            .any(|word| self.other_senses.holds_for(std::slice::from_ref(word)));
+        if is_beside_other || (is_plural && self.other_senses.holds_for(&rest)) {
+            return Some(false);
+        }
+        let by_name = self.sense_of(&name).or((is_plural && plural_is_other).then_some(false));
+        Some(by_name.or_else(|| around.iter().take(2).find_map(|outer| self.sense_of(&words(outer)))).unwrap_or(true))
+    }
+
+    fn sense_of(&self, words: &[String]) -> Option<bool> {
+        if self.confirmed_by.holds_for(words) {
+            Some(true)
+        } else {
+            self.other_senses.holds_for(words).then_some(false)
+        }
+    }
+}
+
+impl Naming for Senses {
+    fn may_occur_in(&self, text: &str) -> bool {
+        self.search.is_match(text)
+    }
+
+    fn names_site(&self, name: &str, around: &[&str]) -> bool {
+        self.means(name, around, true).unwrap_or(false)
+    }
+
+    fn names_container(&self, name: &str, around: &[&str]) -> bool {
+        self.means(name, around, false).unwrap_or(false)
+    }
+
+    fn fields(&self) -> &[String] {
+        &self.fields
+    }
+
+    fn drawn_by(&self) -> &[PathPattern] {
+        &self.drawn_by
+    }
+}

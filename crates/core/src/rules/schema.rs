@@ -1,0 +1,227 @@
+//! Judges what a history leaves behind by ordered clauses, and says which facts decided.
+
+use ruling_rust::TraceStep;
+use ruling_source::words;
+use ruling_sql::{Column, Evidence, History, Name, Order, Table, TableKind, ValueKind};
+use rustc_hash::FxHashSet;
+
+use crate::finding::Finding;
+use crate::input::UsageError;
+use crate::lint::format::{self, Kind, Type};
+use crate::lint::{Compiler, Condition, Lint, Match, Verdict};
+
+pub struct SchemaRule {
+    tables: Vec<Clause>,
+    columns: Vec<Clause>,
+}
+
+struct Clause {
+    verdict: Verdict,
+    because: Option<String>,
+    conditions: Vec<(Aspect, Condition)>,
+    kinds: Vec<Kind>,
+    types: Vec<Type>,
+}
+
+#[derive(Clone, Copy)]
+enum Aspect {
+    Name,
+    Table,
+    Siblings,
+    Row,
+    Comment,
+    Counts,
+}
+
+/// A table, a column or a key of a JSON default, under one of the names that it has had.
+struct Subject<'a> {
+    name: &'a [String],
+    table: &'a Table,
+    /// The words of the table's name, then of each column's.
+    row: &'a [Vec<String>],
+    column: Option<(usize, ValueKind)>,
+}
+
+/// Why a clause matched.
+#[derive(Default)]
+struct Grounds {
+    facts: Vec<String>,
+    trace: Vec<TraceStep>,
+}
+
+impl SchemaRule {
+    pub fn new(written: &format::Schema, compiler: &mut Compiler) -> Result<Self, UsageError> {
+        let mut clause = |verdict,
+                          because: &Option<String>,
+                          aspects: &[(Aspect, &Vec<_>)],
+                          kinds: &[Kind],
+                          types: &[Type]| {
+            let given = aspects.iter().filter(|(_, texts)| !texts.is_empty());
+            let conditions =
+                given.map(|&(aspect, texts)| Ok((aspect, compiler.condition(texts)?))).collect::<Result<_, _>>()?;
+            Ok(Clause { verdict, because: because.clone(), conditions, kinds: kinds.to_vec(), types: types.to_vec() })
+        };
+        let tables = written.tables.iter().map(|one| {
+            clause(
+                one.verdict,
+                &one.because,
+                &[(Aspect::Name, &one.name), (Aspect::Siblings, &one.columns)],
+                &one.kind,
+                &[],
+            )
+        });
+        let tables = tables.collect::<Result<_, _>>()?;
+        let columns = written.columns.iter().map(|one| {
+            let aspects = [
+                (Aspect::Counts, &one.counts),
+                (Aspect::Comment, &one.comment),
+                (Aspect::Name, &one.name),
+                (Aspect::Table, &one.table),
+                (Aspect::Siblings, &one.siblings),
+                (Aspect::Row, &one.row),
+            ];
+            clause(one.verdict, &one.because, &aspects, &[], &one.types)
+        });
+        Ok(Self { tables, columns: columns.collect::<Result<_, _>>()? })
+    }
+
+    pub(super) fn flaw(&self) -> Option<&'static str> {
+        let mut clauses = self.tables.iter().chain(&self.columns);
+        if clauses.clone().all(|clause| clause.verdict == Verdict::Accept) {
+            return Some("this rule has no clause that rejects");
+        }
+        let is_bare =
+            |clause: &Clause| clause.conditions.is_empty() && clause.kinds.is_empty() && clause.types.is_empty();
+        clauses.any(is_bare).then_some("a clause of this rule has no condition")
+    }
+
+    pub fn judge(&self, lint: &Lint, histories: &[History]) -> Vec<Finding> {
+        let in_order = |order| {
+            let tables =
+                histories.iter().filter(move |history| history.order == order).flat_map(|history| &history.tables);
+            tables.flat_map(|table| self.judge_table(lint, table))
+        };
+        let mut findings: Vec<_> = in_order(Order::Versioned).collect();
+        // A snapshot of the schema only repeats what a migration did.
+        let known: FxHashSet<_> = findings.iter().map(|finding| finding.item.to_lowercase()).collect();
+        findings.extend(in_order(Order::Loose).filter(|finding| !known.contains(&finding.item.to_lowercase())));
+        findings
+    }
+
+    fn judge_table(&self, lint: &Lint, table: &Table) -> Vec<Finding> {
+        let row: Vec<_> = [&table.name]
+            .into_iter()
+            .chain(table.columns.iter().map(|column| &column.name))
+            .map(|name| words(&name.text))
+            .collect();
+        let finding = |item: String, name: &Name, (clause, grounds): (&Clause, Grounds)| {
+            let because =
+                clause.because.clone().unwrap_or_else(|| format!("breaks the decision \"{}\"", lint.decision.title));
+            let message = format!("`{item}` {because}: {}", grounds.facts.join(", "));
+            Finding {
+                label: because,
+                trace: grounds.trace,
+                help: lint.help(),
+                ..Finding::new(&lint.name, name.at.clone(), item, message)
+            }
+        };
+        let subject = Subject { name: &row[0], table, row: &row, column: None };
+        if let Some(rejection) = rejection(&self.tables, &subject, &table.former_names) {
+            return vec![finding(table.name.text.clone(), &table.name, rejection)];
+        }
+        let rejected = table.columns.iter().enumerate().filter_map(|(index, column)| {
+            let subject = Subject { name: &row[index + 1], column: Some((index, column.kind)), ..subject };
+            let rejection = rejection(&self.columns, &subject, &column.former_names)
+                .or_else(|| self.json_rejection(&subject, index, column))?;
+            Some(finding(format!("{}.{}", table.name.text, column.name.text), &column.name, rejection))
+        });
+        rejected.collect()
+    }
+
+    fn json_rejection(&self, holder: &Subject, index: usize, column: &Column) -> Option<(&Clause, Grounds)> {
+        column.json_keys.iter().find_map(|(key, kind)| {
+            let (clause, mut grounds) =
+                rejection(&self.columns, &Subject { name: &words(key), column: Some((index, *kind)), ..*holder }, &[])?;
+            grounds.facts = vec![format!("its JSON default has the key `{key}`")];
+            Some((clause, grounds))
+        })
+    }
+}
+
+/// A name that no clause speaks of is bland, and then its former names decide.
+fn rejection<'c>(clauses: &'c [Clause], subject: &Subject, former_names: &[Name]) -> Option<(&'c Clause, Grounds)> {
+    let first_match = |subject: &Subject| clauses.iter().find_map(|clause| Some((clause, clause.grounds(subject)?)));
+    let under_former_name = |former: &Name| {
+        let (clause, mut grounds) = first_match(&Subject { name: &words(&former.text), ..*subject })?;
+        grounds.facts = vec![format!("it was called `{}`", former.text)];
+        grounds.trace.push(TraceStep { at: former.at.clone(), note: "its former name".to_owned() });
+        Some((clause, grounds))
+    };
+    let decided = first_match(subject).or_else(|| former_names.iter().rev().find_map(under_former_name));
+    decided.filter(|(clause, _)| clause.verdict == Verdict::Reject)
+}
+
+impl Clause {
+    fn grounds(&self, subject: &Subject) -> Option<Grounds> {
+        let kind = match subject.table.kind {
+            TableKind::Sequence => Kind::Sequence,
+            TableKind::MaterializedView => Kind::MaterializedView,
+            _ => Kind::Table,
+        };
+        let ty = subject.column.and_then(|(_, kind)| type_of(kind));
+        if !(self.kinds.is_empty() || self.kinds.contains(&kind))
+            || !(self.types.is_empty() || ty.is_none_or(|(ty, _)| self.types.contains(&ty)))
+        {
+            return None;
+        }
+        let mut grounds = Grounds::default();
+        for (aspect, condition) in &self.conditions {
+            subject.check(*aspect, condition, &mut grounds)?;
+        }
+        grounds.facts.extend(ty.filter(|_| !self.types.is_empty()).map(|(_, called)| format!("it holds {called}")));
+        grounds.facts.extend((kind == Kind::Sequence).then(|| "it is a sequence".to_owned()));
+        Some(grounds)
+    }
+}
+
+impl Subject<'_> {
+    fn check(&self, aspect: Aspect, condition: &Condition, grounds: &mut Grounds) -> Option<()> {
+        let own = self.column.map(|(index, _)| index);
+        let column = own.map(|index| &self.table.columns[index]);
+        let row = |from: usize| {
+            self.row.iter().enumerate().skip(from).filter(move |(at, _)| Some(*at) != own.map(|own| own + 1))
+        };
+        let mut in_evidence = |all: &[Evidence], note: &str| {
+            let texts: Vec<_> = all.iter().map(|one| words(&one.text)).collect();
+            let found = condition.find(texts.iter().map(Vec::as_slice))?;
+            grounds
+                .trace
+                .extend(all.get(found.index).map(|one| TraceStep { at: one.at.clone(), note: note.to_owned() }));
+            Some(found)
+        };
+        let (Match { words, .. }, whose) = match aspect {
+            Aspect::Name => (condition.find(std::iter::once(self.name))?, "its name has"),
+            Aspect::Table => (condition.find(std::iter::once(self.row[0].as_slice()))?, "its table's name has"),
+            Aspect::Siblings => (condition.find(row(1).map(|(_, name)| name.as_slice()))?, "a column of its table has"),
+            Aspect::Row => (condition.find(row(0).map(|(_, name)| name.as_slice()))?, "its table or a sibling has"),
+            Aspect::Comment => (in_evidence(column?.comment.as_slice(), "its comment")?, "its comment has"),
+            Aspect::Counts => (in_evidence(&column?.counts, "the rows that are counted into it")?, "it counts rows by"),
+        };
+        if !words.is_empty() {
+            grounds.facts.push(format!("{whose} \"{}\"", words.join("\" and \"")));
+        }
+        Some(())
+    }
+}
+
+fn type_of(kind: ValueKind) -> Option<(Type, &'static str)> {
+    Some(match kind {
+        ValueKind::Number => (Type::Number, "a number"),
+        ValueKind::Boolean => (Type::Boolean, "a boolean"),
+        ValueKind::Time => (Type::Time, "a time"),
+        ValueKind::Text => (Type::Text, "text"),
+        ValueKind::Json => (Type::Json, "JSON"),
+        ValueKind::Other => (Type::Other, "another type"),
+        ValueKind::Unknown => return None,
+    })
+}

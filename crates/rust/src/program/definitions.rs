@@ -1,0 +1,92 @@
+//! The named things of a workspace. Each is kept in a list and known by its index there.
+
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
+
+use crate::syntax::{Code, Item, Span};
+
+macro_rules! ids {
+    ($($id:ident in $element:ty),*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $id(pub u32);
+
+        impl std::ops::Index<$id> for Vec<$element> {
+            type Output = $element;
+            fn index(&self, id: $id) -> &$element {
+                &self[id.0 as usize]
+            }
+        }
+
+        impl std::ops::IndexMut<$id> for Vec<$element> {
+            fn index_mut(&mut self, id: $id) -> &mut $element {
+                &mut self[id.0 as usize]
+            }
+        }
+    )*};
+}
+pub(crate) use ids;
+
+ids!(CrateId in Crate, ModuleId in Module, DefId in Def);
+
+pub struct Crate {
+    pub name: SmolStr,
+    pub root: ModuleId,
+    pub package: Option<usize>,
+}
+
+pub struct Module {
+    /// `None` for the scope of a function's body, which also sees the names around it.
+    pub name: Option<SmolStr>,
+    pub parent: Option<ModuleId>,
+    pub krate: CrateId,
+    pub names: FxHashMap<SmolStr, Vec<Binding>>,
+    pub globs: Vec<Binding>,
+}
+
+pub struct Binding {
+    pub target: Target,
+    pub is_public: bool,
+}
+
+pub enum Target {
+    Module(ModuleId),
+    Def(DefId),
+    Import(Vec<SmolStr>),
+}
+
+/// A function, value, type, trait or impl block.
+pub struct Def {
+    pub item: Arc<Item>,
+    pub code: Rc<Code>,
+    /// Where the names in it are looked up.
+    pub scope: ModuleId,
+    /// The impl block or trait that holds it.
+    pub owner: Option<DefId>,
+    pub members: Vec<DefId>,
+}
+
+impl Def {
+    pub fn name(&self) -> &SmolStr {
+        &self.item.name
+    }
+
+    pub fn name_span(&self) -> Span {
+        self.code.span(self.item.name_at.clone())
+    }
+
+    pub fn text(&self, bytes: &Range<usize>) -> &str {
+        &self.code.text()[bytes.clone()]
+    }
+
+    pub fn whole_text(&self) -> &str {
+        self.text(&self.item.whole)
+    }
+
+    pub fn attributes(&self) -> impl Iterator<Item = &str> {
+        self.item.attributes.iter().map(|attribute| self.text(attribute))
+    }
+}

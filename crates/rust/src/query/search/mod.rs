@@ -1,0 +1,304 @@
+//! One breadth-first search serves both questions.
+//!
+//! It steps into a callee once for each thing asked of it, and notes by which parameters the answer leaves.
+//! Every call that asks the same resumes at its own arguments, so calls of a shared helper stay apart.
+
+mod origins;
+mod runs;
+mod state;
+mod stores;
+mod trace;
+mod users;
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+pub(super) use state::Point;
+use state::{EntryId, Goal, Path, Paths, Question, State};
+use trace::{Hop, Route};
+
+use super::sites::{Candidate, Subject};
+use super::{Query, TraceStep};
+use crate::body::{Instance, NodeId, Op};
+use crate::program::{DefId, Program};
+use crate::types::Passing;
+
+/// The steps that one site may take. Real sites take thousands.
+const MAX_STEPS: usize = 1_000_000;
+
+/// Other sites, at which a search stops since they answer for themselves.
+#[derive(Default)]
+pub(super) struct Barriers {
+    pub functions: FxHashSet<DefId>,
+    pub values: FxHashSet<Point>,
+}
+
+pub(super) struct Search<'a> {
+    program: &'a Program,
+    query: Query<'a>,
+    barriers: &'a Barriers,
+    paths: Paths,
+    users: users::Users,
+    /// What earlier sites asked and found clean stays here, so that it is not asked again.
+    records: Vec<Record>,
+    seen: FxHashSet<State>,
+    entries: Vec<Entry>,
+    entry_of: FxHashMap<(State, Option<NodeId>), EntryId>,
+    /// Entries before this one belong to earlier sites, and can gain no more exits.
+    first_open: EntryId,
+    queue: VecDeque<usize>,
+    current: usize,
+    hit: Option<Hop>,
+}
+
+struct Record {
+    state: State,
+    parent: Option<usize>,
+    /// The record in a callee from which the search came back to this one.
+    via: Option<usize>,
+    hop: Option<Hop>,
+}
+
+struct Entry {
+    first: usize,
+    /// For a closure: its node, and the entry of the function around it.
+    closure: Option<(NodeId, Option<EntryId>)>,
+    callers: Vec<Caller>,
+    exits: Vec<(Exit, usize)>,
+}
+
+#[derive(Clone, Copy)]
+struct Caller {
+    call: Point,
+    record: usize,
+    hop: Option<Hop>,
+}
+
+#[derive(Clone, Copy)]
+enum Exit {
+    /// The value is that of this argument.
+    Argument(usize),
+    /// The call's result leads to the same storage.
+    Result(Passing),
+}
+
+impl<'a> Search<'a> {
+    pub fn new(program: &'a Program, query: Query<'a>, barriers: &'a Barriers) -> Self {
+        Self {
+            program,
+            query,
+            barriers,
+            paths: Paths::default(),
+            users: users::Users::default(),
+            records: Vec::new(),
+            seen: FxHashSet::default(),
+            entries: Vec::new(),
+            entry_of: FxHashMap::default(),
+            first_open: EntryId(0),
+            queue: VecDeque::new(),
+            current: 0,
+            hit: None,
+        }
+    }
+
+    pub fn route_from(&mut self, candidate: &Candidate) -> Route {
+        let (start, within) = (self.begin(), Instance::of(candidate.holder));
+        match &candidate.subject {
+            Subject::Calls => {
+                self.add_root(Question::Runs(Point { within, node: self.program.body(within).result() }), None)
+            }
+            Subject::Values(nodes) => {
+                nodes.iter().for_each(|&node| self.add_root(Question::Value(Point { within, node }), None))
+            }
+            Subject::Result(node) => {
+                // An entry that no call waits on, so that parameters lead nowhere.
+                self.entries.push(Entry { first: start, closure: None, callers: Vec::new(), exits: Vec::new() });
+                self.add_root(Question::Value(Point { within, node: *node }), Some(self.first_open));
+            }
+        }
+        let route = self.run(start).map(|hit| self.route(hit, candidate));
+        if !self.queue.is_empty() && route.is_none() {
+            self.program.give_up(
+                candidate.span,
+                candidate.span,
+                &format!("following this takes more than {MAX_STEPS} steps"),
+            );
+        }
+        if route.is_some() || !self.queue.is_empty() {
+            self.forget_since(start);
+        }
+        route.unwrap_or_default()
+    }
+
+    /// The calls in one body that are targets.
+    pub fn targets_in(&mut self, def: DefId) -> Vec<TraceStep> {
+        let within = Instance::of(def);
+        let (body, mut found) = (self.program.body(within), Vec::new());
+        for node in body.ids() {
+            let at = Point { within, node };
+            let hit = match (body.call(node), self.query.targets.request_address(&body, node)) {
+                (Some(call), _) if self.query.targets.recognize(self.program, call).is_some() => Some(Hop::Target(at)),
+                (_, Some(address)) => {
+                    let start = self.begin();
+                    let state = State {
+                        question: Question::Value(at.to(address)),
+                        path: Path::default(),
+                        goal: Goal::Address,
+                        entry: None,
+                    };
+                    self.add(Record { state, parent: None, via: None, hop: None });
+                    let hit = self.run(start);
+                    if hit.is_some() || !self.queue.is_empty() {
+                        self.forget_since(start);
+                    }
+                    hit
+                }
+                _ => None,
+            };
+            found.extend(hit.map(|hit| self.describe_target(hit, at)));
+        }
+        found
+    }
+
+    fn begin(&mut self) -> usize {
+        self.first_open = EntryId(self.entries.len() as u32);
+        self.records.len()
+    }
+
+    fn run(&mut self, start: usize) -> Option<Hop> {
+        while self.hit.is_none() && self.records.len() - start < MAX_STEPS {
+            self.current = self.queue.pop_front()?;
+            match self.state().question {
+                Question::Runs(at) => self.runs(at),
+                Question::Value(at) => self.value(at),
+                Question::Stores(at, passing) => self.stores(at, passing),
+                Question::Built(field) => self.built(field),
+                Question::Written(field) => self.written(field),
+                Question::WrittenToStatic(def) => self.written_to_static(def),
+            }
+        }
+        self.hit.take()
+    }
+
+    /// A search that ended early has left questions unanswered, which must not pass for clean.
+    fn forget_since(&mut self, start: usize) {
+        self.queue.clear();
+        for entry in self.entries.drain(self.first_open.0 as usize..) {
+            if let Some(first) = self.records.get(entry.first) {
+                let key = State { entry: entry.closure.and_then(|closure| closure.1), ..first.state };
+                self.entry_of.remove(&(key, entry.closure.map(|closure| closure.0)));
+            }
+        }
+        for record in self.records.drain(start..) {
+            self.seen.remove(&record.state);
+        }
+    }
+
+    fn state(&self) -> State {
+        self.records[self.current].state
+    }
+
+    fn add_root(&mut self, question: Question, entry: Option<EntryId>) {
+        let state = State { question, path: Path::default(), goal: Goal::Target, entry };
+        self.add(Record { state, parent: None, via: None, hop: None });
+    }
+
+    fn add(&mut self, record: Record) {
+        let state = record.state;
+        let is_other_site = matches!(state.question, Question::Value(at) if self.barriers.values.contains(&at));
+        if (is_other_site && state.goal == Goal::Target && record.parent.is_some()) || !self.seen.insert(state) {
+            return;
+        }
+        // Only a call makes a chain longer, so what is asked on the side goes first.
+        if state.goal == Goal::Target || matches!(state.question, Question::Runs(_)) {
+            self.queue.push_back(self.records.len());
+        } else {
+            self.queue.push_front(self.records.len());
+        }
+        self.records.push(record);
+    }
+
+    fn follow(&mut self, state: State, hop: Option<Hop>) {
+        self.add(Record { state, parent: Some(self.current), via: None, hop });
+    }
+
+    fn ask(&mut self, question: Question, path: Path, hop: Option<Hop>) {
+        self.follow(State { question, path, ..self.state() }, hop);
+    }
+
+    /// Asks outside any call, as storage that many functions share requires.
+    fn ask_anywhere(&mut self, question: Question, path: Path, hop: Option<Hop>) {
+        self.follow(State { question, path, entry: None, ..self.state() }, hop);
+    }
+
+    /// Asks inside the function or the `closure` that a call runs.
+    fn enter(&mut self, call: Point, question: Question, path: Path, closure: Option<NodeId>, hop: Option<Hop>) {
+        let outer = self.state().entry.filter(|_| closure.is_some());
+        let key = State { question, path, entry: outer, ..self.state() };
+        let id = self.entry_of.get(&(key, closure)).copied().unwrap_or_else(|| {
+            let (id, first) = (EntryId(self.entries.len() as u32), self.records.len());
+            self.follow(State { entry: Some(id), ..key }, hop);
+            // A barrier leaves the entry without a first record, and nothing to remember.
+            if self.records.len() > first {
+                self.entry_of.insert((key, closure), id);
+            }
+            self.entries.push(Entry {
+                first,
+                closure: closure.map(|node| (node, outer)),
+                callers: Vec::new(),
+                exits: Vec::new(),
+            });
+            id
+        });
+        let (caller, entry) = (Caller { call, record: self.current, hop }, &mut self.entries[id.0 as usize]);
+        if id >= self.first_open {
+            entry.callers.push(caller);
+        }
+        entry.exits.clone().into_iter().for_each(|(exit, record)| self.resume(caller, exit, record));
+    }
+
+    fn leave(&mut self, id: EntryId, exit: Exit) {
+        let entry = &mut self.entries[id.0 as usize];
+        entry.exits.push((exit, self.current));
+        entry.callers.clone().into_iter().for_each(|caller| self.resume(caller, exit, self.current));
+    }
+
+    fn resume(&mut self, caller: Caller, exit: Exit, via: usize) {
+        let body = self.program.body(caller.call.within);
+        let question = match (exit, &body.nodes[caller.call.node].op) {
+            (Exit::Result(passing), _) => Some(Question::Stores(caller.call, passing)),
+            (Exit::Argument(index), Op::Call(call)) => {
+                call.arguments.get(index).map(|&node| Question::Value(caller.call.to(node)))
+            }
+            (Exit::Argument(index), Op::Invoke(_, arguments)) => {
+                arguments.get(index).map(|&node| Question::Value(caller.call.to(node)))
+            }
+            _ => None,
+        };
+        if let Some(question) = question {
+            let state = State { question, entry: self.records[caller.record].state.entry, ..self.records[via].state };
+            self.add(Record { state, parent: Some(caller.record), via: Some(via), hop: caller.hop });
+        }
+    }
+
+    /// The entry of the current function, or of one of its closures if the search came in through that.
+    fn entry_for(&self, closure: Option<NodeId>) -> Option<EntryId> {
+        let entry = |id: &EntryId| &self.entries[id.0 as usize];
+        let mut around = std::iter::successors(self.state().entry, |id| entry(id).closure?.1);
+        around.find(|id| entry(id).closure.map(|closure| closure.0) == closure)
+    }
+
+    /// The functions of a call that the search may step into.
+    fn open_callees(&self, instances: &[Instance]) -> Vec<Instance> {
+        let is_closed =
+            |def: DefId| self.barriers.functions.contains(&def) || self.program.is_gate(self.query.gates, def);
+        let is_open = |def: DefId| {
+            self.program.defs[def].item.body.is_some() && !(self.state().goal == Goal::Target && is_closed(def))
+        };
+        instances.iter().copied().filter(|instance| is_open(instance.def)).collect()
+    }
+
+    fn result_of(&self, within: Instance) -> Point {
+        Point { within, node: self.program.body(within).result() }
+    }
+}

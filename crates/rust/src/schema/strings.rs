@@ -1,0 +1,93 @@
+//! The SQL in a file's string literals, in the order that they are written.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ruling_source::{Spliced, words};
+use ruling_sql::{Change, Script, is_down_name, read_embedded};
+
+use crate::RustFile;
+use crate::syntax::{Item, ItemKind, Kind, Tokens, unescape};
+
+pub(super) fn script(file: &RustFile) -> Option<Script> {
+    let changes = changes_in(file, 0..file.source.text.len());
+    let defines = |change: &Change| match change {
+        Change::Column { change, .. } => {
+            !matches!(**change, ruling_sql::ColumnChange::Count { .. } | ruling_sql::ColumnChange::Fill { .. })
+        }
+        other => !matches!(other, Change::Call(_)),
+    };
+    changes.iter().any(defines).then(|| Script { path: file.source.path.clone(), changes, unread: Vec::new() })
+}
+
+pub(super) fn changes_in(file: &RustFile, bytes: Range<usize>) -> Vec<Change> {
+    let Ok(tokens) = Tokens::new(&file.source.text, bytes) else { return Vec::new() };
+    let mut skipped = Vec::new();
+    not_replayed(file.items(), &mut skipped);
+    let mut skipped = skipped.into_iter().peekable();
+    let (mut changes, mut at) = (Vec::new(), 0);
+    while at < tokens.all().end {
+        while skipped.next_if(|range| range.end <= tokens.start(at)).is_some() {}
+        let is_macro = tokens.text(at + 1) == "!";
+        let group = at + 1 + usize::from(is_macro);
+        let is_call = tokens.kind(at) == Some(Kind::Word) && tokens.kind(group) == Some(Kind::Open);
+        let literals = match tokens.text(at) {
+            _ if skipped.peek().is_some_and(|range| range.contains(&tokens.start(at))) => at..at,
+            "concat" if is_call && is_macro => tokens.inside(group),
+            name if is_call && tokens.text(group) == "(" && is_not_run(name, is_macro) => {
+                tokens.skip(group) - 1..tokens.skip(group) - 1
+            }
+            // `down: ".."` beside `up: ".."`
+            name if tokens.text(at + 1) == ":" && tokens.kind(at + 2) == Some(Kind::Text) && is_down_name(name) => {
+                at + 2..at + 2
+            }
+            _ => at..at + usize::from(tokens.kind(at) == Some(Kind::Text)),
+        };
+        if !literals.is_empty() {
+            let mut string = Spliced::default();
+            for literal in literals.clone().filter(|&literal| tokens.kind(literal) == Some(Kind::Text)) {
+                unescape(tokens.text(literal), tokens.start(literal), &mut string);
+            }
+            changes.extend(read_embedded(&file.source, &string));
+        }
+        at = literals.end.max(literals.start + 1);
+    }
+    changes
+}
+
+/// The bytes of test items, and of those that undo migrations, in order.
+fn not_replayed(items: &[Arc<Item>], found: &mut Vec<Range<usize>>) {
+    for item in items {
+        let wipes = words(&item.name)
+            .first()
+            .is_some_and(|first| matches!(first.as_str(), "reset" | "wipe" | "purge" | "destroy"));
+        let undoes = matches!(item.kind, ItemKind::Function | ItemKind::Value) && (is_down_name(&item.name) || wipes);
+        if item.is_test || undoes {
+            found.push(item.whole.clone());
+        } else {
+            not_replayed(&item.children, found);
+        }
+    }
+}
+
+/// Calls whose text is a down half, a message or something to look for.
+fn is_not_run(name: &str, is_macro: bool) -> bool {
+    let is_message = matches!(
+        name,
+        "println"
+            | "eprintln"
+            | "panic"
+            | "bail"
+            | "anyhow"
+            | "trace"
+            | "debug"
+            | "info"
+            | "warn"
+            | "error"
+            | "assert"
+            | "assert_eq"
+    );
+    let is_remark =
+        matches!(name, "down" | "down_with_hook" | "expect" | "context" | "with_context" | "contains" | "starts_with");
+    if is_macro { is_message } else { is_remark }
+}

@@ -1,0 +1,16 @@
+//! Rust as text: enough to find items and expand macros without parsing a body.
+
+mod code;
+mod expand;
+mod limits;
+mod literal;
+mod outline;
+mod tokens;
+mod uses;
+
+pub(crate) use code::{Code, FileId, Span};
+pub(crate) use expand::{MAX_EXPANSION_DEPTH, MacroRules};
+pub(crate) use limits::{Fault, check_quickly, check_shape};
+pub(crate) use literal::unescape;
+pub(crate) use outline::{Item, ItemKind, outline};
+pub(crate) use tokens::{Kind, Tokens, is_word_byte};
