@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::Report;
 use crate::compare::{Identity, pair_up};
+use crate::config::Level;
 use crate::exceptions::{Exception, ExceptionKind};
 use crate::finding::{Finding, Notice, Severity};
 use crate::input::{self, UsageError};
+use crate::settings::Settings;
 
 pub const BASELINE_FILE: &str = "ruling-baseline.json";
 const VERSION: u32 = 1;
@@ -65,33 +67,22 @@ impl Baseline {
         (format!("{{\n  \"version\": {VERSION},\n  \"findings\": [{}\n  ]\n}}\n", lines.join(",")), lines.len())
     }
 
-    /// Hides the findings that it holds, and reports the entries that match none.
-    pub(crate) fn apply(&self, report: &mut Report) {
-        let stale = self.hide(report);
-        report.findings.extend(stale.into_iter().map(|(Entry { lint, item, .. }, at)| {
-            Notice::StaleBaseline.at(at.clone(), item, format!("`{item}` no longer breaks {lint}"))
-        }));
-        report.exceptions.extend(self.exceptions());
-    }
-
-    /// Gives the entries that hid nothing.
-    fn hide(&self, report: &mut Report) -> Vec<&(Entry, Place)> {
-        let (is_hidden, is_used) =
-            pair_up(&report.findings.iter().map(Identity::of).collect::<Vec<_>>(), &self.identities());
-        report.summary.baselined += is_hidden.iter().filter(|&&hidden| hidden).count();
-        let mut is_hidden = is_hidden.into_iter();
-        report.findings.retain(|_| is_hidden.next() == Some(false));
-        self.entries.iter().zip(is_used).filter(|(_, is_used)| !is_used).map(|(entry, _)| entry).collect()
-    }
-
-    /// Hides findings by the entries that `earlier` has too, and gives the others.
-    pub(crate) fn apply_to_change(&self, earlier: Option<&Self>, report: &mut Report) -> Vec<Exception> {
-        let (is_old, _) = pair_up(&self.identities(), &earlier.map(Self::identities).unwrap_or_default());
-        let (old, added): (Vec<_>, Vec<_>) = self.entries.iter().cloned().zip(is_old).partition(|(_, is_old)| *is_old);
-        let [old, added] =
-            [old, added].map(|entries| Self { entries: entries.into_iter().map(|(entry, _)| entry).collect() });
-        old.hide(report);
-        added.exceptions().collect()
+    /// Says of each finding whether an entry holds it. Then adds the entries to the report, with a warning for
+    /// each that holds none.
+    pub(crate) fn review(&self, report: &mut Report, settings: &Settings) -> Vec<bool> {
+        let findings: Vec<_> = report.findings.iter().map(Identity::of).collect();
+        let (is_held, is_used) = pair_up(&findings, &self.identities(), &report.inventory.sites);
+        for ((Entry { lint, item, .. }, at), is_used) in self.entries.iter().zip(is_used) {
+            if !is_used && settings.level(lint) != Some(Level::Off) {
+                report.findings.push(Notice::StaleBaseline.at(
+                    at.clone(),
+                    item,
+                    format!("`{item}` no longer breaks {lint}"),
+                ));
+            }
+            report.exceptions.push(Exception::new(ExceptionKind::Baseline, at.clone(), lint, item));
+        }
+        is_held
     }
 
     fn identities(&self) -> Vec<Identity<'_>> {
@@ -99,12 +90,6 @@ impl Baseline {
             .iter()
             .map(|(entry, _)| Identity { lint: &entry.lint, item: &entry.item, file: &entry.file })
             .collect()
-    }
-
-    fn exceptions(&self) -> impl Iterator<Item = Exception> {
-        self.entries
-            .iter()
-            .map(|(entry, at)| Exception::new(ExceptionKind::Baseline, at.clone(), &entry.lint, &entry.item))
     }
 }
 

@@ -42,7 +42,7 @@ pub struct Summary {
     pub tables: usize,
     pub rust_files: usize,
     pub sites: usize,
-    /// The forbidden calls that sites reach, with a permit or without.
+    /// Those that sites reach, with a permit or without. All of them if targets are listed.
     pub model_calls: usize,
     /// Findings that the baseline hides.
     pub baselined: usize,
@@ -62,8 +62,12 @@ pub fn check(tree: &dyn Tree, settings: &Settings, baseline: Option<&Baseline>, 
     let project = Project::read(tree, &|path| settings.is_excluded(path), None);
     let mut report = check_project(&project, tree, settings, &|_| true, options);
     if let Some(baseline) = baseline {
-        baseline.apply(&mut report);
+        let is_held = baseline.review(&mut report, settings);
+        report.summary.baselined = is_held.iter().filter(|&&held| held).count();
+        let mut is_held = is_held.into_iter();
+        report.findings.retain(|_| is_held.next() != Some(true));
         apply_levels(&mut report.findings, settings);
+        finding::finish(&mut report.findings);
     }
     report
 }
@@ -82,6 +86,7 @@ pub(crate) fn check_project(
     report.findings.extend(settings.unmatched_paths(tree));
     report.exceptions.extend(exceptions::in_settings(settings));
     apply_levels(&mut report.findings, settings);
+    finding::finish(&mut report.findings);
     report
 }
 
@@ -95,7 +100,6 @@ pub(crate) fn apply_levels(findings: &mut Vec<Finding>, settings: &Settings) {
         }
         true
     });
-    finding::finish(findings);
 }
 
 pub(crate) fn judge(
@@ -156,7 +160,7 @@ pub(crate) fn judge(
         .chain(&project.unread)
         .chain(report.inventory.histories.iter().flat_map(|history| &history.unread));
     report.findings.extend(all.map(|one| unread_finding(one, project, tree, lints)));
-    report.summary = summary(project, &report.inventory);
+    report.summary = summary(project, &report.inventory, lints);
     report.inventory.sites.sort_by(|one, other| (one.1.at.key(), &one.0).cmp(&(other.1.at.key(), &other.0)));
     report.inventory.targets.sort_by(|one, other| (one.1.at.key(), &one.0).cmp(&(other.1.at.key(), &other.0)));
     report
@@ -225,17 +229,24 @@ fn in_pieces(tree: &dyn Tree, file: &str, search: impl Fn(&str) -> Option<String
     None
 }
 
-fn summary(project: &Project, inventory: &Inventory) -> Summary {
-    let reached = inventory
-        .sites
-        .iter()
-        .filter_map(|(_, site)| if site.kind == SiteKind::Function { site.trace.last() } else { site.trace.first() });
+fn summary(project: &Project, inventory: &Inventory, lints: &[&Lint]) -> Summary {
+    let guards_model = |name: &str| {
+        lints
+            .iter()
+            .any(|lint| lint.name == name && matches!(&lint.rule, Rule::Code(rule) if rule.noun == "model call"))
+    };
+    let reached = inventory.sites.iter().filter_map(|(lint, site)| {
+        Some((lint, if site.kind == SiteKind::Function { site.trace.last() } else { site.trace.first() }?))
+    });
+    let calls = reached
+        .chain(inventory.targets.iter().map(|(lint, target)| (lint, target)))
+        .filter(|(lint, _)| guards_model(lint));
     Summary {
         migrations: inventory.histories.iter().map(|history| history.migrations).sum(),
         tables: inventory.histories.iter().map(|history| history.tables.len()).sum(),
         rust_files: project.rust.len(),
         sites: inventory.sites.iter().map(|(_, site)| site.at.key()).collect::<BTreeSet<_>>().len(),
-        model_calls: reached.map(|step| step.at.key()).collect::<BTreeSet<_>>().len(),
+        model_calls: calls.map(|(_, step)| step.at.key()).collect::<BTreeSet<_>>().len(),
         ..Summary::default()
     }
 }

@@ -1,19 +1,20 @@
 //! What a change adds: findings that its base lacks, and the exceptions that it grants itself.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use ruling_rust::Site;
 use ruling_source::Tree;
 
 use crate::baseline::Baseline;
-use crate::check::{Options, Report, check_project};
-use crate::exceptions::{self, Exception, ExceptionKind};
-use crate::finding::{Finding, Notice, Severity};
+use crate::check::{Options, Report, apply_levels, check_project};
+use crate::exceptions::{Exception, ExceptionKind};
+use crate::finding::{self, Finding, Notice, Severity};
 use crate::input::UsageError;
 use crate::lint::Lint;
 use crate::project::Project;
 use crate::settings::Settings;
 
-/// What makes two findings the same. The file only chooses among equals.
+/// What makes two findings the same.
 #[derive(Clone, Copy)]
 pub(crate) struct Identity<'a> {
     pub lint: &'a str,
@@ -23,34 +24,33 @@ pub(crate) struct Identity<'a> {
 
 impl<'a> Identity<'a> {
     pub fn of(finding: &'a Finding) -> Self {
-        // Unread text that has gained a trigger word is not what it was.
-        let is_grave_unread = finding.lint == Notice::Unread.name() && finding.severity == Severity::Error;
-        Self {
-            lint: if is_grave_unread { "unread-trigger" } else { &finding.lint },
-            item: &finding.item,
-            file: finding.at.path(),
-        }
+        Self { lint: &finding.lint, item: &finding.item, file: finding.at.path() }
     }
 }
 
-/// Matches each of two lists with at most one of the other, and says of each whether it found a partner.
-pub(crate) fn pair_up(ones: &[Identity], others: &[Identity]) -> (Vec<bool>, Vec<bool>) {
-    let (mut one_paired, mut other_paired) = (vec![false; ones.len()], vec![false; others.len()]);
+/// Matches each of the present with at most one of the past, and says of each whether it found a partner.
+/// One in another file will do, since files move, unless its own site is still in place among `sites`.
+pub(crate) fn pair_up(present: &[Identity], past: &[Identity], sites: &[(String, Site)]) -> (Vec<bool>, Vec<bool>) {
+    let in_place: BTreeSet<_> =
+        sites.iter().map(|(lint, site)| (lint.as_str(), site.item.as_str(), site.at.path())).collect();
+    let (mut present_paired, mut past_paired) = (vec![false; present.len()], vec![false; past.len()]);
     for in_same_file in [true, false] {
-        let key = |identity: &Identity| {
-            (identity.lint.to_owned(), identity.item.to_owned(), in_same_file.then(|| identity.file.to_owned()))
-        };
         let mut waiting: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        (0..others.len())
-            .filter(|&index| !other_paired[index])
-            .for_each(|index| waiting.entry(key(&others[index])).or_default().push(index));
-        for (one, is_paired) in ones.iter().zip(&mut one_paired).filter(|(_, is_paired)| !**is_paired) {
-            if let Some(partner) = waiting.get_mut(&key(one)).and_then(Vec::pop) {
-                (*is_paired, other_paired[partner]) = (true, true);
+        for (index, &Identity { lint, item, file }) in past.iter().enumerate().filter(|&(index, _)| !past_paired[index])
+        {
+            if in_same_file || !in_place.contains(&(lint, item, file)) {
+                waiting.entry((lint, item, in_same_file.then_some(file))).or_default().push(index);
+            }
+        }
+        for (one, is_paired) in present.iter().zip(&mut present_paired).filter(|(_, is_paired)| !**is_paired) {
+            if let Some(partner) =
+                waiting.get_mut(&(one.lint, one.item, in_same_file.then_some(one.file))).and_then(Vec::pop)
+            {
+                (*is_paired, past_paired[partner]) = (true, true);
             }
         }
     }
-    (one_paired, other_paired)
+    (present_paired, past_paired)
 }
 
 /// Judges `head`, and keeps what is new against `base`. Each is judged by its own settings.
@@ -62,52 +62,74 @@ pub fn check_change(
     built_in: &[(&str, &str)],
     options: Options,
 ) -> Result<Report, UsageError> {
-    let baseline = Baseline::load(head)?;
+    let is_changed = |path: &str| head.content_id(path) != base.content_id(path);
+    let is_configured_alike = !settings.files().any(is_changed)
+        && base.paths().iter().all(|path| !path.ends_with(".toml") || head.has_file(path));
+    let old_settings = (!is_configured_alike).then(|| Settings::load(base, built_in));
+    let (baseline, old_baseline) = (Baseline::load(head)?, Baseline::load(base).ok().flatten());
     let project = Project::read(head, &|path| settings.is_excluded(path), None);
     let mut report = check_project(&project, head, settings, &|_| true, options);
-    let is_changed = |path: &str| head.content_id(path) != base.content_id(path);
+    let is_baselined = baseline.as_ref().map(|baseline| baseline.review(&mut report, settings)).unwrap_or_default();
 
-    // Settings that the base had wrong are being mended, and the mended ones are the best guess at what was meant.
-    let is_configured_alike = settings.files().all(|path| !is_changed(path))
-        && base.paths().iter().all(|path| !path.ends_with(".toml") || head.has_file(path));
-    let base_settings = if is_configured_alike { None } else { Settings::load(base, built_in).ok() };
-    let mut added = base_settings.as_ref().map(|earlier| loosened(settings, earlier)).unwrap_or_default();
-    let mut old_exceptions = base_settings.as_ref().map(exceptions::in_settings).unwrap_or_default();
-    let base_settings = base_settings.as_ref().unwrap_or(settings);
-    if let Some(baseline) = baseline {
-        added.extend(baseline.apply_to_change(Baseline::load(base).ok().flatten().as_ref(), &mut report));
-    }
-
-    let found = report.findings.len();
-    report.findings.retain(|finding| {
-        finding.lint != Notice::Unread.name() || !is_configured_alike || is_changed(finding.at.path())
-    });
+    // An unchanged file was as unreadable before. What is left, if anything, needs the base to be judged.
+    let mut is_old: Vec<_> = report
+        .findings
+        .iter()
+        .map(|one| is_configured_alike && one.lint == Notice::Unread.name() && !is_changed(one.at.path()))
+        .collect();
     report.exceptions.retain(|exception| is_changed(exception.at.path()));
-    if !report.findings.is_empty() || !report.exceptions.is_empty() {
-        let names = report
+    let in_doubt =
+        report.findings.iter().zip(&is_old).filter(|(_, is_old)| !**is_old).map(|(finding, _)| &finding.lint);
+    let in_doubt: BTreeSet<_> =
+        in_doubt.chain(report.exceptions.iter().map(|exception| &exception.lint)).cloned().collect();
+    let judge_base = |settings: &Settings| {
+        let is_wanted = |lint: &Lint| in_doubt.iter().any(|name| *name == lint.name || Notice::named(name).is_some());
+        let earlier = Project::read(base, &|path| settings.is_excluded(path), Some((head, &project)));
+        let mut before = check_project(&earlier, base, settings, &is_wanted, options);
+        old_baseline.iter().for_each(|baseline| _ = baseline.review(&mut before, settings));
+        before
+    };
+    let mut hidden = vec![false; is_old.len()];
+    if !in_doubt.is_empty() {
+        // Settings that the base had wrong are being mended, and the mended ones are the best guess at what was meant.
+        let mut before = judge_base(old_settings.as_ref().and_then(|old| old.as_ref().ok()).unwrap_or(settings));
+        is_old.iter_mut().zip(existed(&report, &before)).for_each(|(is_old, existed)| *is_old |= existed);
+        // A new lint may come with a baseline of what the code had all along. No entry hides what the code adds.
+        if !is_configured_alike && is_baselined.iter().zip(&is_old).any(|(baselined, old)| *baselined && !old) {
+            let had = existed(&report, &judge_base(settings));
+            hidden
+                .iter_mut()
+                .zip(is_baselined.iter().zip(had))
+                .for_each(|(hidden, (baselined, had))| *hidden = *baselined && had);
+        }
+        let has_old_settings = !matches!(old_settings, Some(Err(_)));
+        before
+            .exceptions
+            .retain(|old| is_changed(old.at.path()) && (has_old_settings || old.at.path() != settings.file.path));
+        report.exceptions = new_exceptions(report.exceptions, &before.exceptions);
+    }
+    let found = report.findings.len();
+    let mut is_new = is_old.into_iter().zip(hidden).map(|(is_old, hidden)| !is_old && !hidden);
+    report.findings.retain(|_| is_new.next() == Some(true));
+    report.summary.not_new = found - report.findings.len();
+    report.exceptions.extend(old_settings.map(|old| loosened(settings, old)).unwrap_or_default());
+    apply_levels(&mut report.findings, settings);
+    finding::finish(&mut report.findings);
+    Ok(report)
+}
+
+/// For each finding, whether the base had it too.
+fn existed(now: &Report, before: &Report) -> Vec<bool> {
+    let [present, past] = [now, before].map(|report| {
+        // Unread text that has gained a trigger word is not what it was.
+        let is_grave = |finding: &Finding| finding.lint == Notice::Unread.name() && finding.severity == Severity::Error;
+        let identities = report
             .findings
             .iter()
-            .map(|finding| &finding.lint)
-            .chain(report.exceptions.iter().map(|exception| &exception.lint));
-        let is_wanted = |lint: &Lint| names.clone().any(|name| *name == lint.name || Notice::named(name).is_some());
-        let earlier = Project::read(base, &|path| base_settings.is_excluded(path), Some((head, &project)));
-        let before = check_project(&earlier, base, base_settings, &is_wanted, options);
-        let [now, then] =
-            [&report.findings, &before.findings].map(|findings| findings.iter().map(Identity::of).collect::<Vec<_>>());
-        let mut is_old = pair_up(&now, &then).0.into_iter();
-        report.findings.retain(|_| is_old.next() == Some(false));
-        if !std::ptr::eq(base_settings, settings) || !is_changed(&settings.file.path) {
-            old_exceptions = before.exceptions;
-        } else {
-            old_exceptions
-                .extend(before.exceptions.into_iter().filter(|exception| exception.at.path() != settings.file.path));
-        }
-        old_exceptions.retain(|exception| is_changed(exception.at.path()));
-    }
-    report.summary.not_new = found - report.findings.len();
-    report.exceptions = new_exceptions(report.exceptions, &old_exceptions);
-    report.exceptions.extend(added);
-    Ok(report)
+            .map(|one| Identity { lint: if is_grave(one) { "" } else { &one.lint }, ..Identity::of(one) });
+        identities.collect::<Vec<_>>()
+    });
+    pair_up(&present, &past, &now.inventory.sites).0
 }
 
 fn new_exceptions(now: Vec<Exception>, before: &[Exception]) -> Vec<Exception> {
@@ -115,7 +137,7 @@ fn new_exceptions(now: Vec<Exception>, before: &[Exception]) -> Vec<Exception> {
     let [ones, others] = [(now.as_slice(), &lines), (before, &old_lines)].map(|(all, lines)| {
         all.iter().zip(lines).map(|(one, item)| Identity { lint: "", item, file: one.at.path() }).collect::<Vec<_>>()
     });
-    let (is_old, _) = pair_up(&ones, &others);
+    let (is_old, _) = pair_up(&ones, &others, &[]);
     let was_off = |one: &Exception| {
         before.iter().any(|old| (old.kind, &old.lint, old.item.as_str()) == (ExceptionKind::Level, &one.lint, "off"))
     };
@@ -124,14 +146,17 @@ fn new_exceptions(now: Vec<Exception>, before: &[Exception]) -> Vec<Exception> {
 }
 
 /// Changes of settings that may weaken the guard without being an exception of their own.
-fn loosened(now: &Settings, before: &Settings) -> Vec<Exception> {
+fn loosened(now: &Settings, before: Result<Settings, UsageError>) -> Vec<Exception> {
     let setting = |at, lint: &str, what: String| Exception::new(ExceptionKind::Setting, at, lint, &what);
     let in_config = |what: String| setting(now.file.place(0..0), "", what);
+    let Ok(before) = before else {
+        return vec![in_config("settings that cannot be compared, since the earlier ones were not valid".to_owned())];
+    };
     let mut found = Vec::new();
     for old in &before.lints {
         match now.lint(&old.name) {
             None => found.push(setting(old.name_at.clone(), &old.name, format!("removal of the lint {}", old.name))),
-            Some(new) if !new.name_at.file.text.lines().eq(old.name_at.file.text.lines()) => {
+            Some(new) if new.name_at.file.text.parse::<toml::Table>().ok() != old.name_at.file.text.parse().ok() => {
                 found.push(setting(new.name_at.clone(), &new.name, format!("edit of the lint {}", new.name)));
             }
             Some(_) => {}

@@ -109,13 +109,13 @@ impl Finding {
     }
 }
 
-/// Sorts findings and gives each its fingerprint. Those of one lint and item are told apart by their order.
+/// Sorts findings and gives a fingerprint to each that has none. Those of one lint and item are told apart by their order.
 pub(crate) fn finish(findings: &mut Vec<Finding>) {
     findings
         .sort_by(|one, other| (one.at.key(), &one.lint, &one.item).cmp(&(other.at.key(), &other.lint, &other.item)));
     findings.dedup_by(|one, other| (one.at.key(), &one.lint, &one.item) == (other.at.key(), &other.lint, &other.item));
     let mut seen = BTreeMap::new();
-    for finding in findings {
+    for finding in findings.iter_mut().filter(|finding| finding.fingerprint.is_empty()) {
         let ordinal =
             seen.entry((finding.lint.clone(), finding.item.clone())).and_modify(|count| *count += 1).or_insert(0);
         let digest = sha1_smol::Sha1::from(format!("{}\0{}\0{ordinal}", finding.lint, finding.item)).hexdigest();

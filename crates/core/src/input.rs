@@ -26,15 +26,23 @@ impl UsageError {
     }
 
     pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        let next_step = nearest(name, known)
-            .map_or("remove it".to_owned(), |known| format!("the nearest known {what} is `{known}`"));
+        let known: Vec<_> = known.into_iter().collect();
+        let next_step = match nearest(name, known.iter().copied()) {
+            Some(near) => format!("the nearest known {what} is `{near}`"),
+            None if known.is_empty() => "remove it".to_owned(),
+            None => format!("use one of `{}`", known.join("`, `")),
+        };
         Self::new(format!("unknown {what} `{name}`"), next_step)
     }
 }
 
+/// `None` if nothing is near enough to be what was meant.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let likeness = |known: &&str| strsim::jaro_winkler(&name.to_lowercase(), known);
-    known.into_iter().max_by(|one, other| likeness(one).total_cmp(&likeness(other)))
+    known
+        .into_iter()
+        .filter(|known| likeness(known) > 0.75)
+        .max_by(|one, other| likeness(one).total_cmp(&likeness(other)))
 }
 
 /// A string of a TOML file that knows its bytes there.
@@ -74,6 +82,13 @@ pub(crate) fn parse_toml<T: DeserializeOwned>(file: &Arc<SourceFile>) -> Result<
         let problem = match (error.message().split(" `").next(), quoted.next()) {
             (Some("unknown field"), Some(name)) => UsageError::unknown("key", name, quoted),
             (Some("unknown variant"), Some(name)) => UsageError::unknown("value", name, quoted),
+            _ if error.message().contains("expected struct") => {
+                UsageError::new("a table belongs here", "write it under a `[heading]`, or as `{ key = .. }`")
+            }
+            _ if error.message().contains("expected a sequence") => UsageError::new(
+                "a list belongs here",
+                "write `[\"..\"]` for a value, or `[[double.brackets]]` for a heading",
+            ),
             _ => UsageError::new(
                 error.message().replace("missing field", "missing key"),
                 format!("correct {}", file.path),

@@ -101,7 +101,7 @@ impl Settings {
     }
 
     /// Warnings for the entries of `exclude` and `lint-dirs` that match nothing.
-    pub(crate) fn unmatched_paths(&self, tree: &dyn Tree) -> Vec<Finding> {
+    pub fn unmatched_paths(&self, tree: &dyn Tree) -> Vec<Finding> {
         let mut is_used = vec![false; self.config.exclude.len()];
         if !is_used.is_empty() {
             tree.paths().iter().flat_map(|path| self.excluded.matches(path)).for_each(|glob| is_used[glob / 2] = true);

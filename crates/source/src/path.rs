@@ -23,7 +23,7 @@ pub fn has_extension(path: &str, wanted: &str) -> bool {
 /// Joins two paths and resolves `.` and `..` without asking the disk.
 pub fn join(folder: &str, relative: &str) -> String {
     let mut parts = Vec::new();
-    for part in folder.split('/').chain(relative.split(['/', '\\'])) {
+    for part in folder.split('/').chain(relative.split('/')) {
         match part {
             "" | "." => {}
             ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),

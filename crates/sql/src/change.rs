@@ -36,6 +36,10 @@ pub enum Change {
     /// Drops the materialized views that read a table.
     DropDependents(TableName),
     DropSchema(String),
+    RenameSchema {
+        from: String,
+        to: String,
+    },
     Rename {
         from: TableName,
         to: TableName,

@@ -1,11 +1,13 @@
 use std::path::Path;
 
-use ruling_core::{Baseline, History, Options, Order, Report, Site, SiteKind, UsageError, check};
+use ruling_core::{
+    Baseline, ExceptionKind, Finding, History, Notice, Options, Order, Report, Site, SiteKind, UsageError, check,
+};
 use serde_json::{Value, json};
 
 use super::{open, options};
 use crate::args::AuditFormat;
-use crate::output::json::{exception, located, pretty, step};
+use crate::output::json::{exception, finding, located, pretty, step};
 use crate::output::{self, count, mermaid, text};
 use crate::progress::while_working;
 
@@ -13,8 +15,7 @@ pub fn run(root: &Path, format: AuditFormat) -> Result<(), UsageError> {
     let (disk, settings) = open(root)?;
     let (baseline, options) =
         (Baseline::load(&disk)?, Options { lists_targets: !matches!(format, AuditFormat::Mermaid), ..options() });
-    let mut report = while_working(|| check(&disk, &settings, baseline.as_ref(), options));
-    report.summary.model_calls = report.inventory.targets.len();
+    let report = while_working(|| check(&disk, &settings, baseline.as_ref(), options));
     output::to_stdout(&match format {
         AuditFormat::Human => text::inert(&human(&report)),
         AuditFormat::Json => pretty(&as_json(&report)),
@@ -28,6 +29,14 @@ fn verdict(report: &Report, lint: &str, site: &Site) -> &'static str {
     match report.findings.iter().any(|finding| finding.lint == lint && finding.at.key() == site.at.key()) {
         _ if site.trace.is_empty() => "clean",
         true => "rejected",
+        false
+            if report
+                .exceptions
+                .iter()
+                .any(|one| one.kind == ExceptionKind::Baseline && one.lint == lint && one.item == site.item) =>
+        {
+            "baselined"
+        }
         false => "permitted",
     }
 }
@@ -50,7 +59,6 @@ fn human(report: &Report) -> String {
         .iter()
         .map(|(lint, target)| format!("{}: {} ({lint})", text::location(&target.at), target.note));
     let exceptions = report.exceptions.iter().map(|one| format!("{}: {}", text::location(&one.at), one.describe()));
-    let notices = report.findings.iter().filter(|finding| ruling_core::Notice::named(&finding.lint).is_some());
     [
         section("Histories", histories.collect()),
         section("Sites", sites.collect()),
@@ -58,7 +66,7 @@ fn human(report: &Report) -> String {
         section("Exceptions in force", exceptions.collect()),
         section(
             "Problems",
-            notices.map(|one| format!("{}: {}: {}", text::location(&one.at), one.lint, one.message)).collect(),
+            problems(report).map(|one| format!("{}: {}: {}", text::location(&one.at), one.lint, one.message)).collect(),
         ),
         output::looked_at(&report.summary) + "\n",
     ]
@@ -88,8 +96,14 @@ fn as_json(report: &Report) -> Value {
         "sites": Value::from_iter(sites),
         "model_calls": Value::from_iter(targets),
         "exceptions": Value::from_iter(report.exceptions.iter().map(exception)),
+        "problems": Value::from_iter(problems(report).map(finding)),
         "summary": report.summary,
     })
+}
+
+/// The findings that are about the guard itself.
+fn problems(report: &Report) -> impl Iterator<Item = &Finding> {
+    report.findings.iter().filter(|one| Notice::named(&one.lint).is_some())
 }
 
 fn folder(history: &History) -> &str {

@@ -6,12 +6,12 @@ use super::{open, options};
 use crate::args::Check;
 use crate::output::{self, Checked};
 use crate::progress::while_working;
-use crate::trees::{Repository, Snapshot, find_root, folder_in_repository};
+use crate::trees::{Repository, Snapshot, find_root, find_root_in_repository, folder_in_repository};
 use crate::{BUILT_IN, Outcome};
 
 pub fn run(arguments: &Check) -> Result<Outcome, UsageError> {
-    let root = find_root(arguments.root.path.as_deref())?;
     let is_change = arguments.staged || arguments.since.is_some();
+    let root = if is_change { find_root_in_repository } else { find_root }(arguments.root.path.as_deref())?;
     let (report, settings) =
         while_working(|| if is_change { judge_change(&root, arguments.since.as_deref()) } else { judge_all(&root) })?;
     let added = if is_change { report.exceptions.as_slice() } else { &[] };
@@ -28,7 +28,7 @@ pub fn run_as_hook(mut arguments: Check) -> Result<Outcome, UsageError> {
     if !arguments.staged && arguments.since.is_none() {
         arguments.since = std::env::var("PRE_COMMIT_FROM_REF").ok().filter(|revision| !revision.is_empty());
         let is_commit = std::env::var_os("GIT_INDEX_FILE").is_some();
-        let repository = Repository::around(&find_root(arguments.root.path.as_deref())?)?;
+        let repository = Repository::around(&find_root_in_repository(arguments.root.path.as_deref())?)?;
         arguments.staged = arguments.since.is_none() && (is_commit || repository.has_staged_changes());
     }
     run(&arguments)

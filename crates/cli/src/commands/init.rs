@@ -18,17 +18,11 @@ struct Wanted {
     mode: u32,
 }
 
-impl Wanted {
-    fn new(path: PathBuf, content: String) -> Self {
-        Self { path, lines_to_add: content.clone(), content, mode: 0o666 }
-    }
-}
-
 pub fn run(root: &Path, hook: bool, ci: Option<Ci>) -> Result<(), UsageError> {
     let (top, folder) = (top_level(root).unwrap_or(root), folder_in_repository(root));
     let folder = if folder.is_empty() { ".".to_owned() } else { format!("./{folder}") };
-    let config = Wanted::new(root.join(CONFIG_FILE), include_str!("../../templates/ruling.toml").to_owned());
-    let mut wanted = vec![Wanted { lines_to_add: String::new(), ..config }];
+    let content = include_str!("../../templates/ruling.toml").to_owned();
+    let mut wanted = vec![Wanted { path: root.join(CONFIG_FILE), content, lines_to_add: String::new(), mode: 0o666 }];
     if hook {
         let argument = if folder == "." { String::new() } else { format!(" '{}'", folder.replace('\'', r"'\''")) };
         let lines_to_add = format!("cargo-ruling check --staged{argument} || exit\n");
@@ -50,12 +44,17 @@ pub fn run(root: &Path, hook: bool, ci: Option<Ci>) -> Result<(), UsageError> {
             ),
             Ci::Gitlab => (".gitlab-ci.yml", include_str!("../../templates/gitlab.yml"), folder.replace('$', "$$")),
         };
-        Wanted::new(top.join(path), template.replace("\"PROJECT_FOLDER\"", &serde_json::json!(literal).to_string()))
+        let content = template.replace("\"PROJECT_FOLDER\"", &serde_json::json!(literal).to_string());
+        let job = content.split_once("\njobs:\n").map_or(content.as_str(), |(_, job)| job).to_owned();
+        Wanted { path: top.join(path), content, lines_to_add: job, mode: 0o666 }
     }));
     for file in wanted {
         let shown = text::line(&file.path.strip_prefix(top).unwrap_or(&file.path).to_string_lossy());
         output::to_stdout(&match create(&file) {
             Ok(()) => format!("Wrote {shown}.\n"),
+            Err(_) if has_lines(&file) && lacks_mode(&file) => {
+                format!("{shown} is there already, but git will not run it until you `chmod +x` it.\n")
+            }
             Err(_) if has_lines(&file) => format!("{shown} is there already.\n"),
             Err(_) if file.path.symlink_metadata().is_ok() => {
                 format!("{shown} exists and was left as it is. Add these lines to it:\n\n{}\n", file.lines_to_add)
@@ -78,6 +77,16 @@ fn create(file: &Wanted) -> io::Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, file.mode);
     options.write(true).create_new(true).open(&file.path)?.write_all(file.content.as_bytes())
+}
+
+#[cfg(unix)]
+fn lacks_mode(file: &Wanted) -> bool {
+    file.path.metadata().is_ok_and(|found| file.mode & !std::os::unix::fs::MetadataExt::mode(&found) & 0o100 != 0)
+}
+
+#[cfg(not(unix))]
+fn lacks_mode(_: &Wanted) -> bool {
+    false
 }
 
 fn has_lines(file: &Wanted) -> bool {

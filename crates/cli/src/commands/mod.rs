@@ -9,7 +9,7 @@ use clap::CommandFactory;
 use ruling_core::{Effort, Options, Settings, UsageError};
 
 use crate::args::{Cli, Command, Root};
-use crate::trees::{Disk, find_root};
+use crate::trees::{Disk, find_root, find_root_in_repository};
 use crate::{BUILT_IN, Outcome, output};
 
 pub fn run(command: Command) -> Result<Outcome, UsageError> {
@@ -20,7 +20,7 @@ pub fn run(command: Command) -> Result<Outcome, UsageError> {
         Command::Test(root) => return test::run(&root_of(root)?),
         Command::Explain { lint } => explain::run(&find_root(None)?, lint.as_deref()),
         Command::Audit { root, format } => audit::run(&root_of(root)?, format),
-        Command::Init { root, hook, ci } => init::run(&root_of(root)?, hook, ci),
+        Command::Init { root, hook, ci } => init::run(&find_root_in_repository(root.path.as_deref())?, hook, ci),
         Command::Baseline(root) => baseline::run(&root_of(root)?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -32,7 +32,7 @@ pub fn run(command: Command) -> Result<Outcome, UsageError> {
 }
 
 fn open(root: &std::path::Path) -> Result<(Disk, Settings), UsageError> {
-    let disk = Disk::walk(root);
+    let disk = Disk::read(root);
     let settings = Settings::load(&disk, &BUILT_IN)?;
     Ok((disk, settings))
 }

@@ -7,13 +7,23 @@ use crate::Outcome;
 use crate::output::{self, count, text};
 
 pub fn run(root: &Path) -> Result<Outcome, UsageError> {
-    let (_, settings) = open(root)?;
+    let (disk, settings) = open(root)?;
     let (mut page, mut failed, mut total) = (String::new(), 0, 0);
+    page.extend(
+        settings
+            .unmatched_paths(&disk)
+            .iter()
+            .map(|one| format!("{}: warning: {}\n", text::location(&one.at), text::line(&one.message))),
+    );
     for lint in &settings.lints {
         let failures = lint.examples.iter().filter_map(|example| {
             let (kind, detail) = match example.run(lint, &settings, options()) {
                 ExampleOutcome::Passed => return None,
-                ExampleOutcome::Missed => ("missed", "this example should be rejected".to_owned()),
+                ExampleOutcome::Missed(unmatched) => {
+                    let causes: String =
+                        unmatched.iter().map(|path| format!("; `{path}` matches nothing in it")).collect();
+                    ("missed", format!("this example should be rejected{causes}"))
+                }
                 ExampleOutcome::Noisy(finding) => {
                     ("noisy", format!("this example should be clean, but {}", finding.message))
                 }

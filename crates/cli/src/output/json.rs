@@ -1,29 +1,30 @@
-use ruling_core::{Exception, TraceStep};
+use ruling_core::{Exception, Finding, TraceStep};
 use ruling_source::Place;
 use serde_json::{Value, json};
 
 use super::Checked;
 
 pub fn report(checked: &Checked) -> Value {
-    let findings = checked.report.findings.iter().map(|finding| {
-        json!({
-            "lint": finding.lint,
-            "severity": finding.severity,
-            "file": finding.at.path(),
-            "line": finding.at.line(),
-            "column": finding.at.column(),
-            "item": finding.item,
-            "fingerprint": finding.fingerprint,
-            "message": finding.message,
-            "help": finding.help,
-            "trace": Value::from_iter(finding.trace.iter().map(step)),
-        })
-    });
     json!({
         "version": 1,
-        "findings": Value::from_iter(findings),
+        "findings": Value::from_iter(checked.report.findings.iter().map(finding)),
         "added_exceptions": Value::from_iter(checked.added.iter().map(exception)),
         "summary": checked.report.summary,
+    })
+}
+
+pub fn finding(finding: &Finding) -> Value {
+    json!({
+        "lint": finding.lint,
+        "severity": finding.severity,
+        "file": finding.at.path(),
+        "line": finding.at.line(),
+        "column": finding.at.column(),
+        "item": finding.item,
+        "fingerprint": finding.fingerprint,
+        "message": finding.message,
+        "help": finding.help,
+        "trace": Value::from_iter(finding.trace.iter().map(step)),
     })
 }
 

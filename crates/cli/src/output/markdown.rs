@@ -11,7 +11,7 @@ pub fn report(checked: &Checked) -> String {
             finding.lint,
             code(&text::location(&finding.at))
         );
-        page += &format!("{}\n\n", plain(&finding.message));
+        page += &format!("{}\n\n", with_code(&finding.message));
         if !finding.trace.is_empty() {
             page += &format!(
                 "```mermaid\n{}```\n\n",
@@ -31,11 +31,20 @@ pub fn report(checked: &Checked) -> String {
             checked
                 .added
                 .iter()
-                .map(|one| format!("- {}: {}\n", code(&text::location(&one.at)), plain(&one.describe()))),
+                .map(|one| format!("- {}: {}\n", code(&text::location(&one.at)), with_code(&one.describe()))),
         );
         page += "\n";
     }
     text::inert(&page) + &checked.closing_line()
+}
+
+/// Prose whose backticks mark code. Each piece is escaped, so a stray one only changes the font.
+fn with_code(prose: &str) -> String {
+    prose
+        .split('`')
+        .enumerate()
+        .map(|(index, piece)| if index % 2 == 1 && !piece.is_empty() { code(piece) } else { plain(piece) })
+        .collect()
 }
 
 /// Prose in which nothing is markup, a link or a mention.

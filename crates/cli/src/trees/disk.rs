@@ -1,20 +1,37 @@
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use ruling_source::Tree;
+use ruling_source::{Tree, path};
 
-use super::{is_build_output, relative, top_level};
+use super::{Repository, is_build_output, relative, top_level};
 
 pub struct Disk {
     root: PathBuf,
     paths: Vec<String>,
     unlisted: Vec<(String, String)>,
+    /// The real paths of files whose names can only be shown with replacement characters.
+    not_unicode: BTreeMap<String, PathBuf>,
 }
 
 impl Disk {
-    pub fn walk(root: &Path) -> Self {
-        let mut disk = Self { root: root.to_owned(), paths: Vec::new(), unlisted: Vec::new() };
+    pub fn read(root: &Path) -> Self {
+        let (mut disk, tracked) = rayon::join(
+            || Self::walk(root),
+            || Repository::around(root).ok().map(|git| git.tracked_despite_ignore_rules()),
+        );
+        let is_built =
+            |file: &str| path::ancestors(file).any(|folder| is_build_output(folder, |other| root.join(other).exists()));
+        disk.paths.extend(tracked.into_iter().flatten().filter(|file| root.join(file).is_file() && !is_built(file)));
+        disk.paths.sort_unstable();
+        disk.paths.dedup();
+        disk
+    }
+
+    fn walk(root: &Path) -> Self {
+        let mut disk =
+            Self { root: root.to_owned(), paths: Vec::new(), unlisted: Vec::new(), not_unicode: BTreeMap::new() };
         let (base, is_in_repository) = (root.to_owned(), top_level(root).is_some());
         let mut walker = ignore::WalkBuilder::new(root);
         // Only what git ignores is left out, so that the disk and the index agree.
@@ -38,14 +55,18 @@ impl Disk {
                         ));
                     }
                 }
-                Ok(entry) => disk.paths.push(relative(root, entry.path())),
+                Ok(entry) => {
+                    let name = relative(root, entry.path());
+                    disk.not_unicode
+                        .extend(entry.path().to_str().is_none().then(|| (name.clone(), entry.path().to_owned())));
+                    disk.paths.push(name);
+                }
                 Err(ignore::Error::WithPath { path, err }) => disk
                     .unlisted
                     .push((relative(root, &path), err.io_error().map_or(err.to_string(), |io| io.kind().to_string()))),
                 Err(other) => disk.unlisted.push((".".to_owned(), other.to_string())),
             }
         }
-        disk.paths.sort_unstable();
         disk
     }
 }
@@ -64,7 +85,7 @@ impl Tree for Disk {
     }
 
     fn open(&self, path: &str) -> io::Result<Box<dyn Read + '_>> {
-        open_regular(&self.root.join(path))
+        open_regular(self.not_unicode.get(path).unwrap_or(&self.root.join(path)))
     }
 
     fn has_file(&self, path: &str) -> bool {

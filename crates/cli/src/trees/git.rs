@@ -72,6 +72,16 @@ impl Repository {
         Ok(base.trim().to_owned())
     }
 
+    /// From the project's folder. Empty where git cannot tell, since a plain check needs no git.
+    pub(super) fn tracked_despite_ignore_rules(&self) -> Vec<String> {
+        let listed = self.ask(&["ls-files", "--cached", "--ignored", "--exclude-standard", "-z"]).unwrap_or_default();
+        listed
+            .split_terminator('\0')
+            .filter_map(|file| ruling_source::path::below(&self.prefix, file))
+            .map(str::to_owned)
+            .collect()
+    }
+
     pub fn has_staged_changes(&self) -> bool {
         self.ask(&["diff", "--cached", "--quiet", "--no-ext-diff"]).is_err()
     }

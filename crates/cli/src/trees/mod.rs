@@ -17,10 +17,11 @@ pub fn find_root(given: Option<&Path>) -> Result<PathBuf, UsageError> {
     let start = given.unwrap_or(Path::new("."));
     let folder = start.canonicalize().map_err(|error| {
         let commands = ["check", "explain", "audit", "init", "baseline", "test"];
-        let command = nearest(&start.to_string_lossy(), commands).unwrap_or_default();
+        let command = nearest(&start.to_string_lossy(), commands)
+            .map(|command| format!(", or the command `{command}` before any option"));
         UsageError::new(
             format!("cannot read {}: {error}", start.display()),
-            format!("give the project's folder, or a command such as `{command}`"),
+            format!("give the project's folder{}", command.unwrap_or_default()),
         )
     })?;
     if let Err(error) = folder.read_dir() {
@@ -34,6 +35,12 @@ pub fn find_root(given: Option<&Path>) -> Result<PathBuf, UsageError> {
     }
     let configured = folder.ancestors().find(|folder| folder.join(CONFIG_FILE).exists());
     Ok(configured.or_else(|| top_level(&folder)).unwrap_or(&folder).to_owned())
+}
+
+/// The same for work that is about one repository, which another around it has no say in.
+pub fn find_root_in_repository(given: Option<&Path>) -> Result<PathBuf, UsageError> {
+    let (root, start) = (find_root(given)?, find_root(given.or(Some(Path::new("."))))?);
+    Ok(top_level(&start).filter(|top| top.starts_with(&root)).map_or_else(|| root.clone(), Path::to_owned))
 }
 
 /// The top of the git work tree that holds a folder. `.git` is a file in a linked one.

@@ -16,18 +16,27 @@ const MAX_LINKS: usize = 8;
 
 pub struct Snapshot<'r> {
     repository: &'r Repository,
+    /// The project's folder, which a change may have moved.
+    prefix: String,
     /// By the path from the top level.
     entries: BTreeMap<String, Entry>,
     paths: Vec<String>,
     blobs: Blobs,
 }
 
-#[derive(Clone)]
 struct Entry {
     id: String,
     is_link: bool,
-    /// Whether the work tree has this same content, which is quicker to read.
-    is_on_disk: bool,
+    on_disk: OnDisk,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum OnDisk {
+    /// So it is read from there, which is quicker.
+    Same,
+    Different,
+    /// Outside a sparse checkout, or assumed unchanged.
+    Unwatched,
 }
 
 impl<'r> Snapshot<'r> {
@@ -40,34 +49,39 @@ impl<'r> Snapshot<'r> {
         let modified: BTreeSet<_> = modified.split('\0').collect();
         let mut entries = BTreeMap::new();
         for (fields, file) in records(&listed) {
-            let [tag, mode, id, stage] = fields[..] else { continue };
-            if stage != "0" {
-                return Err(UsageError::new(
-                    format!("{file} has an unresolved merge conflict"),
-                    "resolve it, then `git add` it",
-                ));
-            }
-            // Any other tag means that git does not watch the file on disk.
-            entries.extend(
-                Entry::new(mode, id, tag == "H" && !modified.contains(file)).map(|entry| (file.to_owned(), entry)),
-            );
+            let on_disk = match fields[..] {
+                [_, _, _, stage] if stage != "0" => {
+                    return Err(UsageError::new(
+                        format!("{file} has an unresolved merge conflict"),
+                        "resolve it, then `git add` it",
+                    ));
+                }
+                ["H", _, _, _] if modified.contains(file) => OnDisk::Different,
+                ["H", _, _, _] => OnDisk::Same,
+                [_, _, _, _] => OnDisk::Unwatched,
+                _ => continue,
+            };
+            entries.extend(Entry::new(fields[1], fields[2], on_disk).map(|entry| (file.to_owned(), entry)));
         }
-        Ok(Self::new(repository, entries))
+        Ok(Self::new(repository, repository.prefix.clone(), entries))
     }
 
     pub fn work_tree(repository: &'r Repository) -> Result<Self, UsageError> {
         let mut entries = Self::index(repository)?.entries;
         let untracked = repository.ask(&["ls-files", "--others", "--exclude-standard", "-z"])?;
         let changed: Vec<_> =
-            entries.iter().filter(|(_, entry)| !entry.is_on_disk).map(|(file, _)| file.clone()).collect();
+            entries.iter().filter(|(_, entry)| entry.on_disk != OnDisk::Same).map(|(file, _)| file.clone()).collect();
         for file in changed.iter().map(String::as_str).chain(untracked.split_terminator('\0')) {
-            entries.remove(file);
             if repository.top.join(file).symlink_metadata().is_ok_and(|found| !found.is_dir()) {
-                entries
-                    .insert(file.to_owned(), Entry { id: ONLY_ON_DISK.to_owned(), is_link: false, is_on_disk: true });
+                entries.insert(
+                    file.to_owned(),
+                    Entry { id: ONLY_ON_DISK.to_owned(), is_link: false, on_disk: OnDisk::Same },
+                );
+            } else if entries.get(file).is_some_and(|entry| entry.on_disk == OnDisk::Different) {
+                entries.remove(file);
             }
         }
-        Ok(Self::new(repository, entries))
+        Ok(Self::new(repository, repository.prefix.clone(), entries))
     }
 
     /// The files of a commit, or none. What it shares with this snapshot is read as this one reads it.
@@ -76,31 +90,44 @@ impl<'r> Snapshot<'r> {
             commit.map(|commit| self.repository.ask(&["ls-tree", "-r", "-z", commit])).transpose()?.unwrap_or_default();
         let entries = records(&listed).filter_map(|(fields, file)| {
             let [mode, _, id] = fields[..] else { return None };
-            let is_on_disk = self.entries.get(file).is_some_and(|own| own.is_on_disk && own.id == id);
-            Some((file.to_owned(), Entry::new(mode, id, is_on_disk)?))
+            let on_disk =
+                self.entries.get(file).filter(|own| own.id == id).map_or(OnDisk::Different, |own| own.on_disk);
+            Some((file.to_owned(), Entry::new(mode, id, on_disk)?))
         });
-        Ok(Self::new(self.repository, entries.collect()))
+        let entries = entries.collect();
+        Ok(Self::new(self.repository, self.former_folder(&entries).unwrap_or(&self.prefix).to_owned(), entries))
     }
 
-    fn new(repository: &'r Repository, entries: BTreeMap<String, Entry>) -> Self {
-        let mut snapshot = Self { repository, entries, paths: Vec::new(), blobs: Blobs::default() };
-        let own = snapshot.entries.keys().filter_map(|file| path::below(&repository.prefix, file));
+    /// Where the project was, if its folder is new and one of its files has left another folder unchanged.
+    fn former_folder<'e>(&self, earlier: &'e BTreeMap<String, Entry>) -> Option<&'e str> {
+        earlier.keys().all(|file| path::below(&self.prefix, file).is_none()).then_some(())?;
+        let own: BTreeMap<_, _> = self.paths.iter().filter_map(|file| Some((self.content_id(file)?, file))).collect();
+        let mut gone = earlier.iter().filter(|(file, _)| !self.entries.contains_key(*file));
+        gone.find_map(|(file, entry)| {
+            Some(file.strip_suffix(own.get(entry.id.as_str())?.as_str())?.trim_end_matches('/'))
+        })
+    }
+
+    fn new(repository: &'r Repository, prefix: String, entries: BTreeMap<String, Entry>) -> Self {
+        let mut snapshot = Self { repository, prefix, entries, paths: Vec::new(), blobs: Blobs::default() };
+        let own = snapshot.entries.keys().filter_map(|file| path::below(&snapshot.prefix, file));
         let is_built =
             |file: &&str| path::ancestors(file).any(|folder| is_build_output(folder, |other| snapshot.has_file(other)));
         snapshot.paths = own.filter(|file| !is_built(file)).map(str::to_owned).collect();
         snapshot
     }
 
-    /// The entry that a path leads to through any links, and its own path from the top level.
-    fn resolve(&self, file: &str) -> io::Result<(String, &Entry)> {
-        let mut file = path::join(&self.repository.prefix, file);
+    /// The path from the top level that a project's path leads to, through links to files and to folders.
+    fn resolve(&self, file: &str) -> io::Result<String> {
+        let mut file = path::join(&self.prefix, file);
         for _ in 0..MAX_LINKS {
-            let entry =
-                self.entries.get(&file).ok_or_else(|| io::Error::other("it leads to no file of the repository"))?;
-            if !entry.is_link {
-                return Ok((file, entry));
-            }
-            file = path::join(path::parent(&file), &io::read_to_string(self.blobs.open(self.repository, &entry.id)?)?);
+            let nearest = [file.as_str()]
+                .into_iter()
+                .chain(path::ancestors(&file))
+                .find_map(|part| self.entries.get_key_value(part));
+            let Some((link, entry)) = nearest.filter(|(_, entry)| entry.is_link) else { return Ok(file) };
+            let target = io::read_to_string(self.blobs.open(self.repository, &entry.id)?)?;
+            file = path::join(path::parent(link), &(target + &file[link.len()..]));
         }
         Err(io::Error::other("it leads through too many links"))
     }
@@ -108,8 +135,8 @@ impl<'r> Snapshot<'r> {
 
 impl Entry {
     /// `None` for a submodule, whose files are another repository's.
-    fn new(mode: &str, id: &str, is_on_disk: bool) -> Option<Self> {
-        (mode != "160000").then(|| Self { id: id.to_owned(), is_link: mode == "120000", is_on_disk })
+    fn new(mode: &str, id: &str, on_disk: OnDisk) -> Option<Self> {
+        (mode != "160000").then(|| Self { id: id.to_owned(), is_link: mode == "120000", on_disk })
     }
 }
 
@@ -127,24 +154,24 @@ impl Tree for Snapshot<'_> {
     }
 
     fn open(&self, file: &str) -> io::Result<Box<dyn Read + '_>> {
-        let (file, entry) = self.resolve(file)?;
-        if entry.is_on_disk {
-            open_regular(&self.repository.top.join(file))
-        } else {
-            self.blobs.open(self.repository, &entry.id)
+        let file = self.resolve(file)?;
+        match self.entries.get(&file).ok_or_else(|| io::Error::other("it leads to no file of the repository"))? {
+            Entry { on_disk: OnDisk::Same, .. } => open_regular(&self.repository.top.join(file)),
+            Entry { id, .. } => self.blobs.open(self.repository, id),
         }
     }
 
     fn has_file(&self, file: &str) -> bool {
-        self.entries.contains_key(&path::join(&self.repository.prefix, file))
+        self.content_id(file).is_some()
     }
 
     fn files_below(&self, folder: &str) -> Vec<String> {
-        let from_top = path::join(&self.repository.prefix, folder);
+        let Ok(from_top) = self.resolve(folder) else { return Vec::new() };
         self.entries.keys().filter_map(|file| Some(path::join(folder, path::below(&from_top, file)?))).collect()
     }
 
     fn content_id(&self, file: &str) -> Option<&str> {
-        self.resolve(file).ok().map(|(_, entry)| entry.id.as_str())
+        let target = self.resolve(file).ok().and_then(|target| self.entries.get(&target));
+        Some(&target.or_else(|| self.entries.get(&path::join(&self.prefix, file)))?.id)
     }
 }

@@ -1,5 +1,6 @@
 //! Comments of the form `ruling: allow(LINT) REASON`.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
@@ -24,15 +25,17 @@ pub(super) fn may_be_in(text: &str) -> bool {
 pub(super) fn find(project: &Project, program: &Program) -> Vec<Permit> {
     let mut found = Vec::new();
     for file in project.sql.iter().filter(|file| may_be_in(&file.text)) {
-        let comments = ruling_sql::comments(&file.text);
-        found.extend(marks(file, |at, _| comments.iter().any(|comment| comment.start == at)));
+        let starts: BTreeSet<_> = ruling_sql::comments(&file.text).into_iter().map(|comment| comment.start).collect();
+        found.extend(marks(file, |at, _| starts.contains(&at)));
     }
     for file in program.live_files().filter(|file| may_be_in(&file.source.text)) {
         let (comments, has_sql) = (file.comments(), may_hold_schema(&file.source.text));
-        // Inside a string of SQL, only an SQL comment can stand.
-        let is_in_sql = |at: usize| has_sql && !comments.iter().any(|comment| comment.contains(&at));
         found.extend(marks(&file.source, |at, opener| {
-            comments.iter().any(|comment| comment.start == at) || (opener == "--" && is_in_sql(at))
+            match comments.get(comments.partition_point(|comment| comment.end <= at)) {
+                Some(comment) if comment.contains(&at) => comment.start == at,
+                // Inside a string of SQL, only an SQL comment can stand.
+                _ => has_sql && opener == "--",
+            }
         }));
     }
     found

@@ -14,7 +14,7 @@ use serde::Serialize;
 use crate::check::Report;
 use crate::config::Level;
 use crate::finding::{Finding, Notice};
-use crate::input::nearest;
+use crate::input::{Text, nearest};
 use crate::lint::Lint;
 use crate::project::Project;
 use crate::settings::Settings;
@@ -103,7 +103,13 @@ pub(crate) fn in_settings(settings: &Settings) -> Vec<Exception> {
         .exclude
         .iter()
         .map(|glob| Exception::new(ExceptionKind::Exclusion, settings.entry(glob).at, "", glob.as_str()));
-    let levels = config.levels.iter().filter(|(_, level)| **level != Level::Error).map(|(lint, level)| {
+    let is_warning_anyway = |name: &str| {
+        matches!(Notice::named(name), Some(Notice::UnusedRuling | Notice::UnmatchedPath | Notice::StaleBaseline))
+    };
+    let is_lowered = |(lint, level): &(&Text, &Level)| {
+        **level == Level::Off || (**level == Level::Warn && !is_warning_anyway(lint.as_str()))
+    };
+    let levels = config.levels.iter().filter(is_lowered).map(|(lint, level)| {
         Exception::new(
             ExceptionKind::Level,
             settings.entry(lint).at,
@@ -111,7 +117,15 @@ pub(crate) fn in_settings(settings: &Settings) -> Vec<Exception> {
             if *level == Level::Off { "off" } else { "warn" },
         )
     });
-    exclusions.chain(levels).collect()
+    let extensions = config
+        .extend
+        .iter()
+        .flat_map(|(lint, lists)| lists.values().flatten().map(move |entry| (lint.as_str(), entry)));
+    let added = extensions.chain(config.model_clients.iter().map(|entry| ("", entry)));
+    let vetoes = added.filter(|(_, entry)| entry.as_str().starts_with('!'));
+    let vetoes = vetoes
+        .map(|(lint, entry)| Exception::new(ExceptionKind::Exclusion, settings.entry(entry).at, lint, entry.as_str()));
+    exclusions.chain(levels).chain(vetoes).collect()
 }
 
 impl Permits {
@@ -213,6 +227,6 @@ impl Permits {
 }
 
 fn unknown_lint(name: &str, settings: &Settings) -> String {
-    let known = nearest(name, settings.lints.iter().map(|lint| lint.name.as_str())).unwrap_or_default();
-    format!("there is no lint `{name}`; the nearest is `{known}`")
+    let known = nearest(name, settings.lints.iter().map(|lint| lint.name.as_str()));
+    format!("there is no lint `{name}`{}", known.map(|known| format!("; the nearest is `{known}`")).unwrap_or_default())
 }

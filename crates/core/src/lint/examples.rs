@@ -16,8 +16,8 @@ pub struct Example {
 
 pub enum ExampleOutcome {
     Passed,
-    /// It should have been rejected.
-    Missed,
+    /// It should have been rejected. With the lint's paths that match nothing in it.
+    Missed(Vec<String>),
     /// It should have been clean.
     Noisy(Finding),
     /// It cannot be read, so it shows nothing.
@@ -31,7 +31,12 @@ impl Example {
         let first_of = |name: &str| findings.iter().find(|finding| finding.lint == name).cloned();
         match (first_of(Notice::Unread.name()), first_of(&lint.name), self.expected) {
             (Some(unread), ..) => ExampleOutcome::Unread(unread),
-            (_, None, Verdict::Reject) => ExampleOutcome::Missed,
+            (_, None, Verdict::Reject) => {
+                let unmatched = findings
+                    .iter()
+                    .filter(|one| one.lint == Notice::UnmatchedPath.name() && one.at.path() == lint.name_at.path());
+                ExampleOutcome::Missed(unmatched.map(|one| one.item.clone()).collect())
+            }
             (_, Some(finding), Verdict::Accept) => ExampleOutcome::Noisy(finding),
             _ => ExampleOutcome::Passed,
         }

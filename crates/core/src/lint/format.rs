@@ -167,12 +167,10 @@ pub struct Clients {
     pub kinds: Vec<Text>,
     /// It ends with one of these, or with a kind.
     pub roles: Vec<Text>,
-    /// It has none of these.
-    pub unless: Vec<Text>,
     /// The method's name starts with one of these.
     pub verbs: Vec<Text>,
-    /// Its other words are verbs or these.
-    pub objects: Vec<Text>,
+    /// Neither name has one of these.
+    pub unless: Vec<Text>,
 }
 
 /// Further sites, told by their names.
@@ -187,8 +185,10 @@ pub struct Named {
     pub drawn_by: Vec<Text>,
     /// Words which show that a name means the phrase in this sense.
     pub confirmed_by: Vec<Text>,
-    /// Words which show that it does not.
+    /// Words which show that it does not, also in the name of its type or module.
     pub other_senses: Vec<Text>,
+    /// Words which show that only in its own name, and only if nothing confirms it.
+    pub doubted_by: Vec<Text>,
 }
 
 /// SQL for a schema rule and Rust for the others. A line `=== path ===` starts a file of that name.

@@ -116,6 +116,7 @@ impl Lint {
     /// The way out, and how to get an exception.
     pub fn help(&self) -> String {
         let (name, way_out) = (&self.name, self.decision.way_out.trim());
+        let way_out = format!("{way_out}{}", if way_out.ends_with(['.', '!', '?']) { "" } else { "." });
         if self.takes_rulings {
             format!(
                 "{way_out} Or ask the owner for a ruling:\n#[owner_ruling(lint = \"{name}\", owner = \"..\", date = \"YYYY-MM-DD\", reason = \"..\")]"

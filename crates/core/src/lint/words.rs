@@ -72,8 +72,24 @@ impl<'a> Compiler<'a> {
         for term in written.trim_start_matches('^').trim_end_matches('$').split_whitespace() {
             match (term.strip_prefix('@'), term.strip_suffix('*')) {
                 (Some(name), _) => terms.push(Term::List(self.list(name, entry)?)),
-                (_, Some(prefix)) => terms.push(Term::Prefix(prefix.to_lowercase())),
-                _ => terms.extend(ruling_source::words(term).into_iter().map(Term::Word)),
+                (_, plain)
+                    if plain
+                        .unwrap_or(term)
+                        .contains(|c: char| !c.is_alphanumeric() && !matches!(c, '_' | '-' | '\'')) =>
+                {
+                    let next_step = "write words, such as \"card number\"; they match anywhere in a name, and each alternative is an entry of its own";
+                    return Err(
+                        UsageError::new(format!("`{term}` is not a word pattern"), next_step).at(entry.at.clone())
+                    );
+                }
+                (_, prefix) => {
+                    terms.extend(ruling_source::words(term).into_iter().map(Term::Word));
+                    if prefix.is_some_and(|prefix| prefix.ends_with(char::is_alphanumeric))
+                        && let Some(Term::Word(last)) = terms.pop()
+                    {
+                        terms.push(Term::Prefix(last));
+                    }
+                }
             }
         }
         if terms.is_empty() {

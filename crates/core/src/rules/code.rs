@@ -13,7 +13,7 @@ use crate::lint::{Compiler, Lint, Lists, format};
 #[derive(Default)]
 pub struct CodeRule {
     targets: Calls,
-    noun: String,
+    pub noun: String,
     gates: Vec<PathPattern>,
     functions: Vec<PathPattern>,
     slots: Vec<PathPattern>,
@@ -43,13 +43,12 @@ impl CodeRule {
         let phrases = |texts: &[Text]| {
             Ok::<_, UsageError>(lists.strings(texts)?.iter().map(|text| words(text).join(" ")).collect())
         };
-        let format::Clients { kinds, roles, unless, verbs, objects } = &written.clients;
+        let format::Clients { kinds, roles, unless, verbs } = &written.clients;
         rule.targets.clients = Clients {
             kinds: phrases(kinds)?,
             roles: phrases(roles)?,
             unless: phrases(unless)?,
             verbs: phrases(verbs)?,
-            objects: phrases(objects)?,
         };
         if let Some(named) = &written.named {
             let drawn_by = rule.patterns(lists.expand(&named.drawn_by)?, Presence::Callable)?;
@@ -65,8 +64,10 @@ impl CodeRule {
         lists: &Lists,
     ) -> Result<Self, UsageError> {
         let mut rule = Self { noun: noun.clone().unwrap_or_else(|| "forbidden call".to_owned()), ..Self::default() };
-        let (requests, paths): (Vec<_>, Vec<_>) =
-            lists.expand(targets)?.into_iter().partition(|entry| entry.text.starts_with("POST "));
+        let (requests, paths): (Vec<_>, Vec<_>) = lists
+            .expand(targets)?
+            .into_iter()
+            .partition(|entry| entry.text.starts_with("POST ") && entry.text.trim() != "POST");
         rule.targets.endpoints =
             requests.iter().map(|entry| Endpoint::new(entry.text["POST ".len()..].trim())).collect();
         rule.targets.paths = rule.patterns(paths, Presence::Callable)?;
@@ -92,7 +93,8 @@ impl CodeRule {
         let has_targets = !(self.targets.paths.is_empty()
             && self.targets.endpoints.is_empty()
             && self.targets.clients.kinds.is_empty());
-        let has_sites = !(self.functions.is_empty() && self.slots.is_empty() && self.senses.is_none());
+        let has_sites =
+            self.senses.is_some() || self.functions.iter().chain(&self.slots).any(|path| !path.is_exception());
         (!has_targets || !has_sites).then_some("a list of this rule is empty, so it can reject nothing")
     }
 

@@ -14,6 +14,7 @@ pub struct Senses {
     drawn_by: Vec<PathPattern>,
     confirmed_by: Condition,
     other_senses: Condition,
+    doubted_by: Condition,
 }
 
 impl Senses {
@@ -43,6 +44,7 @@ impl Senses {
             drawn_by,
             confirmed_by,
             other_senses,
+            doubted_by: compiler.condition(&written.doubted_by)?,
         }))
     }
 
@@ -57,25 +59,32 @@ impl Senses {
             Some((start, phrase))
         })?;
         let end = start + phrase.len();
-        let (before, after, is_plural) = (&name[..start], &name[end..], name[start..end] != **phrase);
-        let rest = [before, after].concat();
-        let is_beside_other = [before.last(), after.first()]
-            .into_iter()
-            .flatten()
-            .any(|word| self.other_senses.holds_for(std::slice::from_ref(word)));
-        if is_beside_other || (is_plural && self.other_senses.holds_for(&rest)) {
-            return Some(false);
-        }
-        let by_name = self.sense_of(&name).or((is_plural && plural_is_other).then_some(false));
-        Some(by_name.or_else(|| around.iter().take(2).find_map(|outer| self.sense_of(&words(outer)))).unwrap_or(true))
-    }
-
-    fn sense_of(&self, words: &[String]) -> Option<bool> {
-        if self.confirmed_by.holds_for(words) {
-            Some(true)
+        let is_plural = name[start..end] != **phrase;
+        // In `image_placeholder` and `placeholder_hero_image`, these say what it stands in for.
+        let head =
+            name[end..].split(|word| matches!(word.as_str(), "for" | "in" | "of" | "from")).next().unwrap_or_default();
+        let is_other = self.other_senses.holds_for(&name) || self.doubted_by.holds_for(&name);
+        Some(if self.confirmed_by.holds_for(phrase) {
+            true
+        } else if self.other_senses.holds_for(&name[start.saturating_sub(1)..start])
+            || self.other_senses.holds_for(head)
+            || (is_plural && is_other)
+        {
+            false
+        } else if self.confirmed_by.holds_for(&name) {
+            true
         } else {
-            self.other_senses.holds_for(words).then_some(false)
-        }
+            let sense_of = |outer: Vec<String>| {
+                if self.confirmed_by.holds_for(&outer) {
+                    Some(true)
+                } else {
+                    self.other_senses.holds_for(&outer).then_some(false)
+                }
+            };
+            !is_other
+                && !(is_plural && plural_is_other)
+                && around.iter().take(2).find_map(|outer| sense_of(words(outer))).unwrap_or(true)
+        })
     }
 }
 
@@ -86,6 +95,11 @@ impl Naming for Senses {
 
     fn names_site(&self, name: &str, around: &[&str]) -> bool {
         self.means(name, around, true).unwrap_or(false)
+    }
+
+    fn leaves_no_doubt(&self, name: &str) -> bool {
+        let name = words(name);
+        self.phrases.contains(&name) || self.confirmed_by.holds_for(&name)
     }
 
     fn names_container(&self, name: &str, around: &[&str]) -> bool {

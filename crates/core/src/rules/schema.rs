@@ -157,6 +157,11 @@ fn rejection<'c>(clauses: &'c [Clause], subject: &Subject, former_names: &[Name]
         grounds.trace.push(TraceStep { at: former.at.clone(), note: "its former name".to_owned() });
         Some((clause, grounds))
     };
+    // Nearly every name ends here, without its siblings being looked at.
+    let mut rejecting = clauses.iter().filter(|clause| clause.verdict == Verdict::Reject);
+    if former_names.is_empty() && !rejecting.any(|clause| clause.grounds(subject).is_some()) {
+        return None;
+    }
     let decided = first_match(subject).or_else(|| former_names.iter().rev().find_map(under_former_name));
     decided.filter(|(clause, _)| clause.verdict == Verdict::Reject)
 }

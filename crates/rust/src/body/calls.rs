@@ -53,14 +53,8 @@ impl Lowering<'_> {
                 self.program.associated(first, self.program.defs[declared].name())
             }
             (Ty::Own(..), actual) if instances.len() > 1 => {
-                let takes = |instance: &&Instance| match (
-                    self.program.signature(instance.def).parameters.first().map(|p| &p.ty),
-                    actual,
-                ) {
-                    (Some(Ty::Own(wanted, _)), Ty::Own(given, _)) => wanted == given,
-                    (wanted, _) => {
-                        wanted.is_some_and(|wanted| std::mem::discriminant(wanted) == std::mem::discriminant(actual))
-                    }
+                let takes = |one: &&Instance| {
+                    self.program.signature(one.def).parameters.first().is_some_and(|taken| taken.ty.is_like(actual))
                 };
                 instances.iter().filter(takes).copied().collect()
             }
@@ -97,6 +91,10 @@ impl Lowering<'_> {
         {
             return text;
         }
+        // A signal splits into a reader and a writer of the same value.
+        if name == "split" && call.args.is_empty() && !matches!(on, Ty::Own(..) | Ty::Foreign(..)) {
+            return self.tuple(vec![receiver, receiver]);
+        }
         let callee =
             self.program.method(&on, &name, call.args.len()).unwrap_or_else(|| Callee::Foreign(self.chain(&on, &name)));
         let arguments = self.arguments(&callee, &on, vec![receiver], &call.args);
@@ -104,6 +102,19 @@ impl Lowering<'_> {
         let written = call.turbofish.as_ref().map(|list| self.types.listed(list)).unwrap_or_default();
         let ty = match (&callee, Method::named(&name)) {
             (Callee::Own(..), _) => self.program.call_result(&callee, &on, &written, &types),
+            // The toolkits' ways to a component's own data.
+            _ if call.args.is_empty() && matches!(name.as_str(), "props" | "imp") => {
+                let own =
+                    self.types.generic("Self").and_then(|ty| if let Ty::Own(def, _) = ty { Some(*def) } else { None });
+                own.filter(|_| name == "props")
+                    .and_then(|def| self.program.associated_type(def, "Properties"))
+                    .unwrap_or_default()
+            }
+            _ if name == "new"
+                && let [_, maker @ Ty::Function(_)] = &types[..] =>
+            {
+                maker.called()
+            }
             // With no key, `get` reads a cell or a signal.
             _ if call.args.is_empty() && matches!(name.as_str(), "get" | "get_mut") => on,
             (_, Some(Method::Convert) | None)
@@ -129,6 +140,11 @@ impl Lowering<'_> {
         {
             let local = &mut self.body.locals[*local];
             local.ty = local.ty.clone().or(Ty::many(element.clone()));
+        }
+        if let (Callee::Foreign(_), Some(Method::Store), [place, .., value]) =
+            (&callee, Method::named(&name), &arguments[..])
+        {
+            self.note_stored(*place, *value);
         }
         self.call(callee, Style::Method, arguments, ty, at)
     }
@@ -184,7 +200,14 @@ impl Lowering<'_> {
                     (Some(Method::Reduce), Some(first)) if closure.inputs.len() == 2 => {
                         vec![types[types.len() - 1].clone(), first.item()]
                     }
-                    (None, Some(Ty::Foreign(..))) | (_, None) => Vec::new(),
+                    // A context hands its closure the value that it is for.
+                    (None, Some(Ty::Foreign(_, held))) => held
+                        .iter()
+                        .filter(|held| matches!(held, Ty::Own(..)) && chain.last() != "new")
+                        .take(1)
+                        .cloned()
+                        .collect(),
+                    (_, None) => Vec::new(),
                     (_, Some(first)) => vec![first.item()],
                 },
             };

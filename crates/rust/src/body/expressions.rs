@@ -5,9 +5,9 @@ use syn::ext::IdentExt;
 use syn::{BinOp, Expr};
 
 use super::statements::has_cfg_test;
-use super::{Build, Holder, Lowering, NodeId, Op, Property, Step, Text};
+use super::{Build, Holder, LocalId, Lowering, NodeId, Op, Property, Step, Text};
 use crate::syntax::Span;
-use crate::types::{Shape, Ty};
+use crate::types::{Method, Shape, Ty};
 
 /// A field of a struct literal or an attribute in markup: its name, the name's place, and its value.
 pub(super) type Named = (SmolStr, Span, NodeId);
@@ -214,8 +214,35 @@ impl Lowering<'_> {
     }
 
     fn assignment(&mut self, left: &Expr, right: &Expr) -> NodeId {
+        let first = self.next_id();
         let value = self.expression(right);
-        self.assign(left, value)
+        let assignment = self.assign(left, value);
+        // In `a.f = g(a.f)`, the old value of the field brings nothing that it did not have.
+        if let Op::Assign { place, .. } = self.body.nodes[assignment].op
+            && let Some(own) = self.field_of_local(place)
+        {
+            let rereads: Vec<_> =
+                (first.0..=value.0).map(NodeId).filter(|&node| self.field_of_local(node) == Some(own)).collect();
+            rereads.into_iter().for_each(|node| self.body.nodes[node].op = Op::Constant);
+        }
+        assignment
+    }
+
+    fn field_of_local(&self, node: NodeId) -> Option<(LocalId, Step)> {
+        let Op::Part(base, step @ Step::Field(_)) = self.body.nodes[node].op else { return None };
+        if let Op::Read(local) = self.body.nodes[base].op { Some((local, step)) } else { None }
+    }
+
+    /// Notes a value that is written into a field, also through its lock.
+    pub(super) fn note_stored(&mut self, place: NodeId, value: NodeId) {
+        let through_access = |&node: &NodeId| {
+            Some(self.body.call(node).filter(|call| call.known_method() == Some(Method::Access))?.arguments[0])
+        };
+        let root = &self.body.nodes[std::iter::successors(Some(place), through_access).last().unwrap_or(place)];
+        if let Op::Part(_, Step::Field(field)) = root.op {
+            let name = self.program.with_field(field, |field| field.name.clone());
+            self.body.properties.push(Property { name, at: root.at, value, holder: Holder::Own(field.shape) });
+        }
     }
 
     fn assign(&mut self, left: &Expr, value: NodeId) -> NodeId {
@@ -227,13 +254,12 @@ impl Lowering<'_> {
             return self.constant(Ty::Scalar);
         }
         let place = self.expression(left);
-        if let Expr::Field(access) = left {
-            let (name, at) = self.member_name(&access.member);
-            let holder = match self.body.nodes[place].op {
-                Op::Part(_, Step::Field(field)) => Holder::Own(field.shape),
-                _ => Holder::Other(SmolStr::default()),
-            };
-            self.body.properties.push(Property { name, at, value, holder });
+        match left {
+            Expr::Field(access) if !matches!(self.body.nodes[place].op, Op::Part(_, Step::Field(_))) => {
+                let (name, at) = self.member_name(&access.member);
+                self.note_properties(&[(name, at, value)], || Holder::Other(SmolStr::default()));
+            }
+            _ => self.note_stored(place, value),
         }
         self.add(Op::Assign { place, value }, Ty::Scalar, self.body.nodes[place].at)
     }

@@ -4,8 +4,9 @@ use smol_str::{SmolStr, ToSmolStr};
 use syn::Expr;
 
 use super::paths::Meaning;
-use super::{Lowering, NodeId};
+use super::{Lowering, NodeId, Style};
 use crate::syntax::Span;
+use crate::types::{Method, Ty};
 
 /// A value after a format string, with its name if it is written as `name = value`.
 type Argument = (Option<SmolStr>, NodeId);
@@ -60,6 +61,14 @@ impl Lowering<'_> {
         let root = parts.next()?.trim_end_matches("()");
         let meaning @ (Meaning::Local(_) | Meaning::Static(_)) = self.meaning_of(&[root.into()]) else { return None };
         let value = self.value_of(meaning, at);
-        Some(parts.filter(|part| !part.contains('(')).take(8).fold(value, |value, field| self.member(value, field, at)))
+        Some(parts.take(8).fold(value, |value, part| match part.split_once('(') {
+            None => self.member(value, part, at),
+            Some((name, _)) if let Some(callee) = self.program.method(&self.ty(value), &name.into(), 0) => {
+                let ty = self.program.call_result(&callee, &self.ty(value), &[], &[]);
+                self.call(callee, Style::Method, vec![value], ty, at)
+            }
+            Some((name, _)) if Method::named(name) == Some(Method::Scalar) => self.constant(Ty::Scalar),
+            Some(_) => value,
+        }))
     }
 }

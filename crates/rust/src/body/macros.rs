@@ -26,6 +26,7 @@ impl Lowering<'_> {
         }
         let list = Punctuated::<Expr, Token![,]>::parse_terminated.parse2(call.tokens.clone()).ok();
         let list: Option<Vec<_>> = list.as_ref().map(|list| list.iter().collect());
+        let properties = self.body.properties.len();
         let values = match (name, list.as_deref()) {
             ("stringify" | "quote" | "cfg" | "macro_rules" | "lazy_static" | "thread_local", _) => Vec::new(),
             ("format" | "format_args", Some(list)) => return self.format(list),
@@ -33,7 +34,7 @@ impl Lowering<'_> {
                 let (place, value) = (self.expression(place), self.format(list));
                 return self.add(Op::Assign { place, value }, Ty::Scalar, at);
             }
-            ("vec" | "join" | "try_join" | "concat" | "dbg" | "pin", Some(list)) => return self.gathered(name, list),
+            ("vec" | "join" | "try_join" | "concat" | "pin", Some(list)) => return self.gathered(name, list),
             ("select" | "select_biased", _) if let Ok(arms) = select_arms.parse2(call.tokens.clone()) => {
                 return self.select(&arms);
             }
@@ -45,7 +46,23 @@ impl Lowering<'_> {
             }
             _ => self.loose_tokens(call.tokens.clone()),
         };
-        let chain = Chain::of_path(foreign.as_ref().unwrap_or(&path));
+        // The named arguments of a message are no properties.
+        if name.contains("print")
+            || name.contains("span")
+            || matches!(name, "trace" | "debug" | "info" | "warn" | "error" | "event" | "panic" | "t" | "fl")
+        {
+            self.body.properties.truncate(properties);
+        }
+        let is_standard = path.len() == 1
+            && matches!(
+                name,
+                "print" | "println" | "eprint" | "eprintln" | "panic" | "todo" | "unimplemented" | "env" | "dbg"
+            );
+        let chain = Chain::of_path(&if is_standard {
+            vec!["std".into(), name.into()]
+        } else {
+            foreign.unwrap_or_else(|| path.clone())
+        });
         let never_returns =
             matches!(name, "panic" | "todo" | "unimplemented" | "unreachable" | "bail" | "anyhow" | "matches");
         let ty = if name == "matches" { Ty::Scalar } else { Ty::Unknown };

@@ -162,6 +162,13 @@ fn attribute(input: ParseStream, in_element: bool) -> syn::Result<(Ident, Expr)>
         let name: Ident = syn::parse2(input.parse::<proc_macro2::Group>()?.stream())?;
         return Ok((name.clone(), syn::parse2(TokenTree::from(name).into())?));
     }
+    if input.peek(syn::LitStr) && input.peek2(Token![:]) {
+        // A key of `json!`.
+        let key: syn::LitStr = input.parse()?;
+        let mut name: Ident = syn::parse_str(&key.value())?;
+        name.set_span(key.span());
+        return Ok((name, input.parse::<Token![:]>().and_then(|_| input.parse())?));
+    }
     let mut name = input.call(Ident::parse_any)?;
     let is_prefixed =
         |input: ParseStream| input.peek2(Ident::peek_any) && input.peek3(Token![=]) && input.peek(Token![:]);
@@ -179,7 +186,13 @@ fn attribute(input: ParseStream, in_element: bool) -> syn::Result<(Ident, Expr)>
     if input.peek(Token![=]) && !input.peek(Token![==]) && !input.peek(Token![=>]) {
         return Ok((name, input.parse::<Token![=]>().and_then(|_| attribute_value(input))?));
     }
-    if in_element && (input.is_empty() || input.peek(Token![,]) || input.peek(Token![/]) || input.peek(Token![>])) {
+    if in_element
+        && (input.is_empty()
+            || (input.peek(Ident::peek_any) && input.peek2(Token![=]))
+            || input.peek(Token![,])
+            || input.peek(Token![/])
+            || input.peek(Token![>]))
+    {
         return Ok((name.clone(), syn::parse2(TokenTree::from(name).into())?));
     }
     Err(input.error("no attribute"))

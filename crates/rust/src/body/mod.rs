@@ -24,6 +24,9 @@ use crate::program::Program;
 use crate::syntax::{Code, ItemKind, Span};
 use crate::types::{Ty, TypeScope};
 
+/// A syntax tree can take three hundred times its text.
+const MAX_BODY_BYTES: usize = 1 << 20;
+
 impl Program {
     pub(crate) fn body(&self, instance: Instance) -> Rc<Body> {
         self.caches.bodies.get_or(instance, || {
@@ -77,6 +80,14 @@ impl<'p> Lowering<'p> {
             lowering.specialize(Ty::Own(on, Rc::new([])));
         }
         let value = match (def.item.kind, &def.item.body) {
+            (_, Some(body)) if body.len() > MAX_BODY_BYTES => {
+                program.give_up(
+                    def.name_span(),
+                    def.code.span(def.item.whole.clone()),
+                    "this body is larger than 1 MiB",
+                );
+                None
+            }
             (ItemKind::Function, Some(body)) => {
                 lowering.parse(def.item.header.start..body.end).map(|f| lowering.function(&f))
             }

@@ -27,7 +27,18 @@ impl Lowering<'_> {
         match (&written.qself, path.last()) {
             (Some(qself), Some(name)) => {
                 let named_trait = self.types.named(&path[..path.len() - 1], Vec::new());
-                self.associated(self.types.ty(&qself.ty).or(named_trait), name)
+                let on = self.types.ty(&qself.ty).or(named_trait.clone());
+                match (self.associated(on, name), named_trait) {
+                    (Meaning::Function(Callee::Own(all, _), on), Ty::Dyn(traits)) if all.len() > 1 => {
+                        let of_trait = |one: &&Instance| {
+                            self.program.defs[one.def].owner.and_then(|owner| self.program.implemented_trait(owner))
+                                == Some(traits[0])
+                        };
+                        let kept: Rc<[Instance]> = all.iter().filter(of_trait).copied().collect();
+                        self.own(if kept.is_empty() { all } else { kept }, on)
+                    }
+                    (meaning, _) => meaning,
+                }
             }
             _ => self.meaning_of(&path),
         }

@@ -123,5 +123,11 @@ fn is_for_tests(statement: &Stmt) -> bool {
 
 pub(super) fn has_cfg_test(attributes: &[syn::Attribute]) -> bool {
     let mut lists = attributes.iter().filter_map(|attribute| attribute.meta.require_list().ok());
-    lists.any(|list| list.path.is_ident("cfg") && list.tokens.to_smolstr() == "test")
+    lists.any(|list| {
+        list.path.is_ident("cfg")
+            && matches!(
+                list.tokens.to_smolstr().split([' ', '(', ',']).filter(|word| !word.is_empty()).collect::<Vec<_>>()[..],
+                ["test"] | ["all", "test", ..]
+            )
+    })
 }

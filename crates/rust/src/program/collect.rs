@@ -178,6 +178,13 @@ impl<'p> Collector<'p> {
             None if item.kind == ItemKind::Impl => {}
             None => self.bind(at.module, item.name.clone(), Target::Def(id), item.is_public),
         }
+        // yew's `#[function_component(Name)]` gives the function a second name.
+        let mut attributes = item.attributes.iter().map(|attribute| &code.text()[attribute.clone()]);
+        let second_name = attributes.find_map(|text| text.split_once("component(")?.1.split(')').next());
+        if let Some(name) = second_name.filter(|name| name.starts_with(char::is_uppercase)) {
+            self.program.renames.entry(item.name.clone()).or_default().push(name.into());
+            self.bind(at.module, name.into(), Target::Def(id), item.is_public);
+        }
         if !item.children.is_empty() {
             self.collect(
                 &item.children,
@@ -189,8 +196,10 @@ impl<'p> Collector<'p> {
 
     fn module(&mut self, item: &Item, code: &Rc<Code>, at: &Position) {
         let attributes = item.attributes.iter().map(|attribute| &code.text()[attribute.clone()]);
-        let written_paths: Vec<_> =
-            attributes.filter_map(written_path).map(|file| path::join(&at.path_base, file)).collect();
+        let written_paths: Vec<_> = attributes
+            .filter_map(written_path)
+            .map(|file| path::join(&at.path_base, &file.replace('\\', "/")))
+            .collect();
         let folder = path::join(&at.folder, &item.name);
         if item.is_test {
             self.folders.insert(folder.clone(), None);
@@ -248,7 +257,6 @@ impl<'p> Collector<'p> {
                     &Position { expansions: at.expansions + 1, ..at.clone() },
                 );
             }
-            // `lazy_static!`, `thread_local!` and `cfg_if!` hold items nearly as they are written elsewhere.
             None => self.collect(&item.children, code, at),
         }
     }

@@ -21,6 +21,12 @@ pub(super) struct Macro {
     at: usize,
 }
 
+impl Macro {
+    pub fn text(&self) -> &str {
+        &self.rules.code.text()[self.rules.body.clone()]
+    }
+}
+
 impl Program {
     pub(super) fn add_macros(&mut self, items: &[Arc<Item>], file: FileId) {
         for item in items.iter().filter(|item| !item.is_test) {
@@ -59,22 +65,35 @@ impl Program {
         let (spent, first_call) = if depth == 0 { (0, at) } else { self.expansion_spent.get() };
         if depth >= MAX_EXPANSION_DEPTH || spent > MAX_BYTES_PER_CALL {
             let cause = format!("this macro expands more than {MAX_EXPANSION_DEPTH} deep, or to more than 4 MiB");
-            self.give_up(first_call, first_call, &cause);
+            self.give_up(first_call, self.item_around(first_call), &cause);
             self.expansion_spent.set((MAX_BYTES_PER_CALL + 1, first_call));
             return None;
         }
         let expansion = match nearest.rules.expand(call, arguments) {
             Ok(expansion) => expansion?,
             Err(fault) => {
-                self.give_up(first_call, first_call, &fault.cause);
+                self.give_up(first_call, self.item_around(first_call), &fault.cause);
                 return None;
             }
         };
         self.expansion_spent.set((spent + expansion.text().len() + 64, first_call));
         if let Err(fault) = Tokens::new(expansion.text(), 0..expansion.text().len()).and_then(|all| check_shape(&all)) {
-            self.give_up(first_call, first_call, &format!("in this macro's expansion, {}", fault.cause));
+            self.give_up(
+                first_call,
+                self.item_around(first_call),
+                &format!("in this macro's expansion, {}", fault.cause),
+            );
             return None;
         }
         Some(expansion)
+    }
+
+    /// The innermost item of a file that holds a place.
+    fn item_around(&self, at: Span) -> Span {
+        let holding =
+            |items: &[Arc<Item>]| items.iter().find(|item| item.whole.contains(&(at.start as usize))).cloned();
+        let innermost =
+            std::iter::successors(holding(self.files[at.file as usize].items()), |item| holding(&item.children)).last();
+        innermost.map_or(at, |item| Span { start: item.whole.start as u32, end: item.whole.end as u32, ..at })
     }
 }

@@ -1,13 +1,12 @@
 //! Which bodies hold a word. This is what lets a search leave all the others unparsed.
 
 use std::hash::BuildHasher;
-use std::rc::Rc;
 
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use smol_str::SmolStr;
 
-use super::{DefId, Effort, Program};
+use super::{DefId, Program};
 use crate::syntax::{ItemKind, is_word_byte};
 
 /// Sorted pairs of a word's hash and a text that holds it. A collision only costs a needless parse.
@@ -16,10 +15,20 @@ pub(super) struct Mentions {
     holders: Vec<Holder>,
 }
 
+/// A word with the text around it.
+#[derive(Clone, Copy)]
+pub struct Occurrence<'a> {
+    /// `None` in a macro's definition.
+    pub body: Option<DefId>,
+    pub before: &'a str,
+    pub after: &'a str,
+}
+
 enum Holder {
     Body(DefId),
-    /// A macro or a type alias: whoever names it may mean the word.
-    Name(SmolStr),
+    /// Whoever names one of these may mean the word.
+    Macro(SmolStr),
+    Alias(SmolStr),
 }
 
 impl Program {
@@ -32,41 +41,76 @@ impl Program {
     }
 
     /// The bodies that may use a name: as it is, renamed by an import or an alias, or through a macro. Sorted.
-    pub(crate) fn mentioning(&self, word: &str) -> Rc<[DefId]> {
-        if self.effort == Effort::Exhaustive {
-            return self.bodies().collect();
-        }
-        self.caches.mentioning.get_or(word.into(), || {
-            let index = self.caches.mentions.get_or_init(|| self.index_mentions());
-            let (mut pending, mut seen, mut bodies) = (vec![word], FxHashSet::default(), Vec::new());
-            while let Some(word) = pending.pop().filter(|_| seen.len() < 4096) {
-                if !seen.insert(word) {
-                    continue;
-                }
-                pending.extend(self.renames.get(word).into_iter().flatten().map(SmolStr::as_str));
-                let hash = hash(word.as_bytes());
-                let from = &index.pairs[index.pairs.partition_point(|pair| pair.0 < hash)..];
-                for &(_, holder) in from.iter().take_while(|pair| pair.0 == hash) {
-                    match &index.holders[holder as usize] {
-                        Holder::Body(def) => bodies.push(*def),
-                        Holder::Name(name) => pending.push(name),
+    /// Where the name itself stands, one occurrence must fit.
+    pub(crate) fn mentioning(&self, word: &str, fits: impl Fn(Occurrence) -> bool) -> Vec<DefId> {
+        let index = self.caches.mentions.get_or_init(|| self.index_mentions());
+        let finder = memchr::memmem::Finder::new(word);
+        let fits_in = |body: Option<DefId>, text: &str| {
+            finder.find_iter(text.as_bytes()).map(|at| (&text[..at], &text[at + word.len()..])).any(
+                |(before, after)| {
+                    let is_whole =
+                        !before.bytes().next_back().into_iter().chain(after.bytes().next()).any(is_word_byte);
+                    let occurrence = Occurrence {
+                        body,
+                        before: before.trim_end_matches("r#").trim_end(),
+                        after: after.trim_start(),
+                    };
+                    is_whole && !before.ends_with('$') && (fits(occurrence) || self.is_macro_argument(occurrence))
+                },
+            )
+        };
+        let (mut pending, mut seen, mut bodies) = (vec![word], FxHashSet::default(), Vec::new());
+        while let Some(name) = pending.pop() {
+            if !seen.insert(name) {
+                continue;
+            }
+            pending.extend(self.renames.get(name).into_iter().flatten().map(SmolStr::as_str));
+            let hash = hash(name.as_bytes());
+            let from = &index.pairs[index.pairs.partition_point(|pair| pair.0 < hash)..];
+            for &(_, holder) in from.iter().take_while(|pair| pair.0 == hash) {
+                match &index.holders[holder as usize] {
+                    Holder::Body(def) if name != word || fits_in(Some(*def), self.defs[*def].whole_text()) => {
+                        bodies.push(*def)
                     }
+                    Holder::Macro(called)
+                        if name != word || self.macros[called].iter().any(|one| fits_in(None, one.text())) =>
+                    {
+                        pending.push(called)
+                    }
+                    Holder::Alias(alias) => pending.push(alias),
+                    _ => {}
                 }
             }
-            bodies.sort_unstable();
-            bodies.dedup();
-            bodies.into()
-        })
+        }
+        bodies.sort_unstable();
+        bodies.dedup();
+        bodies
+    }
+
+    /// A macro of the workspace may make anything of a name that it is given alone.
+    fn is_macro_argument(&self, Occurrence { before, after, .. }: Occurrence) -> bool {
+        let is_alone = before.ends_with(['(', '[', '{', ','])
+            && (after.starts_with([')', ']', '}', ',']) || after.starts_with("=>"));
+        let statement = || &before[before.floor_char_boundary(before.len().saturating_sub(256))..];
+        let called = || {
+            statement()
+                .rsplit(';')
+                .next()?
+                .rsplit_once('!')?
+                .0
+                .rsplit(|c: char| !c.is_alphanumeric() && c != '_')
+                .next()
+        };
+        is_alone && called().is_some_and(|name| self.macros.contains_key(name))
     }
 
     fn index_mentions(&self) -> Mentions {
         let bodies = self.bodies().map(|def| (Holder::Body(def), self.defs[def].whole_text()));
-        let macros = self.macros.iter().flat_map(|(name, all)| {
-            all.iter().map(|one| (Holder::Name(name.clone()), &one.rules.code.text()[one.rules.body.clone()]))
-        });
+        let macros =
+            self.macros.iter().flat_map(|(name, all)| all.iter().map(|one| (Holder::Macro(name.clone()), one.text())));
         let aliases = self.defs.iter().filter(|def| def.item.kind == ItemKind::Alias && def.owner.is_none());
         let aliases = aliases.filter_map(|def| {
-            Some((Holder::Name(def.name().clone()), def.text(def.item.body.as_ref()?).split('<').next()?))
+            Some((Holder::Alias(def.name().clone()), def.text(def.item.body.as_ref()?).split('<').next()?))
         });
         let (holders, texts): (Vec<_>, Vec<_>) = bodies.chain(macros).chain(aliases).unzip();
         let pairs = texts.par_iter().enumerate().flat_map_iter(|(holder, text)| {

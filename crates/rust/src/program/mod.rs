@@ -8,6 +8,7 @@ mod manifest;
 mod memo;
 mod mentions;
 mod resolve;
+mod visibility;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
@@ -17,10 +18,11 @@ use std::sync::Arc;
 pub use attributes::Attribute;
 pub(crate) use definitions::{Binding, Crate, CrateId, Def, DefId, Module, ModuleId, Target, ids};
 pub(crate) use memo::Memo;
+pub(crate) use mentions::Occurrence;
 use rayon::prelude::*;
 pub(crate) use resolve::{Namespace, Resolution};
 use ruling_source::{Place, SourceFile, Unread};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use crate::RustFile;
@@ -48,6 +50,7 @@ pub struct Program {
     /// The files that are not test code.
     live_files: Vec<FileId>,
     packages: Vec<manifest::Package>,
+    packages_by_name: FxHashMap<SmolStr, Vec<usize>>,
     libraries: FxHashMap<usize, CrateId>,
     macros: FxHashMap<SmolStr, Vec<macros::Macro>>,
     /// The other names that imports give to a name.
@@ -67,8 +70,8 @@ pub(crate) struct Caches {
     globs: Memo<ModuleId, Rc<resolve::Globs>>,
     dependencies: Memo<(usize, SmolStr), Option<Resolution>>,
     imported_crates: Memo<ModuleId, Rc<[SmolStr]>>,
+    seen_packages: Memo<usize, Rc<FxHashSet<usize>>>,
     mentions: OnceCell<mentions::Mentions>,
-    mentioning: Memo<SmolStr, Rc<[DefId]>>,
 }
 
 impl Program {
@@ -76,6 +79,9 @@ impl Program {
         files.par_iter().for_each(|file| _ = file.items());
         let mut program = Self { effort, files: files.to_vec(), ..Self::default() };
         program.packages = manifest::packages(manifests, &mut program.unread_manifests);
+        for (index, package) in program.packages.iter().enumerate() {
+            program.packages_by_name.entry(package.name.clone()).or_default().push(index);
+        }
         for (id, file) in files.iter().enumerate() {
             program.add_macros(file.items(), id);
         }
@@ -106,7 +112,7 @@ impl Program {
     /// The standard library, and every dependency whose source is not in the project.
     pub(crate) fn foreign_crates(&self) -> impl Iterator<Item = &str> {
         let dependencies = self.packages.iter().flat_map(|package| package.dependencies.values());
-        let foreign = dependencies.filter(|dependency| self.packages.iter().all(|own| own.name != dependency.package));
+        let foreign = dependencies.filter(|dependency| !self.packages_by_name.contains_key(&dependency.package));
         foreign.map(|dependency| dependency.package.as_str()).chain(["std"])
     }
 

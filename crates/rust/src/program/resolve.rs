@@ -218,7 +218,7 @@ impl Program {
         std::iter::successors(Some(scope), |&at| self.modules[at].parent.filter(|_| self.modules[at].name.is_none()))
     }
 
-    fn named_module(&self, scope: ModuleId) -> ModuleId {
+    pub(super) fn named_module(&self, scope: ModuleId) -> ModuleId {
         self.scopes(scope).last().unwrap_or(scope)
     }
 

@@ -24,14 +24,13 @@ pub struct Endpoint {
     pattern: WildMatch,
 }
 
-/// A type counts when its name has one of `kinds`, ends in one of `kinds` or `roles`, and has none of `unless`.
-/// Its method counts when it starts with one of `verbs` and has nothing else but `objects`.
+/// A type or trait counts when its name has one of `kinds` and ends in one of `kinds` or `roles`.
+/// Its method counts when it starts with one of `verbs`. Neither name may have one of `unless`.
 #[derive(Clone, Debug, Default)]
 pub struct Clients {
     pub kinds: Vec<String>,
     pub roles: Vec<String>,
     pub verbs: Vec<String>,
-    pub objects: Vec<String>,
     pub unless: Vec<String>,
 }
 
@@ -40,11 +39,17 @@ impl Endpoint {
         Self { written: ending.to_owned(), pattern: WildMatch::new(&format!("*{ending}")) }
     }
 
-    fn matches(&self, address: &str) -> bool {
-        // One bare segment is too little to go by, unless it is the whole path.
-        let is_one_segment = self.written.rfind('/') == Some(0);
+    /// `is_hinted` settles an ending that other services have too.
+    fn matches(&self, address: &str, is_hinted: impl Fn() -> bool) -> bool {
         let path = address.split_once("://").map_or(address, |(_, rest)| rest);
-        self.pattern.matches(&format!("/{address}")) && (!is_one_segment || path.matches('/').count() == 1)
+        let is_whole_path = path.matches('/').count() <= self.written.matches('/').count();
+        let is_common =
+            self.written.starts_with("/v") || self.written.starts_with("/api/") || self.written.rfind('/') == Some(0);
+        if self.pattern.matches(&format!("/{address}")) {
+            is_whole_path || !is_common || is_hinted()
+        } else {
+            self.ends_with(address) && is_hinted()
+        }
     }
 
     fn ends_with(&self, address: &str) -> bool {
@@ -54,18 +59,17 @@ impl Endpoint {
 }
 
 impl Clients {
+    fn may_include(&self, method: &str) -> bool {
+        self.verbs.iter().any(|verb| method.split('_').next() == verb.split(' ').next())
+    }
+
     fn includes(&self, owner: &str, method: &str) -> bool {
-        if !self.verbs.iter().any(|verb| method.starts_with(verb.as_str())) {
-            return false;
-        }
-        let (owner, method) = (words(owner), words(method));
-        let spaced = format!(" {} ", owner.join(" "));
-        let has = |list: &[String]| list.iter().any(|phrase| spaced.contains(&format!(" {phrase} ")));
-        let ends_in = |list: &[String]| list.iter().any(|phrase| spaced.ends_with(&format!(" {phrase} ")));
-        let is_client = has(&self.kinds) && (ends_in(&self.kinds) || ends_in(&self.roles)) && !has(&self.unless);
-        is_client
-            && self.verbs.contains(&method[0])
-            && method.iter().all(|word| self.verbs.contains(word) || self.objects.contains(word))
+        let [owner, method] = [owner, method].map(|name| format!(" {} ", words(name).join(" ")));
+        let any = |list: &[String], test: &dyn Fn(&str) -> bool| list.iter().any(|phrase| test(&format!(" {phrase} ")));
+        any(&self.kinds, &|kind| owner.contains(kind))
+            && (any(&self.kinds, &|kind| owner.ends_with(kind)) || any(&self.roles, &|role| owner.ends_with(role)))
+            && any(&self.verbs, &|verb| method.starts_with(verb))
+            && !any(&self.unless, &|word| owner.contains(word) || method.contains(word))
     }
 }
 
@@ -73,26 +77,25 @@ impl Calls {
     /// What to call it in a trace, if it is one of these by its path or its name.
     pub(super) fn recognize(&self, program: &Program, call: &Call) -> Option<String> {
         let by_path = !matching(&self.paths, |pattern| pattern.matches_call(program, call)).is_empty();
-        let takes_input = !call.without_receiver().is_empty();
+        let may_be_client = !call.without_receiver().is_empty() && self.clients.may_include(&call.name);
         match &call.callee {
             Callee::Own(instances, _) => {
-                let is_client = || takes_input && instances.iter().any(|&instance| self.is_client(program, instance));
+                let is_client = || may_be_client && instances.iter().any(|&instance| self.is_client(program, instance));
                 (by_path || is_client()).then(|| program.short_name(instances[0].def))
             }
-            Callee::Foreign(_)
-                if !by_path && !(takes_input && self.clients.verbs.iter().any(|verb| call.name.starts_with(verb))) =>
-            {
-                None
-            }
+            Callee::Foreign(_) if !by_path && !may_be_client => None,
             Callee::Foreign(chain) => {
                 let names = chain.names();
                 let owner = names.iter().rposition(|name| name.starts_with(char::is_uppercase));
                 // Only a constructor may stand between the type and its method.
-                let is_client =
-                    owner.is_some_and(|at| names.len() - at <= 3 && self.clients.includes(&names[at], &call.name));
-                let shown = [names.first().filter(|_| names.len() > 1 && !chain.is_guessed()), names.last()];
-                (by_path || is_client)
-                    .then(|| shown.into_iter().flatten().map(|name| name.as_str()).collect::<Vec<_>>().join("::..::"))
+                let is_client = owner.is_some_and(|at| names.len() - at <= 3 && self.clients.includes(&names[at], &call.name))
+                    // For a crate that the paths list, they alone decide.
+                    && !self.paths.iter().any(|path| path.is_optional() && path.names_crate(&names[0]));
+                (by_path || is_client).then(|| match names.as_slice() {
+                    [first, .., last] if names.len() > 3 && !chain.is_guessed() => format!("{first}::..::{last}"),
+                    _ if chain.is_guessed() => call.name.to_string(),
+                    _ => names.join("::"),
+                })
             }
         }
     }
@@ -100,8 +103,9 @@ impl Calls {
     fn is_client(&self, program: &Program, instance: Instance) -> bool {
         let name = program.defs[instance.def].name();
         let owner = instance.on.map(|on| program.defs[on].name().clone()).or_else(|| program.owner_name(instance.def));
-        owner.is_some_and(|owner| self.clients.includes(&owner, name))
-            && (program.defs[instance.def].item.body.is_none() || !is_stub(&program.body(instance)))
+        let of_trait = program.defs[instance.def].owner.and_then(|block| program.header(block).trait_name.clone());
+        owner.into_iter().chain(of_trait).any(|owner| self.clients.includes(&owner, name))
+            && !stays_in_process(program, instance, 3)
     }
 
     /// The node that holds the address, if a call makes a request that may be for inference.
@@ -109,6 +113,9 @@ impl Calls {
         let call =
             body.call(node).filter(|call| !self.endpoints.is_empty() && matches!(call.callee, Callee::Foreign(_)))?;
         let address = match (call.name.as_str(), call.without_receiver()) {
+            ("request", [method, ..]) if matches!(&body.nodes[*method].ty, Ty::Foreign(chain, _) if chain.last() == "GET") => {
+                return None;
+            }
             ("request", [_, address, ..]) | ("post" | "post_json" | "uri" | "new_with_str_and_init", [address, ..]) => {
                 *address
             }
@@ -124,23 +131,44 @@ impl Calls {
     /// `around` are texts near the address: its function and its file's path.
     pub(super) fn is_endpoint(&self, address: &str, around: [&str; 2]) -> bool {
         let is_hinted = || {
-            around.map(str::to_lowercase).iter().any(|text| self.endpoint_hints.iter().any(|hint| text.contains(hint)))
+            let texts = [around[0], around[1], address].map(str::to_lowercase);
+            texts.iter().any(|text| self.endpoint_hints.iter().any(|hint| text.contains(hint)))
         };
         !address.contains(char::is_whitespace)
-            && (self.endpoints.iter().any(|endpoint| endpoint.matches(address))
-                || (self.endpoints.iter().any(|endpoint| endpoint.ends_with(address)) && is_hinted()))
+            && self.endpoints.iter().any(|endpoint| endpoint.matches(address, is_hinted))
+    }
+
+    pub(super) fn is_endpoint_ending(&self, ending: &str) -> bool {
+        self.endpoints.iter().any(|endpoint| endpoint.ends_with(ending))
+    }
+
+    /// The end of a text, as far as an endpoint starts with it.
+    pub(super) fn endpoint_start(&self, text: &str) -> &str {
+        let starts = self
+            .endpoints
+            .iter()
+            .flat_map(|one| one.written.match_indices(['/', ':']).map(|(at, _)| &one.written[..=at]));
+        starts
+            .filter(|start| *start != "/" && text.ends_with(start))
+            .max_by_key(|start| start.len())
+            .unwrap_or_default()
     }
 }
 
-/// A body that only makes up an answer or an error.
-fn is_stub(body: &Body) -> bool {
-    body.ids().filter_map(|node| body.call(node)).all(|call| match &call.callee {
-        Callee::Foreign(_) if call.style == Style::Method => call.known_method().is_some() && call.name != "send",
-        Callee::Foreign(chain) => {
-            passes_argument(&chain.names()) || matches!(call.name.as_str(), "from" | "new" | "bail" | "anyhow")
-        }
-        Callee::Own(..) => false,
-    })
+/// Whether a function plainly works its answer out by itself, as a stub or a builder of prompts does.
+fn stays_in_process(program: &Program, function: Instance, depth: usize) -> bool {
+    program.defs[function.def].item.body.is_some() && {
+        let body = program.body(function);
+        body.ids().filter_map(|node| body.call(node)).all(|call| match &call.callee {
+            Callee::Foreign(_) if call.style == Style::Method => call.known_method().is_some() && call.name != "send",
+            Callee::Foreign(chain) => {
+                passes_argument(&chain.names()) || matches!(call.name.as_str(), "from" | "new" | "bail" | "anyhow")
+            }
+            Callee::Own(instances, _) => {
+                depth > 0 && instances.iter().all(|&callee| stays_in_process(program, callee, depth - 1))
+            }
+        })
+    }
 }
 
 fn is_never_sent(body: &Body, request: NodeId) -> bool {

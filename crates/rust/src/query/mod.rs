@@ -39,6 +39,8 @@ pub trait Naming {
     fn may_occur_in(&self, text: &str) -> bool;
     /// `around` are the names of its type and its modules, innermost first.
     fn names_site(&self, name: &str, around: &[&str]) -> bool;
+    /// Whether a name has nothing but the telling words, or has others that confirm them.
+    fn leaves_no_doubt(&self, name: &str) -> bool;
     /// Whether everything in a module or an impl block of this name is a site.
     fn names_container(&self, name: &str, around: &[&str]) -> bool;
     /// The fields, properties and attributes that are slots.

@@ -66,6 +66,9 @@ impl FromStr for PathPattern {
         if !plain.split("::").all(is_name) {
             return Err(format!("`{written}` is not a path such as `crate::db::Pool::query`"));
         }
+        if start == Start::Crate && !plain.contains("::") {
+            return Err(format!("`{written}` names no call; write `{plain}` for every call into that crate"));
+        }
         let segment =
             |text: &str| Segment { text: text.to_owned(), wildcard: text.contains('*').then(|| WildMatch::new(text)) };
         let segments = plain.split("::").map(segment).collect();
@@ -101,7 +104,7 @@ impl PathPattern {
         self.is_exception || self.start == Start::Crate || self.written.starts_with("*::")
     }
 
-    pub(super) fn is_exception(&self) -> bool {
+    pub fn is_exception(&self) -> bool {
         self.is_exception
     }
 

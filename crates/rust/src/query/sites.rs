@@ -5,10 +5,10 @@ use smol_str::SmolStr;
 use super::pattern::matching;
 use super::search::Point;
 use super::{Naming, Query, Site, SiteKind};
-use crate::body::{Body, Holder, Instance, Local, NodeId, Op, Step};
+use crate::body::{Body, Holder, Instance, Local, NodeId, Op, Step, Style};
 use crate::program::{DefId, Effort, Program};
 use crate::syntax::{ItemKind, Span};
-use crate::types::{Callee, Ty};
+use crate::types::{Callee, Method, Ty};
 
 pub(super) struct Candidate {
     pub site: Site,
@@ -94,7 +94,7 @@ impl Finder<'_> {
         if is_listed || says_so || self.query.naming.is_some_and(|naming| self.is_in_container(id, naming)) {
             self.add(id, def.name(), def.name_span(), Subject::Calls, Rank::Primary);
         }
-        if says_so {
+        if says_so && self.query.naming.is_some_and(|naming| naming.leaves_no_doubt(def.name())) {
             let result = program.body(Instance::of(id)).result();
             self.add(id, def.name(), def.name_span(), Subject::Result(result), Rank::Secondary);
         }
@@ -132,7 +132,7 @@ impl Finder<'_> {
             return program.bodies().collect();
         };
         words.extend(naming.into_iter().flat_map(|naming| naming.fields()).map(String::as_str));
-        let mut bodies: Vec<_> = words.iter().flat_map(|word| program.mentioning(word).to_vec()).collect();
+        let mut bodies: Vec<_> = words.iter().flat_map(|word| program.mentioning(word, |_| true)).collect();
         bodies.extend(
             program
                 .bodies()
@@ -158,7 +158,12 @@ impl Finder<'_> {
                 continue;
             }
             let arguments = call.without_receiver();
-            let values = slot.argument.map_or(arguments, |index| arguments.get(index..=index).unwrap_or_default());
+            // `Type::set(&widget, text)` has its receiver among the arguments.
+            let skipped =
+                usize::from(call.style == Style::Function && call.name.starts_with("set_") && arguments.len() > 1);
+            let values = slot
+                .argument
+                .map_or(arguments, |index| arguments.get(index + skipped..=index + skipped).unwrap_or_default());
             if !values.is_empty() {
                 self.add(def, &call.name, body.nodes[node].at, Subject::Values(values.to_vec()), Rank::Primary);
             }
@@ -179,12 +184,11 @@ impl Finder<'_> {
                 }
                 Holder::Other(name) => vec![name.clone()],
             };
-            if naming.names_site(&property.name, &as_strs(&around)) {
-                let rank = if naming.fields().iter().any(|field| *field == property.name) {
-                    Rank::Primary
-                } else {
-                    Rank::Secondary
-                };
+            let is_slot = naming.fields().iter().any(|field| *field == property.name);
+            if (is_slot || naming.leaves_no_doubt(&property.name))
+                && naming.names_site(&property.name, &as_strs(&around))
+            {
+                let rank = if is_slot { Rank::Primary } else { Rank::Secondary };
                 self.add(def, &property.name, property.at, Subject::Values(vec![property.value]), rank);
             }
         }
@@ -216,6 +220,11 @@ impl Finder<'_> {
                         if !matching(naming.drawn_by(), |one| one.matches_call(self.program, call)).is_empty() =>
                     {
                         return true;
+                    }
+                    Op::Call(call) if call.known_method() == Some(Method::Store) => {
+                        if let Op::Read(list) = body.nodes[call.arguments[0]].op {
+                            next.extend(&body.locals[list].reads);
+                        }
                     }
                     Op::Bind(local, _) => next.extend(&body.locals[*local].reads),
                     Op::Part(_, Step::Field(_)) | Op::Build(_) | Op::Assign { .. } => {}

@@ -1,6 +1,5 @@
 //! Migrations that are written in Rust: SQL in strings, and sea-orm's builders.
 
-mod entity;
 mod sea_orm;
 mod strings;
 

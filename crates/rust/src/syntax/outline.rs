@@ -77,9 +77,15 @@ fn nested_items(tokens: &Tokens, range: Range<usize>) -> Vec<Arc<Item>> {
     let mut at = range.start;
     while at < range.end {
         let starts_statement = matches!(tokens.text(at - 1), "{" | "}" | ";");
-        let is_plain_macro =
-            tokens.text(at + 1) == "!" && !matches!(tokens.text(at), "macro_rules" | "lazy_static" | "thread_local");
-        at = match (starts_statement && !is_plain_macro).then(|| item(tokens, at, range.end)) {
+        let is_call = tokens.text(at + 1) == "!"
+            && tokens.kind(at + 2) == Some(Kind::Open)
+            && tokens.kind(at) == Some(Kind::Word);
+        // What looks like an item in a macro's arguments may be a template or another language.
+        if is_call && !holds_items(tokens.text(at)) && !matches!(tokens.text(at), "if" | "while" | "return" | "match") {
+            at = tokens.skip(at + 2);
+            continue;
+        }
+        at = match starts_statement.then(|| item(tokens, at, range.end)) {
             Some(Ok((item, next))) if item.kind != ItemKind::MacroCall || !item.children.is_empty() => {
                 found.push(Arc::new(item));
                 next
@@ -129,6 +135,7 @@ fn item(tokens: &Tokens, start: usize, end: usize) -> Result<(Item, usize), usiz
     match kind {
         _ if is_test => {}
         ItemKind::InnerAttribute => item.is_test = is_test_attribute(tokens, inside),
+        ItemKind::MacroCall if !holds_items(&item.name) => {}
         ItemKind::Function | ItemKind::Value => item.children = nested_items(tokens, inside),
         ItemKind::Trait | ItemKind::Impl | ItemKind::Module | ItemKind::MacroCall => {
             item.children = items(tokens, inside)
@@ -139,6 +146,11 @@ fn item(tokens: &Tokens, start: usize, end: usize) -> Result<(Item, usize), usiz
     }
     item.is_test |= item.children.iter().any(|child| child.kind == ItemKind::InnerAttribute && child.is_test);
     Ok((item, next))
+}
+
+/// Foreign macros whose arguments are items, written nearly as they are elsewhere.
+fn holds_items(name: &str) -> bool {
+    matches!(name, "lazy_static" | "thread_local" | "task_local" | "pin_project") || name.starts_with("cfg_")
 }
 
 fn is_qualifier(tokens: &Tokens, at: usize) -> bool {

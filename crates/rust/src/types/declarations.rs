@@ -6,8 +6,8 @@ use smol_str::{SmolStr, ToSmolStr};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use super::{Substitution, Ty, names_of, names_shared};
-use crate::program::{DefId, Program};
+use super::{Substitution, Ty, TypeScope, names_of, names_shared};
+use crate::program::{DefId, Namespace, Program, Resolution};
 use crate::syntax::ItemKind;
 
 /// A value has one too: no parameters, and its type as the output.
@@ -23,6 +23,8 @@ pub struct Parameter {
     pub name: SmolStr,
     pub ty: Ty,
     pub passing: Passing,
+    /// The function that serde fills a missing field from.
+    pub default: Option<Vec<SmolStr>>,
 }
 
 /// Whether what is written to a value can be seen through other names for it.
@@ -31,8 +33,10 @@ pub enum Passing {
     Owned,
     /// `&mut`, or a lock's guard.
     Borrowed,
-    /// Every copy leads to the same cell, channel or signal.
+    /// Every copy leads to the same cell or signal.
     Shared,
+    /// A channel's end or a callback, which stays shared even when it is taken out of a cell.
+    Connected,
 }
 
 impl Signature {
@@ -89,12 +93,17 @@ impl Program {
             syn::FnArg::Receiver(receiver) => {
                 let is_borrowed = matches!(receiver.kind, syn::ReceiverKind::Reference(_, _, Some(_)));
                 let passing = if is_borrowed { Passing::Borrowed } else { Passing::Owned };
-                Parameter { name: "self".into(), ty: scope.generic("Self").cloned().unwrap_or_default(), passing }
+                Parameter {
+                    name: "self".into(),
+                    ty: scope.generic("Self").cloned().unwrap_or_default(),
+                    passing,
+                    default: None,
+                }
             }
             syn::FnArg::Typed(typed) => {
                 let name =
                     if let syn::Pat::Ident(pat) = &*typed.pat { pat.ident.unraw().to_smolstr() } else { "_".into() };
-                Parameter { name, ty: scope.ty(&typed.ty), passing: passing(&typed.ty, header) }
+                Parameter { name, ty: scope.ty(&typed.ty), passing: scope.passing(&typed.ty, header), default: None }
             }
         });
         Some(Signature { generics, parameters: parameters.collect(), output: scope.output(&written.output) })
@@ -114,7 +123,8 @@ impl Program {
             let described = fields.iter().enumerate().map(|(index, field)| Parameter {
                 name: field.ident.as_ref().map_or(index.to_smolstr(), |name| name.unraw().to_smolstr()),
                 ty: scope.ty(&field.ty),
-                passing: passing(&field.ty, text),
+                passing: scope.passing(&field.ty, text),
+                default: serde_default(field),
             });
             described.collect()
         };
@@ -192,10 +202,38 @@ impl Program {
     }
 }
 
-fn passing(ty: &syn::Type, source: &str) -> Passing {
-    match source.get(ty.span().byte_range()).unwrap_or_default() {
-        written if names_shared(written) => Passing::Shared,
-        written if written.contains("mut ") => Passing::Borrowed,
-        _ => Passing::Owned,
+impl TypeScope<'_> {
+    fn passing(&self, ty: &syn::Type, source: &str) -> Passing {
+        let written = source.get(ty.span().byte_range()).unwrap_or_default();
+        let is_shared_alias =
+            |name: &str| match self.program.resolve(self.module, &[name.into()], Namespace::Types).first() {
+                Some(Resolution::Def(def)) => {
+                    self.program.defs[*def].item.kind == ItemKind::Alias
+                        && names_shared(self.program.defs[*def].whole_text())
+                }
+                _ => false,
+            };
+        let mut names =
+            written.split(|c: char| !c.is_alphanumeric()).filter(|name| name.starts_with(char::is_uppercase));
+        if names_shared(written) || names.any(is_shared_alias) {
+            Passing::Shared
+        } else if written.contains("mut ") {
+            Passing::Borrowed
+        } else {
+            Passing::Owned
+        }
     }
+}
+
+fn serde_default(field: &syn::Field) -> Option<Vec<SmolStr>> {
+    let lists = field
+        .attrs
+        .iter()
+        .filter_map(|attribute| attribute.meta.require_list().ok().filter(|list| list.path.is_ident("serde")));
+    let mut from_key = lists
+        .flat_map(|list| list.tokens.clone())
+        .map(|token| token.to_string())
+        .skip_while(|token| token != "default");
+    (from_key.nth(1)? == "=").then_some(())?;
+    Some(from_key.next()?.trim_matches('"').split("::").map(SmolStr::from).collect())
 }

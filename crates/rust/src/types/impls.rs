@@ -20,8 +20,13 @@ pub struct Impls {
 }
 
 impl Program {
+    fn impls_so_far(&self) -> Option<&Impls> {
+        if self.caches.types.is_indexing.get() { self.caches.types.impls.get() } else { Some(self.impls()) }
+    }
+
     fn impls(&self) -> &Impls {
         self.caches.types.impls.get_or_init(|| {
+            self.caches.types.is_indexing.set(true);
             let mut impls = Impls::default();
             for id in self.def_ids() {
                 let def = &self.defs[id];
@@ -110,7 +115,8 @@ impl Program {
 
     /// An associated type of a struct or an enum, such as the `Target` that it dereferences to.
     pub(crate) fn associated_type(&self, def: DefId, name: &str) -> Option<Ty> {
-        let alias = self.impls_of_type(def).iter().find_map(|&block| self.member(block, name))?;
+        // A type that a header needs while the index is being built stays unknown.
+        let alias = self.impls_so_far()?.of_type.get(&def)?.iter().find_map(|&block| self.member(block, name))?;
         Some(self.type_of_def(alias, Vec::new()))
     }
 

@@ -47,9 +47,8 @@ impl Method {
         Some(match name {
             "unwrap" | "expect" | "lock" | "try_lock" | "blocking_lock" | "write" | "try_write" | "blocking_write"
             | "borrow_mut" | "as_mut" | "as_deref_mut" | "deref_mut" | "iter_mut" | "upgrade" | "downgrade"
-            | "into_inner" | "ok" | "as_ref" | "map_err" | "setter" | "write_only" | "sender" | "by_ref" => {
-                Self::Access
-            }
+            | "into_inner" | "ok" | "as_ref" | "map_err" | "setter" | "write_only" | "sender" | "by_ref" | "handle"
+            | "path_segments_mut" => Self::Access,
             "get_mut" | "first_mut" | "last_mut" | "back_mut" | "front_mut" | "entry" | "or_default" => {
                 Self::AccessElement
             }
@@ -61,7 +60,8 @@ impl Method {
             | "read_only" | "instrument" => Self::Same,
             "get" | "first" | "last" | "front" | "back" | "pop" | "pop_front" | "pop_back" | "next" | "try_next"
             | "nth" | "next_back" | "find" | "remove" | "swap_remove" | "recv" | "try_recv" | "blocking_recv"
-            | "recv_timeout" | "min_by_key" | "max_by_key" | "min_by" | "max_by" | "choose" => Self::Element,
+            | "recv_timeout" | "min_by_key" | "max_by_key" | "min_by" | "max_by" | "choose" | "join_next"
+            | "recv_blocking" | "recv_async" => Self::Element,
             "iter" | "into_iter" | "drain" | "try_iter" | "par_iter" => Self::Iterate,
             "keys" | "into_keys" => Self::Keys,
             "values" | "values_mut" | "into_values" => Self::Values,
@@ -71,7 +71,9 @@ impl Method {
             "get_or_init" | "get_or_try_init" | "get_or_insert" | "get_or_insert_with" | "or_insert"
             | "or_insert_with" => Self::OrInsert,
             "map" | "map_ok" | "and_then" | "then" | "then_some" | "filter_map" | "map_while" | "map_or"
-            | "map_or_else" | "with" | "with_borrow" | "with_untracked" => Self::Map,
+            | "map_or_else" | "with" | "with_borrow" | "with_untracked" | "update" | "update_in" | "read_with" => {
+                Self::Map
+            }
             "flat_map" => Self::FlatMap,
             "find_map" | "fold" | "try_fold" | "reduce" => Self::Reduce,
             "into" | "try_into" | "parse" | "collect" | "try_collect" | "json" => Self::Convert,
@@ -84,7 +86,9 @@ impl Method {
             "push" | "push_str" | "push_back" | "push_front" | "insert" | "insert_str" | "extend"
             | "extend_from_slice" | "append" | "send" | "try_send" | "blocking_send" | "unbounded_send"
             | "send_replace" | "send_async" | "set" | "try_set" | "set_value" | "store" | "clone_from"
-            | "replace_range" | "set_path" | "write_str" | "write_all" | "write_fmt" => Self::Store,
+            | "replace_range" | "set_path" | "write_str" | "write_all" | "write_fmt" | "put" | "send_blocking" => {
+                Self::Store
+            }
             "len"
             | "count"
             | "width"
@@ -203,6 +207,10 @@ fn is_wrapper(name: &str) -> bool {
             | "ResMut"
             | "Memo"
             | "UseStateHandle"
+            | "UseReducerHandle"
+            | "Entity"
+            | "WeakEntity"
+            | "TemplateChild"
     ) || name.ends_with("Guard")
         || name.ends_with("Signal")
 }
@@ -272,7 +280,7 @@ pub fn makes_shared(path: &[SmolStr]) -> bool {
     match path {
         [.., name] if makes_pair(name) || name.starts_with("use_") || name.ends_with("_signal") => true,
         [.., owner, name] => {
-            (names_shared(owner) && name != "clone") || (matches!(owner.as_str(), "Arc" | "Rc") && name == "default")
+            (is_shared(owner) && name != "clone") || (matches!(owner.as_str(), "Arc" | "Rc") && name == "default")
         }
         _ => false,
     }
@@ -280,8 +288,13 @@ pub fn makes_shared(path: &[SmolStr]) -> bool {
 
 /// Whether a written type holds something that is written through its copies.
 pub fn names_shared(written: &str) -> bool {
-    let endings = ["Mutex", "Lock", "Cell", "Sender", "Signal", "StateHandle", "Swap", "DashMap", "StoredValue"];
-    written.split(|c: char| !c.is_alphanumeric()).any(|word| endings.iter().any(|ending| word.ends_with(ending)))
+    written.rsplit('<').skip(1).any(|before| is_shared(before.trim_end()))
+}
+
+fn is_shared(name: &str) -> bool {
+    ["Mutex", "Lock", "Cell", "Sender", "Signal", "StateHandle", "Swap", "DashMap", "StoredValue"]
+        .iter()
+        .any(|ending| name.ends_with(ending))
 }
 
 /// Names that so many types have that one of the workspace is no likelier than any other.

@@ -94,6 +94,14 @@ impl Program {
         blocks.flat_map(|&block| self.in_impl(block, name)).map(|instance| Instance { on, ..instance }).collect()
     }
 
+    /// The `From` and `TryFrom` of a type that take a value of the type `from`.
+    pub(crate) fn conversions(&self, from: &Ty, to: DefId) -> Vec<Instance> {
+        let all = ["from", "try_from"].map(|name| self.associated(&Ty::Own(to, Rc::new([])), &name.into())).concat();
+        all.into_iter()
+            .filter(|one| self.signature(one.def).parameters.first().is_some_and(|taken| taken.ty.is_like(from)))
+            .collect()
+    }
+
     fn implementations(&self, of_trait: DefId, declared: DefId) -> Rc<[Instance]> {
         let name = self.defs[declared].name();
         self.caches.types.dispatch.get_or((of_trait, name.clone()), || {

@@ -10,7 +10,7 @@ mod library;
 mod methods;
 mod written;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 pub(crate) use chain::{Chain, Origin};
@@ -71,6 +71,16 @@ impl Ty {
         match self.bounded() {
             Self::Foreign(chain, _) => chain.is_guessed(),
             other => matches!(other, Self::Unknown),
+        }
+    }
+
+    /// Whether two types may be the same. Foreign ones are told apart only by their crate.
+    pub fn is_like(&self, other: &Ty) -> bool {
+        match (self.bounded(), other.bounded()) {
+            (Self::Own(one, _), Self::Own(other, _)) => one == other,
+            (Self::Foreign(one, _), Self::Foreign(other, _)) => one.names()[0] == other.names()[0],
+            (Self::Many(one), Self::Many(other)) => one.is_like(other),
+            (one, other) => std::mem::discriminant(one) == std::mem::discriminant(other) && !one.is_unknown(),
         }
     }
 
@@ -160,4 +170,5 @@ pub struct TypeCaches {
     aliases: Memo<DefId, (Vec<SmolStr>, Ty)>,
     dispatch: Memo<(DefId, SmolStr), Rc<[crate::body::Instance]>>,
     impls: OnceCell<impls::Impls>,
+    is_indexing: Cell<bool>,
 }

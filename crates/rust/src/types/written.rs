@@ -111,10 +111,19 @@ impl TypeScope<'_> {
         }
     }
 
+    fn is_self(&self, def: DefId) -> bool {
+        matches!(self.generic("Self"), Some(Ty::Own(own, _)) if *own == def)
+    }
+
     fn associated(&self, ty: &Ty, name: &str) -> Ty {
         let program = self.program;
         let owners = match ty.bounded() {
             Ty::Dyn(traits) => program.with_supertraits(traits),
+            Ty::Own(def, _)
+                if !self.is_self(*def) || self.owner.and_then(|owner| program.member(owner, name)).is_none() =>
+            {
+                return program.associated_type(*def, name).unwrap_or_default();
+            }
             _ => Vec::from_iter(self.owner),
         };
         let alias = owners.into_iter().find_map(|owner| program.member(owner, name));

@@ -4,6 +4,7 @@
 //! So are the statements for which it keeps no position, or whose body is one string to it.
 
 mod counts;
+mod dynamic;
 mod fallback;
 mod json;
 mod parsed;

@@ -31,6 +31,11 @@ impl Reader<'_> {
             "alter" if rest.eat_any(&["table", "materialized view", "sequence", "view"]) => {
                 self.definition(whole, |reader| reader.alter_table(rest))
             }
+            "alter" if rest.eat("schema") => {
+                let (from, to) = (rest.next()?, rest.eat("rename to").then(|| rest.next())??);
+                self.changes.push(Change::RenameSchema { from: from.inner().to_owned(), to: to.inner().to_owned() });
+                Some(())
+            }
             "drop" => self.drop(rest),
             "rename" if rest.eat_any(&["table", "tables"]) => rest.split_at_commas().try_for_each(|mut pair| {
                 let (from, _, to) = (self.table_name(&mut pair)?, pair.eat("to"), self.table_name(&mut pair)?);
@@ -58,12 +63,7 @@ impl Reader<'_> {
                 self.changes.push(Change::Call(name.inner().to_lowercase()));
                 Some(())
             }
-            "execute" | "prepare" | "set" => {
-                for text in rest.0.iter().filter(|token| token.kind == Kind::Text) {
-                    self.quoted_sql(text.inner_bytes(), conditions);
-                }
-                Some(())
-            }
+            "execute" | "prepare" | "set" => self.dynamic_sql(rest, conditions),
             _ if self.depth == 0 && !is_verb(&verb) && !verb.written_name().is_empty() => {
                 self.give_up(whole.bytes(), "no SQL statement starts like this");
                 None
@@ -87,7 +87,14 @@ impl Reader<'_> {
             "view" => TableKind::View,
             _ => return None,
         };
-        self.definition(whole, |reader| reader.create_table(kind, rest))
+        self.definition(whole, |reader| reader.create_table(kind, rest));
+        // A sequence goes with the table that owns it.
+        let mut owner = rest.after(&["owned"]).filter(|_| kind == TableKind::Sequence)?.after(&["by"])?;
+        let owner = self.qualified(owner.dotted_name().split_last()?.1)?;
+        if let Some(Change::Create(sequence)) = self.changes.last_mut() {
+            sequence.reads.push(owner);
+        }
+        Some(())
     }
 
     /// Reads a statement that defines columns: by sqlparser if it can, else from the tokens.

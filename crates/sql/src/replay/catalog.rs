@@ -1,13 +1,13 @@
 //! The tables that exist at a point of a history, found by name as a database finds them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::change::TableName;
 use crate::schema::{Table, TableKind};
 
 pub(super) struct Entry {
     pub table: Table,
-    /// The tables that a view's query reads.
+    /// The tables that a view's query reads, or the one that owns a sequence.
     pub reads: Vec<String>,
 }
 
@@ -39,6 +39,8 @@ pub(super) struct Catalog {
     /// By lower-case name; one name may be in several schemas.
     entries: BTreeMap<String, Vec<Entry>>,
     temporary: Vec<String>,
+    /// The names that have ever read a table.
+    readers: BTreeMap<String, BTreeSet<String>>,
 }
 
 impl Catalog {
@@ -63,6 +65,9 @@ impl Catalog {
     }
 
     pub fn insert(&mut self, new: Entry) {
+        for read in &new.reads {
+            self.readers.entry(key(read)).or_default().insert(key(&new.table.name.text));
+        }
         let key = key(&new.table.name.text);
         self.temporary.extend(new.is_temporary().then(|| key.clone()));
         let entries = self.entries.entry(key).or_default();
@@ -74,15 +79,22 @@ impl Catalog {
         self.entries.values_mut().for_each(|entries| entries.retain(|entry| entry.table.schema != *schema));
     }
 
-    /// Drops the views that read a table, and the views that read those.
-    pub fn drop_readers(&mut self, table: &str) {
+    pub fn rename_schema(&mut self, from: &Option<String>, to: &Option<String>) {
+        let moved = self.entries.values_mut().flatten().filter(|entry| entry.table.schema == *from);
+        moved.for_each(|entry| entry.table.schema.clone_from(to));
+    }
+
+    /// Drops what depends on a table, and what depends on that, as far as it is of a kind that `goes`.
+    pub fn drop_readers(&mut self, table: &str, goes: impl Fn(TableKind) -> bool) {
         let mut dropped = vec![table.to_owned()];
         while let Some(table) = dropped.pop() {
             let is_reader = |entry: &mut Entry| {
-                entry.table.kind != TableKind::Table && entry.reads.iter().any(|read| read.eq_ignore_ascii_case(&table))
+                goes(entry.table.kind) && entry.reads.iter().any(|read| read.eq_ignore_ascii_case(&table))
             };
-            for entries in self.entries.values_mut() {
-                dropped.extend(entries.extract_if(.., is_reader).map(|entry| entry.table.name.text));
+            for reader in self.readers.get(&key(&table)).into_iter().flatten() {
+                let gone =
+                    self.entries.get_mut(reader).into_iter().flat_map(|entries| entries.extract_if(.., is_reader));
+                dropped.extend(gone.map(|entry| entry.table.name.text));
             }
         }
     }

@@ -11,11 +11,22 @@ use crate::change::{Change, ColumnChange, Creation, Script, TableName};
 use crate::layout::Order;
 use crate::schema::{Column, Evidence, Name, Storage, Table, TableKind};
 
+/// The changes that one statement may bring about through routines, whose calls can multiply.
+const MAX_CALLED_CHANGES: usize = 2048;
+
 pub(crate) fn tables(scripts: Vec<Script>, order: Order) -> Vec<Table> {
-    let mut replay =
-        Replay { order, catalog: Catalog::default(), routines: BTreeMap::new(), triggers: BTreeMap::new() };
+    let mut replay = Replay {
+        order,
+        catalog: Catalog::default(),
+        routines: BTreeMap::new(),
+        triggers: BTreeMap::new(),
+        call_budget: 0,
+    };
     for script in scripts {
-        script.changes.into_iter().for_each(|change| replay.apply(change));
+        for change in script.changes {
+            replay.call_budget = MAX_CALLED_CHANGES;
+            replay.apply(change);
+        }
         replay.catalog.end_script();
     }
     replay.apply_standing_counts();
@@ -31,6 +42,7 @@ struct Replay {
     routines: BTreeMap<String, Routine>,
     /// By name, then by table.
     triggers: BTreeMap<String, BTreeMap<String, Trigger>>,
+    call_budget: usize,
 }
 
 struct Routine {
@@ -50,9 +62,15 @@ impl Replay {
             Change::Drop(table) => {
                 if self.catalog.get(&table).is_some_and(|entry| self.may_drop(&entry.table.name, &table.name)) {
                     self.catalog.take(&table);
+                    self.catalog.drop_readers(&table.name.text, |kind| kind == TableKind::Sequence);
                 }
             }
-            Change::DropDependents(table) => self.catalog.drop_readers(&table.name.text),
+            Change::DropDependents(table) => {
+                self.catalog.drop_readers(&table.name.text, |kind| kind != TableKind::Table)
+            }
+            Change::RenameSchema { from, to } => {
+                self.catalog.rename_schema(&TableName::schema_named(&from), &TableName::schema_named(&to))
+            }
             Change::DropSchema(schema) => self.catalog.drop_schema(&TableName::schema_named(&schema)),
             Change::Rename { from, to } => {
                 if let Some(entry) = self.catalog.take(&from) {
@@ -115,10 +133,14 @@ impl Replay {
         }
     }
 
-    /// Runs a routine's body. Its own calls are not followed, since they may multiply without end.
+    /// Runs a routine's body. It is taken away meanwhile, so that it cannot call itself.
     fn call(&mut self, name: &str) {
-        let body = self.routines.get(name).map(|routine| routine.body.clone()).unwrap_or_default();
-        body.into_iter().filter(|change| !matches!(change, Change::Call(_))).for_each(|change| self.apply(change));
+        let Some(routine) = self.routines.remove(name) else { return };
+        if let Some(left) = self.call_budget.checked_sub(routine.body.len()) {
+            self.call_budget = left;
+            routine.body.iter().for_each(|change| self.apply(change.clone()));
+        }
+        self.routines.entry(name.to_owned()).or_insert(routine);
     }
 
     /// Notes what the routines and triggers that are left at the end count.

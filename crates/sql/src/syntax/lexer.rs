@@ -73,6 +73,8 @@ enum Flavor {
     MySql,
 }
 
+const MAX_INSERT_TOKENS: usize = 4096;
+
 /// Lexes a part of a text. Offsets are those of the whole text.
 pub fn lex(text: &str, part: Range<usize>) -> Lexed<'_> {
     let run = |flavor| {
@@ -83,13 +85,18 @@ pub fn lex(text: &str, part: Range<usize>) -> Lexed<'_> {
             flavor,
             nesting: flavor == Flavor::Standard,
             delimiter: ";",
+            statement_start: 0,
             out: Lexed::default(),
         }
         .run()
     };
     let standard = run(Flavor::Standard);
-    let is_mysql = |token: &Token| token.is_any(&["engine", "auto_increment"]) || token.text.starts_with('`');
-    if standard.unclosed.is_none() && !standard.tokens.iter().any(is_mysql) {
+    let is_mysql = |pair: &[Token]| {
+        (pair[0].is("engine") && pair[1].is("="))
+            || pair[0].is("auto_increment")
+            || pair.iter().any(|token| token.text.starts_with('`'))
+    };
+    if standard.unclosed.is_none() && !standard.tokens.windows(2).any(is_mysql) {
         return standard;
     }
     let mysql = run(Flavor::MySql);
@@ -102,6 +109,8 @@ struct Lexer<'a> {
     flavor: Flavor,
     nesting: bool,
     delimiter: &'a str,
+    /// The index of the current statement's first token.
+    statement_start: usize,
     out: Lexed<'a>,
 }
 
@@ -151,6 +160,14 @@ impl<'a> Lexer<'a> {
             length += match hole_length(&rest[length..]) {
                 Some(hole) => hole,
                 None if next.is_alphanumeric() || next == '_' => next.len_utf8(),
+                // `a$b` is one name, while `END$$` ends a body.
+                None if next == '$'
+                    && length > 0
+                    && rest[length + 1..].starts_with(char::is_alphanumeric)
+                    && !is_keyword_before_body(&rest[..length]) =>
+                {
+                    1
+                }
                 None => break,
             };
         }
@@ -169,7 +186,12 @@ impl<'a> Lexer<'a> {
     }
 
     fn push(&mut self, kind: Kind, length: usize) {
-        self.out.tokens.push(Token { kind, text: &self.text[self.at..self.at + length], start: self.at });
+        let statement = &self.out.tokens[self.statement_start..];
+        // Seed data says nothing of the schema, and would take thirty times its size.
+        let is_seed_data = statement.len() > MAX_INSERT_TOKENS && statement[0].is("insert");
+        if !is_seed_data || kind == Kind::End {
+            self.out.tokens.push(Token { kind, text: &self.text[self.at..self.at + length], start: self.at });
+        }
         self.at += length;
     }
 
@@ -180,10 +202,16 @@ impl<'a> Lexer<'a> {
 
     /// Ends a statement, and passes over the rows that follow `COPY .. FROM stdin`.
     fn end(&mut self, length: usize) {
-        let statement = self.out.tokens.rsplit(|token| token.kind == Kind::End).next().unwrap_or_default();
+        let statement = &self.out.tokens[self.statement_start..];
         let has_rows =
             statement.first().is_some_and(|first| first.is("copy")) && statement.iter().any(|t| t.is("stdin"));
+        let says_more = |token: &Token| token.is_any(&["select", "update", "create", "alter", "drop", "end"]);
+        if statement.first().is_some_and(|first| first.is("insert")) && !statement.iter().any(says_more) {
+            // Its start may still show the dialect.
+            self.out.tokens.truncate(self.statement_start + 3);
+        }
         self.push(Kind::End, length);
+        self.statement_start = self.out.tokens.len();
         if has_rows {
             let lines = self.text[self.at..].split_inclusive(['\r', '\n']);
             self.at += lines.take_while(|line| line.trim() != "\\.").map(str::len).sum::<usize>();
@@ -238,6 +266,10 @@ impl<'a> Lexer<'a> {
         let is_name = name.starts_with(|c: char| c.is_alphabetic() || c == '_');
         (is_name && !is_subscript && rest[1 + name.len()..].starts_with(']')).then_some(name.len() + 2)
     }
+}
+
+fn is_keyword_before_body(word: &str) -> bool {
+    ["as", "do", "is", "end"].iter().any(|keyword| word.eq_ignore_ascii_case(keyword))
 }
 
 fn line_length(text: &str) -> usize {

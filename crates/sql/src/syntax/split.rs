@@ -27,7 +27,7 @@ fn plain_length(tokens: &[Token], text: &str) -> usize {
     let starts_next = |at: usize| {
         tokens[at].is_any(&["create", "alter", "drop"])
             && tokens.get(at + 1).is_some_and(|next| next.is("table"))
-            && text[tokens[at - 1].bytes().end..tokens[at].start].contains(['\r', '\n'])
+            && (tokens[1].is("schema") || text[tokens[at - 1].bytes().end..tokens[at].start].contains(['\r', '\n']))
     };
     (0..tokens.len()).find(|&at| tokens[at].kind == Kind::End || (at > 0 && starts_next(at))).unwrap_or(tokens.len())
 }

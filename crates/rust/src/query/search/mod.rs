@@ -3,8 +3,11 @@
 //! It steps into a callee once for each thing asked of it, and notes by which parameters the answer leaves.
 //! Every call that asks the same resumes at its own arguments, so calls of a shared helper stay apart.
 
+mod addresses;
+mod foreign;
 mod origins;
 mod runs;
+mod shortlist;
 mod state;
 mod stores;
 mod trace;
@@ -17,14 +20,21 @@ pub(super) use state::Point;
 use state::{EntryId, Goal, Path, Paths, Question, State};
 use trace::{Hop, Route};
 
-use super::sites::{Candidate, Subject};
+use super::sites::{Candidate, Rank, Subject};
 use super::{Query, TraceStep};
 use crate::body::{Instance, NodeId, Op};
 use crate::program::{DefId, Program};
+use crate::syntax::Span;
 use crate::types::Passing;
 
 /// The steps that one site may take. Real sites take thousands.
 const MAX_STEPS: usize = 1_000_000;
+
+/// A value is handed over when one function leaves it in a field or a message and another picks it up.
+/// In a large program, enough hand-overs connect everything with everything. So past this many,
+/// a search goes on only while it is narrow: while at most `MAX_OPEN_FIELDS` fields remain to be followed.
+const SURE_HAND_OVERS: usize = 3;
+const MAX_OPEN_FIELDS: usize = 32;
 
 /// Other sites, at which a search stops since they answer for themselves.
 #[derive(Default)]
@@ -47,8 +57,13 @@ pub(super) struct Search<'a> {
     /// Entries before this one belong to earlier sites, and can gain no more exits.
     first_open: EntryId,
     queue: VecDeque<usize>,
+    /// Questions about fields, which wait until everything that takes fewer hand-overs has been asked.
+    next_round: VecDeque<usize>,
     current: usize,
     hit: Option<Hop>,
+    /// The function that holds the current site, which is no barrier to it.
+    home: Option<DefId>,
+    frames: addresses::Frames,
 }
 
 struct Record {
@@ -96,13 +111,17 @@ impl<'a> Search<'a> {
             entry_of: FxHashMap::default(),
             first_open: EntryId(0),
             queue: VecDeque::new(),
+            next_round: VecDeque::new(),
             current: 0,
             hit: None,
+            home: None,
+            frames: addresses::Frames::default(),
         }
     }
 
     pub fn route_from(&mut self, candidate: &Candidate) -> Route {
         let (start, within) = (self.begin(), Instance::of(candidate.holder));
+        self.home = Some(candidate.holder);
         match &candidate.subject {
             Subject::Calls => {
                 self.add_root(Question::Runs(Point { within, node: self.program.body(within).result() }), None)
@@ -116,15 +135,19 @@ impl<'a> Search<'a> {
                 self.add_root(Question::Value(Point { within, node: *node }), Some(self.first_open));
             }
         }
-        let route = self.run(start).map(|hit| self.route(hit, candidate));
-        if !self.queue.is_empty() && route.is_none() {
+        let sure_hand_overs = if candidate.rank == Rank::Primary { SURE_HAND_OVERS } else { 1 };
+        let route = self.run(start, sure_hand_overs).map(|hit| self.route(hit, candidate));
+        if route.is_none() && !self.queue.is_empty() {
             self.program.give_up(
                 candidate.span,
                 candidate.span,
                 &format!("following this takes more than {MAX_STEPS} steps"),
             );
+        } else if route.is_none() && !self.next_round.is_empty() && candidate.rank == Rank::Primary {
+            let cause = format!("this value has too many origins that lie more than {SURE_HAND_OVERS} hand-overs away");
+            self.program.give_up(candidate.span, Span { end: candidate.span.start, ..candidate.span }, &cause);
         }
-        if route.is_some() || !self.queue.is_empty() {
+        if route.is_some() || !self.is_exhausted() {
             self.forget_since(start);
         }
         route.unwrap_or_default()
@@ -143,12 +166,12 @@ impl<'a> Search<'a> {
                     let state = State {
                         question: Question::Value(at.to(address)),
                         path: Path::default(),
-                        goal: Goal::Address,
+                        goal: Goal::ADDRESS,
                         entry: None,
                     };
                     self.add(Record { state, parent: None, via: None, hop: None });
-                    let hit = self.run(start);
-                    if hit.is_some() || !self.queue.is_empty() {
+                    let hit = self.run(start, SURE_HAND_OVERS);
+                    if hit.is_some() || !self.is_exhausted() {
                         self.forget_since(start);
                     }
                     hit
@@ -160,13 +183,22 @@ impl<'a> Search<'a> {
         found
     }
 
+    fn is_exhausted(&self) -> bool {
+        self.queue.is_empty() && self.next_round.is_empty()
+    }
+
     fn begin(&mut self) -> usize {
         self.first_open = EntryId(self.entries.len() as u32);
         self.records.len()
     }
 
-    fn run(&mut self, start: usize) -> Option<Hop> {
+    fn run(&mut self, start: usize, sure_hand_overs: usize) -> Option<Hop> {
+        let mut hand_overs = 0;
         while self.hit.is_none() && self.records.len() - start < MAX_STEPS {
+            if self.queue.is_empty() && (hand_overs < sure_hand_overs || self.next_round.len() <= MAX_OPEN_FIELDS) {
+                hand_overs += 1;
+                std::mem::swap(&mut self.queue, &mut self.next_round);
+            }
             self.current = self.queue.pop_front()?;
             match self.state().question {
                 Question::Runs(at) => self.runs(at),
@@ -183,6 +215,7 @@ impl<'a> Search<'a> {
     /// A search that ended early has left questions unanswered, which must not pass for clean.
     fn forget_since(&mut self, start: usize) {
         self.queue.clear();
+        self.next_round.clear();
         for entry in self.entries.drain(self.first_open.0 as usize..) {
             if let Some(first) = self.records.get(entry.first) {
                 let key = State { entry: entry.closure.and_then(|closure| closure.1), ..first.state };
@@ -205,14 +238,17 @@ impl<'a> Search<'a> {
 
     fn add(&mut self, record: Record) {
         let state = record.state;
-        let is_other_site = matches!(state.question, Question::Value(at) if self.barriers.values.contains(&at));
+        let is_other_site = matches!(state.question, Question::Value(at) if self.barriers.values.contains(&at)
+            || (self.barriers.functions.contains(&at.within.def) && self.home != Some(at.within.def)));
         if (is_other_site && state.goal == Goal::Target && record.parent.is_some()) || !self.seen.insert(state) {
             return;
         }
-        // Only a call makes a chain longer, so what is asked on the side goes first.
-        if state.goal == Goal::Target || matches!(state.question, Question::Runs(_)) {
+        if matches!(state.question, Question::Built(_) | Question::Written(_)) {
+            self.next_round.push_back(self.records.len());
+        } else if state.goal == Goal::Target || matches!(state.question, Question::Runs(_)) {
             self.queue.push_back(self.records.len());
         } else {
+            // Only a call makes a chain longer, so what is asked on the side goes first.
             self.queue.push_front(self.records.len());
         }
         self.records.push(record);

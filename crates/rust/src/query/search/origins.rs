@@ -1,8 +1,9 @@
 //! Where a value comes from: one step backward.
 
 use super::{Exit, Goal, Hop, Path, Point, Question, Search, State};
-use crate::body::{Body, Build, Call, Instance, LocalId, NodeId, Op, Step, Style, Text};
-use crate::types::{Callee, Field, Method, Passing, Ty, makes_pair, makes_shared, passes_argument};
+use crate::body::{Body, Build, Call, Instance, LocalId, NodeId, Op, Step, Style};
+use crate::program::DefId;
+use crate::types::{Callee, Field, Passing, Ty};
 
 impl Search<'_> {
     pub(super) fn value(&mut self, at: Point) {
@@ -12,17 +13,20 @@ impl Search<'_> {
             Ty::Text | Ty::Tuple(_) | Ty::Own(..) if goal == Goal::Code && path == Path::default() => return,
             // Text has no parts: whatever was asked for has been parsed from it.
             Ty::Text => path = Path::default(),
+            // A generic container also holds values of other types.
+            Ty::Own(def, _) if self.asks_of_other_type(path, *def) => return,
             _ => {}
         }
         match &body.nodes[at.node].op {
             Op::Constant | Op::Bind(..) | Op::Assign { .. } => {}
-            Op::Text(text) => self.text(at, text),
+            Op::Text(text) if let Goal::Address(frame) = goal => self.address(at, frame, &text.template, &text.holes),
+            Op::Text(text) => self.values(at, &text.holes, Path::default()),
             Op::Parameter(index) => self.parameter(at, *index, path),
             Op::ClosureParameter { closure, index } => match self.entry_for(Some(*closure)) {
                 Some(entry) => self.leave(entry, Exit::Argument(*index)),
                 None => {
                     let path = self.paths.prepend(Step::Argument(*index as u16), path);
-                    self.ask(Question::Stores(at.to(*closure), Passing::Shared), path, None);
+                    self.ask(Question::Stores(at.to(*closure), Passing::Connected), path, None);
                 }
             },
             Op::Closure { .. } if goal == Goal::Code => {
@@ -48,9 +52,7 @@ impl Search<'_> {
                 self.ask(Question::Value(at.to(*base)), path, hop);
             }
             Op::Merge(all) => self.values(at, all, path),
-            Op::Concatenate(_, last) if goal == Goal::Address && !starts_query(&body, *last) => {
-                self.values(at, &[*last], path)
-            }
+            Op::Concatenate(first, last) if goal.is_address() => self.joined_address(at, &body, *first, *last),
             Op::Concatenate(first, last) => self.values(at, &[*first, *last], path),
             Op::Tuple(parts) => match self.paths.split(path) {
                 Some((Step::Index(index), rest)) => {
@@ -67,27 +69,13 @@ impl Search<'_> {
         }
     }
 
-    pub(super) fn values(&mut self, at: Point, nodes: &[NodeId], path: Path) {
-        nodes.iter().for_each(|&node| self.ask(Question::Value(at.to(node)), path, None));
+    fn asks_of_other_type(&self, path: Path, def: DefId) -> bool {
+        matches!(self.paths.split(path), Some((Step::Field(field), _)) if field.shape.def != def)
+            && self.program.associated_type(def, "Target").is_none()
     }
 
-    fn text(&mut self, at: Point, text: &Text) {
-        if self.state().goal != Goal::Address {
-            return self.values(at, &text.holes, Path::default());
-        }
-        // How an address ends decides what it is.
-        let address = text.template.split('?').next().unwrap_or_default().trim_end_matches('/');
-        let def = &self.program.defs[at.within.def];
-        let file = &self.program.files[def.name_span().file as usize].source.path;
-        if address.ends_with("{}") {
-            self.values(
-                at,
-                text.holes.get(address.matches("{}").count() - 1..).and_then(|rest| rest.get(..1)).unwrap_or_default(),
-                Path::default(),
-            );
-        } else if self.query.targets.is_endpoint(address, [def.whole_text(), file]) {
-            self.hit = Some(Hop::Address(at));
-        }
+    pub(super) fn values(&mut self, at: Point, nodes: &[NodeId], path: Path) {
+        nodes.iter().for_each(|&node| self.ask(Question::Value(at.to(node)), path, None));
     }
 
     fn local(&mut self, at: Point, body: &Body, id: LocalId, path: Path) {
@@ -105,30 +93,36 @@ impl Search<'_> {
         if let Some(entry) = self.entry_for(None) {
             return self.leave(entry, Exit::Argument(index));
         }
-        // A type has far fewer literals than its values have journeys.
-        if self.any_literal(path) {
+        // An application's state has far fewer literals than journeys. A small record is worth following.
+        let function = at.within.def;
+        let is_record =
+            matches!(self.paths.split(path), Some((Step::Field(field), _)) if self.is_small_struct(field.shape.def));
+        let is_receiver = index == 0 && self.program.signature(function).has_receiver();
+        if (!is_record || is_receiver || self.callers(function).is_empty()) && self.any_literal(path) {
             return;
         }
-        for caller in self.callers(at.within.def).iter() {
+        for caller in self.callers(function).iter() {
             if let Some(&argument) =
                 self.program.body(caller.within).call(caller.node).and_then(|call| call.arguments.get(index))
             {
-                self.ask_anywhere(
-                    Question::Value(caller.to(argument)),
-                    path,
-                    Some(Hop::Passes(*caller, at.within.def)),
-                );
+                self.ask_anywhere(Question::Value(caller.to(argument)), path, Some(Hop::Passes(*caller, function)));
             }
         }
     }
 
+    fn is_small_struct(&self, def: DefId) -> bool {
+        self.program.shape(def, None).is_some() && self.program.defs[def].item.members.len() <= 4
+    }
+
     /// Asks for a field in every literal of its type, and tells whether that is the only way that it gets a value.
-    fn any_literal(&mut self, path: Path) -> bool {
+    pub(super) fn any_literal(&mut self, path: Path) -> bool {
         let Some((Step::Field(field), rest)) = self.paths.split(path) else { return false };
         self.ask_anywhere(Question::Built(field), rest, None);
+        // An address that is parsed at run time is no literal.
+        let is_parsed = |attribute: &str| attribute.contains("Deserialize") && !self.state().goal.is_address();
         !self.program.defs[field.shape.def]
             .attributes()
-            .any(|attribute| attribute.contains("Deserialize") || attribute.contains("Builder"))
+            .any(|attribute| is_parsed(attribute) || attribute.contains("Builder"))
     }
 
     fn literal(&mut self, at: Point, build: &Build, path: Path) {
@@ -154,7 +148,7 @@ impl Search<'_> {
         }
         let instances = match &call.callee {
             Callee::Foreign(chain) if call.style == Style::Function => {
-                return self.foreign_function(at, call, &chain.names(), path);
+                return self.foreign_function(at, body, call, &chain.names(), path);
             }
             Callee::Foreign(_) => return self.foreign_method(at, body, call, path),
             Callee::Own(instances, _) => instances,
@@ -171,76 +165,6 @@ impl Search<'_> {
             self.enter(at, question, path, None, Some(Hop::Returns(at, callee.def)));
         }
     }
-
-    fn foreign_function(&mut self, at: Point, call: &Call, names: &[smol_str::SmolStr], mut path: Path) {
-        if makes_pair(&call.name) {
-            if let Some((Step::Index(_), rest)) = self.paths.split(path) {
-                path = rest;
-            }
-            for end in [0, 1] {
-                let path = self.paths.prepend(Step::Index(end), path);
-                self.ask(Question::Stores(at, Passing::Shared), path, None);
-            }
-        } else if makes_shared(names) {
-            self.ask(Question::Stores(at, Passing::Shared), path, None);
-        }
-        if call.name.ends_with("context") {
-            self.any_literal(path);
-        }
-        let reads_outside = names.iter().any(|name| matches!(name.as_str(), "fs" | "env" | "File" | "Command"));
-        if passes_argument(names) || makes_shared(names) || matches!(call.name.as_str(), "new" | "default") {
-            self.values(at, &call.arguments, path);
-        } else if !reads_outside {
-            self.opaque(at, &call.arguments, path);
-        }
-    }
-
-    fn foreign_method(&mut self, at: Point, body: &Body, call: &Call, path: Path) {
-        let (receiver, others) = call.arguments.split_at(1);
-        let is_address = self.state().goal == Goal::Address;
-        let takes_closure = others.iter().any(|&other| matches!(body.nodes[other].op, Op::Closure { .. }));
-        match (call.known_method(), self.paths.split(path)) {
-            // Any sender may have sent it.
-            (Some(Method::Element), _) if call.name.contains("recv") && self.any_literal(path) => {}
-            (Some(Method::Enumerate), Some((Step::Index(_), rest))) => self.values(at, receiver, rest),
-            (Some(Method::Zip), Some((Step::Index(index), rest))) => {
-                self.values(at, if index == 0 { receiver } else { others }, rest)
-            }
-            (Some(Method::Iterate), Some((Step::Index(_), rest)))
-                if matches!(body.nodes[receiver[0]].ty, Ty::Map(_)) =>
-            {
-                self.values(at, receiver, rest)
-            }
-            (Some(Method::Map | Method::FlatMap | Method::Reduce), _) if takes_closure => self.values(at, others, path),
-            (Some(Method::Join), _) if is_address => {
-                let is_list = matches!(body.nodes[receiver[0]].ty, Ty::Many(_));
-                self.values(at, if call.name == "join" && !is_list { others } else { receiver }, path);
-            }
-            (Some(Method::Join), _) => {
-                self.values(at, &[receiver, others.last().map_or(&[], std::slice::from_ref)].concat(), path)
-            }
-            (Some(Method::Or | Method::OrInsert | Method::Map | Method::FlatMap | Method::Reduce | Method::Zip), _) => {
-                self.values(at, &call.arguments, path);
-            }
-            (Some(Method::Convert), _) if !call.name.ends_with("collect") => {
-                self.any_literal(path);
-                self.values(at, receiver, if call.name == "json" { Path::default() } else { path });
-            }
-            (Some(_), _) => self.values(at, receiver, path),
-            // What a request or a query is given is not what it answers.
-            (None, _) if matches!(call.name.as_str(), "body" | "header" | "form" | "query" | "bind") => {
-                self.opaque(at, receiver, path)
-            }
-            (None, _) => self.opaque(at, &call.arguments, path),
-        }
-    }
-
-    /// A call that cannot be looked into may give anything that it is given.
-    fn opaque(&mut self, at: Point, inputs: &[NodeId], path: Path) {
-        if self.state().goal != Goal::Code && !self.any_literal(path) {
-            self.values(at, inputs, path);
-        }
-    }
 }
 
 /// The closure that a local holds, and its result.
@@ -248,8 +172,4 @@ fn local_closure(body: &Body, function: NodeId) -> Option<(NodeId, NodeId)> {
     let Op::Read(local) = body.nodes[function].op else { return None };
     let &[closure] = body.locals[local].values.as_slice() else { return None };
     if let Op::Closure { result, .. } = body.nodes[closure].op { Some((closure, result)) } else { None }
-}
-
-fn starts_query(body: &Body, node: NodeId) -> bool {
-    matches!(&body.nodes[node].op, Op::Text(text) if text.template.starts_with('?'))
 }

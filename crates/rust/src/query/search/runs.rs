@@ -49,7 +49,7 @@ impl Search<'_> {
         let state = State {
             question: Question::Value(at.to(address)),
             path: Path::default(),
-            goal: Goal::Address,
+            goal: Goal::ADDRESS,
             ..self.state()
         };
         self.follow(state, Some(Hop::Request(at)));

@@ -48,10 +48,23 @@ pub enum Goal {
     /// One of the query's calls.
     Target,
     /// A literal that makes a request one of them.
-    Address,
+    Address(Frame),
     /// The closure that a called value is.
     Code,
 }
+
+impl Goal {
+    /// A whole address.
+    pub const ADDRESS: Self = Self::Address(Frame(0));
+
+    pub fn is_address(self) -> bool {
+        matches!(self, Self::Address(_))
+    }
+}
+
+/// The known text before and after a part of an address, by its number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Frame(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct EntryId(pub u32);

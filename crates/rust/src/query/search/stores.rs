@@ -9,14 +9,17 @@ use crate::types::{Callee, Method, Passing, Ty, makes_shared, passes_argument};
 impl Search<'_> {
     pub(super) fn stores(&mut self, at: Point, passing: Passing) {
         let (body, path) = (self.program.body(at.within), self.state().path);
-        let is_shared = passing == Passing::Shared;
+        let is_shared = passing >= Passing::Shared;
+        if self.asks_for_argument(path) && matches!(body.nodes[at.node].ty, Ty::Text | Ty::Scalar | Ty::Own(..)) {
+            return;
+        }
         if at.node == body.result() && passing != Passing::Owned {
             self.returned(at, passing, path);
         }
         for taker in body.consumers(at.node).map(|node| at.to(node)) {
             match &body.nodes[taker.node].op {
                 Op::Assign { place, value } if *place == at.node => self.stored(taker, &[*value], path),
-                Op::Assign { place, .. } if is_shared => self.moved_to(taker, &body, *place, path),
+                Op::Assign { place, .. } if is_shared => self.moved_to(taker, &body, *place, passing),
                 // Only a reference can be written through without `mut`. A moved value is another value.
                 Op::Bind(local, _) if passing != Passing::Owned || !body.locals[*local].is_mutable => {
                     for &read in &body.locals[*local].reads {
@@ -33,12 +36,17 @@ impl Search<'_> {
                     Some((Step::Field(_), _)) => {}
                     Some((wanted, rest)) if wanted == *step => self.ask(Question::Stores(taker, passing), rest, None),
                     Some(_) => {}
-                    None => self.ask(Question::Stores(taker, passing), path, None),
+                    None => self.ask(
+                        Question::Stores(taker, if passing == Passing::Shared { Passing::Borrowed } else { passing }),
+                        path,
+                        None,
+                    ),
                 },
                 Op::Tuple(parts) if passing != Passing::Owned => {
-                    let index = parts.iter().position(|&part| part == at.node).unwrap_or_default();
-                    let path = self.paths.prepend(Step::Index(index as u16), path);
-                    self.ask(Question::Stores(taker, passing), path, None);
+                    for index in (0..parts.len()).filter(|&index| parts[index] == at.node) {
+                        let path = self.paths.prepend(Step::Index(index as u16), path);
+                        self.ask(Question::Stores(taker, passing), path, None);
+                    }
                 }
                 Op::Build(build) if passing != Passing::Owned => {
                     let fields = build.fields.iter().filter(|field| field.1 == at.node);
@@ -75,7 +83,7 @@ impl Search<'_> {
                     .into_iter()
                     .for_each(|&value| self.ask(Question::Value(at.to(value)), rest, Some(Hop::CallsBack(at))));
             }
-            _ if passing == Passing::Shared
+            _ if passing >= Passing::Shared
                 && !matches!(self.program.body(at.within).nodes[at.node].ty, Ty::Many(_)) =>
             {
                 self.stored(at, arguments, path)
@@ -97,17 +105,18 @@ impl Search<'_> {
     }
 
     /// A shared handle is put somewhere, and may be written through from there.
-    fn moved_to(&mut self, at: Point, body: &Body, place: NodeId, path: Path) {
+    fn moved_to(&mut self, at: Point, body: &Body, place: NodeId, passing: Passing) {
+        let path = self.state().path;
         match &body.nodes[place].op {
-            Op::Part(_, Step::Field(field)) => self.through_field(*field, Passing::Shared, path),
-            Op::Static(def) => self.through_static(*def, Passing::Shared, path),
+            Op::Part(_, Step::Field(field)) => self.through_field(*field, passing, path),
+            Op::Static(def) => self.through_static(*def, passing, path),
             Op::Read(local) => {
                 body.locals[*local]
                     .reads
                     .iter()
-                    .for_each(|&read| self.ask(Question::Stores(at.to(read), Passing::Shared), path, None));
+                    .for_each(|&read| self.ask(Question::Stores(at.to(read), passing), path, None));
             }
-            Op::Call(call) if call.known_method().is_some() => self.moved_to(at, body, call.arguments[0], path),
+            Op::Call(call) if call.known_method().is_some() => self.moved_to(at, body, call.arguments[0], passing),
             _ => {}
         }
     }
@@ -118,7 +127,7 @@ impl Search<'_> {
         // A target may answer through a callback or a channel, or into a buffer.
         let takes_answer = self.asks_for_argument(path)
             || matches!(body.nodes[call.arguments[index]].op, Op::Borrow(_))
-            || (passing == Passing::Shared && matches!(body.nodes[call.arguments[index]].ty, Ty::Many(_)));
+            || (passing >= Passing::Shared && matches!(body.nodes[call.arguments[index]].ty, Ty::Many(_)));
         if !is_receiver && takes_answer && self.state().goal == Goal::Target && self.ends_at_call(at, body, call) {
             return;
         }
@@ -145,8 +154,8 @@ impl Search<'_> {
                     self.ask(Question::Stores(at, passing), path, None);
                 }
                 match self.paths.split(path) {
-                    _ if call.known_method() == Some(Method::Store) && passing == Passing::Shared => {
-                        self.moved_to(at, body, call.arguments[0], path)
+                    _ if call.known_method() == Some(Method::Store) && passing >= Passing::Shared => {
+                        self.moved_to(at, body, call.arguments[0], passing)
                     }
                     // A handler gets what the user does, not what its widget shows.
                     Some((Step::Argument(_), _)) if call.name.starts_with("on_") => {}
@@ -159,7 +168,9 @@ impl Search<'_> {
                         self.stored(at, &others, path)
                     }
                     // `reader.read_to_string(&mut text)`
-                    _ if call.name.starts_with("read") && takes_answer => self.stored(at, &others, path),
+                    _ if (call.name.starts_with("read") || call.name == "clone_into") && takes_answer => {
+                        self.stored(at, &others, path)
+                    }
                     _ => {}
                 }
             }
@@ -170,7 +181,7 @@ impl Search<'_> {
         let signature = self.program.signature(callee);
         let Some(parameter) = signature.parameters.get(index) else { return false };
         match (self.paths.split(self.state().path), &parameter.ty) {
-            _ if passing == Passing::Shared => true,
+            _ if passing >= Passing::Shared => true,
             _ if parameter.passing == Passing::Owned => false,
             // Fields are asked after separately, so only replacing the whole value matters.
             (Some((Step::Field(_), _)), Ty::Own(..)) => {
@@ -184,12 +195,31 @@ impl Search<'_> {
     }
 
     fn receiver_of(&mut self, at: Point, body: &Body, call: &Call, passing: Passing) {
-        let (path, others) = (self.state().path, call.without_receiver());
+        let (mut path, others, on) = (self.state().path, call.without_receiver(), &body.nodes[call.arguments[0]].ty);
+        if let (
+            Some((Step::Index(1), rest)),
+            Ty::Map(_),
+            Some(Method::AccessElement | Method::Element | Method::Values),
+        ) = (self.paths.split(path), on, call.known_method())
+        {
+            path = rest;
+        }
         let last = others.last().map_or(&[][..], std::slice::from_ref);
-        let through = Question::Stores(at, passing.max(Passing::Borrowed));
-        let is_text = matches!(body.nodes[call.arguments[0]].ty, Ty::Text);
+        // Behind a lock lies data, and a copy of that is no longer shared.
+        let opens_cell =
+            call.name.contains("lock") || matches!(call.name.as_str(), "read" | "write" | "borrow" | "borrow_mut");
+        let is_copied = matches!(call.name.as_str(), "get" | "cloned" | "value" | "peek" | "load")
+            && !matches!(on, Ty::Many(_) | Ty::Map(_));
+        let is_data = passing == Passing::Shared && (opens_cell || is_copied);
+        let through = Question::Stores(at, if is_data { Passing::Borrowed } else { passing.max(Passing::Borrowed) });
         match call.known_method() {
-            Some(Method::Store) => self.stored(at, last, path),
+            Some(Method::Store) => match (self.paths.split(path), others) {
+                (Some((Step::Index(index), rest)), [_, _]) if matches!(on, Ty::Map(_)) => {
+                    self.stored(at, &[others[usize::from(index > 0)]], rest)
+                }
+                _ => self.stored(at, last, path),
+            },
+            None if call.name == "spawn" && matches!(on, Ty::Many(_)) => self.stored(at, last, path),
             Some(Method::Join) if call.name == "replace" && others.len() == 1 => self.stored(at, last, path),
             Some(Method::OrInsert) => {
                 self.stored(at, last, path);
@@ -197,12 +227,11 @@ impl Search<'_> {
             }
             Some(Method::Access) if call.name == "write" && !others.is_empty() => self.stored(at, last, path),
             Some(Method::Access | Method::AccessElement) => self.ask(through, path, None),
-            Some(Method::Same | Method::Iterate | Method::Values | Method::Convert) if passing == Passing::Shared => {
+            Some(Method::Same | Method::Iterate | Method::Values) if passing >= Passing::Shared => {
                 self.ask(through, path, None)
             }
-            Some(Method::Element) if passing == Passing::Shared && call.name == "get" && !is_text => {
-                self.ask(through, path, None)
-            }
+            Some(Method::Convert) if passing >= Passing::Shared && call.name == "into" => self.ask(through, path, None),
+            Some(Method::Element) if passing >= Passing::Shared && call.name == "get" => self.ask(through, path, None),
             None if matches!(call.name.as_str(), "call" | "emit" | "run" | "dispatch") => {
                 self.called_with(at, others, passing, path)
             }

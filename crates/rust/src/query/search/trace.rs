@@ -71,7 +71,7 @@ impl Search<'_> {
                 values.push(at);
             }
             // What a callee only passes on is one step. A callee that makes the request is on the way.
-            if let Some(via) = record.via.filter(|_| record.state.goal != outer_goal) {
+            if let Some(via) = record.via.filter(|_| record.state.goal != outer_goal && !outer_goal.is_address()) {
                 let entry = self.records[via].state.entry.map(|entry| self.entries[entry.0 as usize].first);
                 self.climb(via, entry, hops, values);
             }
@@ -86,7 +86,11 @@ impl Search<'_> {
         let call = body.call(at.node);
         let what = match hit {
             Hop::Address(literal) => match &program.body(literal.within).nodes[literal.node].op {
-                Op::Text(text) => format!("a request to `{}`", text.template.split('?').next().unwrap_or_default()),
+                Op::Text(text) => {
+                    let written = program.place(program.body(literal.within).nodes[literal.node].at);
+                    let address = text.template.split('?').next().unwrap_or_default();
+                    format!("a request to `{address}`, as written at {}:{}", written.path(), written.line())
+                }
                 _ => String::new(),
             },
             _ => format!("`{}`", call.and_then(|call| self.query.targets.recognize(program, call)).unwrap_or_default()),

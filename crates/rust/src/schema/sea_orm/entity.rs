@@ -13,7 +13,8 @@ fn parsed(program: &Program, def: DefId) -> Option<syn::DeriveInput> {
 
 /// What `Enum::Variant` is called in the database. `Table` is named after its enum.
 pub(super) fn variant_name(program: &Program, def: Option<DefId>, enum_name: &str, variant: &str) -> String {
-    let written = def.and_then(|def| parsed(program, def));
+    let written =
+        def.filter(|&def| program.defs[def].whole_text().contains("= \"")).and_then(|def| parsed(program, def));
     let renamed = written.and_then(|written| {
         let syn::Data::Enum(data) = &written.data else { return None };
         let own = data.variants.iter().find(|one| one.ident == variant).and_then(|one| setting(&one.attrs, "iden"));

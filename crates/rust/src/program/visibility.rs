@@ -1,0 +1,35 @@
+//! Which code can use a definition at all. It errs towards yes.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::{DefId, Program};
+use crate::syntax::ItemKind;
+
+impl Program {
+    pub(crate) fn may_use(&self, user: DefId, used: DefId) -> bool {
+        let (user, used) = (&self.defs[user], &self.defs[used]);
+        let is_in_trait = used.owner.is_some_and(|owner| self.defs[owner].item.kind == ItemKind::Trait);
+        let [from, to] = [user, used].map(|def| self.crates[self.modules[def.scope].krate].package);
+        if !used.item.is_public && !is_in_trait {
+            let home = self.named_module(used.scope);
+            return self.ancestors(user.scope).any(|module| module == home);
+        }
+        from.zip(to).is_none_or(|(from, to)| self.packages_seen_by(from).contains(&to))
+    }
+
+    /// A package and those that it depends on, however indirectly.
+    fn packages_seen_by(&self, package: usize) -> Rc<FxHashSet<usize>> {
+        self.caches.seen_packages.get_or(package, || {
+            let (mut seen, mut pending) = (FxHashSet::default(), vec![package]);
+            while let Some(next) = pending.pop() {
+                if seen.insert(next) {
+                    let dependencies = self.packages[next].dependencies.values();
+                    pending.extend(dependencies.filter_map(|one| self.packages_by_name.get(&one.package)).flatten());
+                }
+            }
+            Rc::new(seen)
+        })
+    }
+}

@@ -1,0 +1,13 @@
+//! Whole projects in, findings out: through the core for verdicts, and through the binary for everything around them.
+
+mod adopt;
+mod bad_input;
+mod cases;
+mod changes;
+mod docs;
+mod exceptions;
+mod formats;
+mod goldie;
+mod lint_files;
+mod properties;
+mod support;

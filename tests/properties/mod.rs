@@ -1,0 +1,5 @@
+//! Seeded random inputs, against an answer that is known by other means.
+
+mod fingerprints;
+mod reach;
+mod replay;

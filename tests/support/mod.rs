@@ -1,0 +1,39 @@
+mod folder;
+
+use std::path::{Path, PathBuf};
+
+pub use folder::{Folder, Run};
+use ruling_core::{Effort, Options, Report, Settings};
+use ruling_source::MemoryTree;
+
+pub const THREADS: &str = "CREATE TABLE threads (id integer PRIMARY KEY);\n";
+pub const COUNTER: &str = "ALTER TABLE threads ADD COLUMN agent_turns integer;\n";
+pub const DROP_COUNTER: &str = "ALTER TABLE threads DROP COLUMN agent_turns;\n";
+pub const ASKING: &str = "pub fn composer_placeholder(client: &genai::Client) -> String { client.exec_chat() }\n";
+pub const CONSTANT: &str = "pub fn composer_placeholder(client: &genai::Client) -> String { client.default_model() }\n";
+
+pub fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn ruling(more_keys: &str) -> String {
+    format!(
+        "#[owner_ruling(lint = \"no-agent-placeholder\", owner = \"@product\", date = \"2020-01-01\", reason = \"once\"{more_keys})]\n"
+    )
+}
+
+/// Judges files in memory, with no process and no disk.
+pub fn judge(files: &[(String, String)], effort: Effort) -> Report {
+    let built_in = [
+        ("a", include_str!("../../lints/no-turn-counter.toml")),
+        ("b", include_str!("../../lints/no-agent-placeholder.toml")),
+    ];
+    let tree = MemoryTree::new(files.iter().cloned());
+    let settings = Settings::load(&tree, &built_in).unwrap();
+    ruling_core::check(
+        &tree,
+        &settings,
+        None,
+        Options { today: jiff::civil::date(2026, 12, 1), effort, lists_targets: false },
+    )
+}
