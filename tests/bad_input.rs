@@ -104,6 +104,42 @@ fn links_that_lead_in_a_circle_or_nowhere_do_not_stop_the_run() {
     assert_eq!(folder.git("init -q").git("add -A").findings("--staged"), expected);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_whose_name_is_not_unicode_is_judged() {
+    let (folder, name): (_, &std::ffi::OsStr) =
+        (Folder::with(&[]), std::os::unix::ffi::OsStrExt::from_bytes(b"caf\xe9.sql"));
+    std::fs::write(folder.path("").join(name), COUNTER).unwrap();
+    assert_eq!(folder.findings(""), ["error no-turn-counter caf\u{fffd}.sql:1"]);
+}
+
+#[test]
+fn a_value_with_too_many_distant_origins_is_unread() {
+    let with_origins = |count: usize| {
+        let fields: String = (0..count).map(|field| format!("far{field}: String, ")).collect();
+        let reads: String = (0..count).map(|field| format!("s.c = s.far{field}.clone(); ")).collect();
+        format!(
+            "struct S {{ a: String, b: String, c: String, {fields} }}
+            fn one(s: &mut S) {{ s.a = s.b.clone(); }} fn two(s: &mut S) {{ s.b = s.c.clone(); }}
+            fn three(s: &mut S) {{ {reads} }} fn four(s: &mut S, c: genai::Client) {{ s.far0 = c.exec_chat(); }}
+            fn show(s: &S, edit: egui::TextEdit) {{ edit.hint_text(&s.a); }}"
+        )
+    };
+    assert_eq!(beside_a_counter("src/lib.rs", with_origins(8)), ["error no-agent-placeholder src/lib.rs:4"]);
+    assert_eq!(beside_a_counter("src/lib.rs", with_origins(80)), ["warning unread src/lib.rs:4"]);
+}
+
+#[test]
+fn a_sea_orm_name_that_is_only_known_at_run_time_is_unread() {
+    let adding = |name| {
+        format!(
+            "struct M; impl MigrationTrait for M {{ fn up() {{ Table::alter().table(\"t\").add_column(integer({name})); }} }}"
+        )
+    };
+    assert_eq!(beside_a_counter("src/m1.rs", adding("\"size\"")), [""; 0]);
+    assert_eq!(beside_a_counter("src/m1.rs", adding("settings::column()")), ["warning unread src/m1.rs:1"]);
+}
+
 #[test]
 fn ordinary_files_keep_their_verdict_and_their_line() {
     let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();

@@ -35,7 +35,7 @@ fn the_recipes_pass_their_own_examples() {
 #[test]
 fn the_json_schemas_are_those_of_the_types() {
     for (name, schema) in [("ruling", ruling_core::config_schema()), ("lint", ruling_core::lint_schema())] {
-        let (path, text) = (in_repository(&format!("docs/schemas/{name}.schema.json")), format!("{schema:#}\n"));
+        let (path, text) = (in_repository(&format!("docs/json-schemas/{name}.schema.json")), format!("{schema:#}\n"));
         if std::env::var_os("UPDATE_SCHEMAS").is_some() {
             fs::write(&path, &text).unwrap();
         }

@@ -20,7 +20,7 @@ fn json_has_the_released_keys() {
     ];
     let expected = json!({
         "lint": "no-agent-placeholder", "severity": "error", "file": "src/a b,é.rs", "line": 1, "column": 8,
-        "item": "composer_placeholder", "fingerprint": "FINGERPRINT", "message": "`composer_placeholder` reaches a model call",
+        "item": "composer_placeholder", "fingerprint": "3e1f808141304b9b", "message": "`composer_placeholder` reaches a model call",
         "help": null, "trace": trace,
     });
     assert_eq!((&report["version"], finding), (&json!(1), expected));

@@ -20,7 +20,8 @@ fn statement(rng: &mut Rng) -> String {
         0 | 1 => format!("CREATE TABLE {table} (id INTEGER, {column} {ty}, /* ; */ {second} {ty}, PRIMARY KEY (id))"),
         2 => format!("CREATE TABLE IF NOT EXISTS {table} ({column} {ty})"),
         3 => format!("CREATE TABLE {table} AS SELECT * FROM {other}"),
-        4 => format!("CREATE TABLE {table} AS SELECT {column}, 1 AS extra FROM {other}"),
+        // SQLite takes a quoted name that is no column for a string.
+        4 => format!("CREATE TABLE {table} AS SELECT c{}, 1 AS extra FROM {other}", rng.u8(0..4)),
         5 | 6 => format!("ALTER TABLE {table} ADD {} {column} {ty}", if rng.bool() { "COLUMN" } else { "" }),
         7 => format!("ALTER TABLE {table} DROP COLUMN {column}"),
         8 => format!("ALTER TABLE {table} RENAME {} {column} TO {second}", if rng.bool() { "COLUMN" } else { "" }),

@@ -38,7 +38,7 @@ pub fn is_replayed(file: &str) -> bool {
 }
 
 pub(crate) fn group(scripts: Vec<Script>) -> Vec<Group> {
-    let mut groups: BTreeMap<(Order, String), Vec<(Vec<Version>, Script)>> = BTreeMap::new();
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for script in scripts {
         let (order, folder, versions) = position(&script.path);
         groups.entry((order, folder.to_owned())).or_default().push((versions, script));

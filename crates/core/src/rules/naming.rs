@@ -81,8 +81,7 @@ impl Senses {
                     self.other_senses.holds_for(&outer).then_some(false)
                 }
             };
-            !is_other
-                && !(is_plural && plural_is_other)
+            !(is_other || is_plural && plural_is_other)
                 && around.iter().take(2).find_map(|outer| sense_of(words(outer))).unwrap_or(true)
         })
     }

@@ -113,7 +113,8 @@ impl Calls {
         let call =
             body.call(node).filter(|call| !self.endpoints.is_empty() && matches!(call.callee, Callee::Foreign(_)))?;
         let address = match (call.name.as_str(), call.without_receiver()) {
-            ("request", [method, ..]) if matches!(&body.nodes[*method].ty, Ty::Foreign(chain, _) if chain.last() == "GET") => {
+            ("request", [method, ..]) if matches!(&body.nodes[*method].ty, Ty::Foreign(chain, _) if chain.last() == "GET") =>
+            {
                 return None;
             }
             ("request", [_, address, ..]) | ("post" | "post_json" | "uri" | "new_with_str_and_init", [address, ..]) => {
@@ -130,12 +131,19 @@ impl Calls {
 
     /// `around` are texts near the address: its function and its file's path.
     pub(super) fn is_endpoint(&self, address: &str, around: [&str; 2]) -> bool {
-        let is_hinted = || {
-            let texts = [around[0], around[1], address].map(str::to_lowercase);
-            texts.iter().any(|text| self.endpoint_hints.iter().any(|hint| text.contains(hint)))
-        };
+        let is_hinted = || self.has_hint(&[around[0], around[1], address]);
         !address.contains(char::is_whitespace)
             && self.endpoints.iter().any(|endpoint| endpoint.matches(address, is_hinted))
+    }
+
+    /// Whether a path that starts a base address is enough to tell an endpoint by. Many services have a `/v1`.
+    pub(super) fn is_telling_base(&self, base: &str, around: [&str; 2]) -> bool {
+        self.endpoint_hints.is_empty() || self.has_hint(&[around[0], around[1], base])
+    }
+
+    fn has_hint(&self, texts: &[&str]) -> bool {
+        let mut texts = texts.iter().map(|text| text.to_lowercase());
+        texts.any(|text| self.endpoint_hints.iter().any(|hint| text.contains(hint)))
     }
 
     pub(super) fn is_endpoint_ending(&self, ending: &str) -> bool {

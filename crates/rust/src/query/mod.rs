@@ -85,6 +85,8 @@ impl Program {
         // A value is followed into a function site unless that site has its own finding.
         let rejected = candidates.iter().filter(|one| one.is_rejected()).filter_map(Candidate::function);
         let mut for_values = Barriers { functions: rejected.collect(), ..Barriers::default() };
+        candidates
+            .retain(|one| !matches!(one.subject, Subject::Result(_)) || !for_values.functions.contains(&one.holder));
         let is_first = |one: &Candidate| {
             one.function().is_none() && (one.rank == Rank::Primary || (query.is_permitted)(&one.site.at))
         };

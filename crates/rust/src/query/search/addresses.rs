@@ -42,7 +42,9 @@ impl Search<'_> {
             }
             Some(((_, ""), hole)) => ("", after.to_string(), hole),
             _ if own.is_empty() => return,
-            _ if targets.is_endpoint(&format!("{before}{own}{after}"), around) => {
+            _ if targets.is_endpoint(&format!("{before}{own}{after}"), around)
+                && (after.is_empty() || targets.is_telling_base(own, around)) =>
+            {
                 return self.hit = Some(Hop::Address(at));
             }
             _ if after.is_empty() && targets.is_endpoint(own, around) => return self.hit = Some(Hop::Address(at)),

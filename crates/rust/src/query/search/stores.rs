@@ -148,8 +148,10 @@ impl Search<'_> {
                 let others: Vec<_> =
                     call.arguments.iter().copied().filter(|&other| other != call.arguments[index]).collect();
                 let names = chain.names();
+                let is_constructor =
+                    matches!(call.name.as_str(), "new" | "from" | "clone") || call.name.contains("callback");
                 let wraps = call.style == Style::Function
-                    && (passes_argument(&names) || makes_shared(&names) || others.is_empty());
+                    && (passes_argument(&names) || makes_shared(&names) || (others.is_empty() && is_constructor));
                 if wraps && passing != Passing::Owned {
                     self.ask(Question::Stores(at, passing), path, None);
                 }

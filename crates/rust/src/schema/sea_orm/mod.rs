@@ -140,15 +140,7 @@ impl Migration {
         let is_new = !self.open.contains(&helper) && self.helper_calls < MAX_HELPER_CALLS;
         (is_code && is_new && !ruling_sql::is_down_name(program.defs[helper].name())).then_some(())?;
         self.helper_calls += 1;
-        let signature = program.signature(helper);
-        let parameters =
-            signature.parameters.iter().map(|parameter| parameter.name.clone()).filter(|name| name != "self");
-        let arguments = if caller.tokens.text(after) == "(" { caller.arguments(after) } else { Vec::new() };
-        self.read(&Reader::of(
-            program,
-            helper,
-            parameters.zip(arguments.iter().map(|argument| caller.values(argument))).collect(),
-        )?);
+        self.read(&caller.called(helper, after)?);
         Some(())
     }
 }

@@ -123,14 +123,16 @@ impl<'p> Reader<'p> {
             // A schema and a table.
             ([], "(") => self.values_within(self.arguments(after).pop()?, depth, steps)?,
             ([], text) => named(text.split('"').nth(1)?.to_owned()),
-            // `Alias::new(name)`, `ColumnDef::new(name)`, or a helper such as `integer(name)`.
+            ([.., name], "!") if name == "format" => {
+                self.formatted(after + 1, depth, steps)?.into_iter().flat_map(named).collect()
+            }
+            (_, "(") if let Some(made) = self.made_by_helper(&path, after, depth, steps) => made,
+            // `Alias::new(name)`, `ColumnDef::new(name)`, or one of sea-orm's helpers, such as `integer(name)`.
             ([.., function], "(") => {
                 let mut inner = self.values_within(self.arguments(after).remove(0), depth, steps)?;
                 inner.iter_mut().for_each(|column| describe(column, function));
                 inner
             }
-            ([name], _) if let Some(bound) = self.binding(name, start) => self.values_within(bound, depth, steps)?,
-            ([name], _) if let Some(given) = self.given.get(name) => given.clone(),
             ([.., last], _) if last == "Entity" => named(entity::entity(self.program, self.model(&path)?)?.0),
             ([.., owner, variant], _) if owner.starts_with(char::is_uppercase) => named(entity::variant_name(
                 self.program,
@@ -138,11 +140,7 @@ impl<'p> Reader<'p> {
                 owner,
                 variant,
             )),
-            _ => {
-                let constant = Reader::of(self.program, self.resolve(&path, Namespace::Values)?, FxHashMap::default())?;
-                let texts = constant.values_within(constant.tokens.all(), depth, steps)?;
-                texts.into_iter().flat_map(|column| named(column.name.text)).collect()
-            }
+            _ => self.variable(&path, after - 1, depth, steps)?,
         };
         for (method, arguments) in
             self.methods(start, if tokens.text(after) == "(" { tokens.skip(after) } else { after })
@@ -159,6 +157,58 @@ impl<'p> Reader<'p> {
         }
         found.truncate(MAX_VALUES);
         Some(found)
+    }
+
+    /// What a function of the workspace ends with. `open` is the bracket of its arguments.
+    fn made_by_helper(&self, path: &[SmolStr], open: usize, depth: usize, steps: &mut usize) -> Option<Vec<Column>> {
+        let helper = self.helper(self.resolve(path, Namespace::Values)?, open, depth, steps)?;
+        let (tokens, body) = (&helper.tokens, helper.tokens.inside(0));
+        let last_statement = tokens.top_level(body.clone()).filter(|&at| tokens.text(at) == ";").last();
+        helper.values_within(last_statement.map_or(body.start, |end| end + 1)..body.end, depth, steps)
+    }
+
+    /// The reader of a function or a constant that is named just before the token `after`.
+    pub fn called(&self, def: DefId, after: usize) -> Option<Self> {
+        self.helper(def, after, MAX_DEPTH, &mut { MAX_VALUES * MAX_DEPTH })
+    }
+
+    fn helper(&self, def: DefId, after: usize, depth: usize, steps: &mut usize) -> Option<Self> {
+        let signature = self.program.signature(def);
+        let names = signature.parameters.iter().map(|parameter| parameter.name.clone()).filter(|name| name != "self");
+        let arguments = if self.tokens.text(after) == "(" { self.arguments(after) } else { Vec::new() };
+        let given = arguments.into_iter().map(|one| self.values_within(one, depth, steps).unwrap_or_default());
+        Self::of(self.program, def, names.zip(given).collect())
+    }
+
+    /// Each text that the `format!` with this bracket may give.
+    fn formatted(&self, open: usize, depth: usize, steps: &mut usize) -> Option<Vec<String>> {
+        let mut arguments = self.arguments(open).into_iter();
+        let mut pieces = self.tokens.text(arguments.next()?.start).split('"').nth(1)?.split(['{', '}']);
+        let mut texts = vec![pieces.next()?.to_owned()];
+        while let Some((hole, following)) = pieces.next().zip(pieces.next()) {
+            let values = match hole {
+                "" => self.values_within(arguments.next()?, depth, steps)?,
+                name => self.variable(&[name.into()], open, depth, steps)?,
+            };
+            let longer = texts.iter().flat_map(|text| values.iter().map(move |value| (text, &value.name.text)));
+            texts = longer.take(MAX_VALUES).map(|(text, value)| format!("{text}{value}{following}")).collect();
+        }
+        Some(texts)
+    }
+
+    /// The value of a local, a parameter or a constant at a token.
+    fn variable(&self, path: &[SmolStr], at: usize, depth: usize, steps: &mut usize) -> Option<Vec<Column>> {
+        match path {
+            [name] if let Some(bound) = self.binding(name, at) => self.values_within(bound, depth, steps),
+            [name] if let Some(given) = self.given.get(name) => Some(given.clone()),
+            _ => {
+                let constant = Reader::of(self.program, self.resolve(path, Namespace::Values)?, FxHashMap::default())?;
+                let mut values = constant.values_within(constant.tokens.all(), depth, steps)?;
+                // A finding belongs where the migration uses the name.
+                values.iter_mut().for_each(|value| value.name.at = self.place(at));
+                Some(values)
+            }
+        }
     }
 
     /// The last binding of a name that ends before a token.
