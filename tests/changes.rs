@@ -54,6 +54,23 @@ fn an_edited_helper_makes_an_untouched_placeholder_new() {
 }
 
 #[test]
+fn a_function_that_no_search_meets_leaves_old_findings_old() {
+    let folder = Folder::committed(&[("src/lib.rs", &format!("{ASKING}fn other() {{}}"))]);
+    assert_eq!(
+        folder.stage("src/lib.rs", &format!("fn other() {{ more() }}\nfn more() {{}}\n{ASKING}")).findings("--staged"),
+        NOTHING
+    );
+}
+
+#[test]
+fn a_function_that_comes_or_goes_can_change_what_an_untouched_call_means() {
+    let site = "mod agent { pub fn text() -> String { genai::Client::default().exec_chat() } }\nuse agent::*;\n\
+        pub fn input_placeholder() -> String { text() }\n";
+    let folder = Folder::committed(&[("src/lib.rs", &format!("{site}fn text() -> String {{ String::new() }}"))]);
+    assert_eq!(folder.stage("src/lib.rs", site).findings("--staged"), ["error no-agent-placeholder src/lib.rs:3"]);
+}
+
+#[test]
 fn deleting_the_migration_that_dropped_a_counter_is_new() {
     let folder = Folder::committed(&[("m/1.sql", THREADS), ("m/2.sql", COUNTER), ("m/3.sql", DROP_COUNTER)]);
     assert_eq!(folder.findings("--staged"), NOTHING);

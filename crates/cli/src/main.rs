@@ -10,6 +10,10 @@ use std::process::ExitCode;
 
 use ruling_core::UsageError;
 
+/// syn makes a great many small allocations.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The lints that every project has.
 const BUILT_IN: [(&str, &str); 2] = [
     ("<built in>/no-turn-counter.toml", include_str!("../../../lints/no-turn-counter.toml")),

@@ -60,7 +60,7 @@ pub struct Inventory {
 
 pub fn check(tree: &dyn Tree, settings: &Settings, baseline: Option<&Baseline>, options: Options) -> Report {
     let project = Project::read(tree, &|path| settings.is_excluded(path), None);
-    let mut report = check_project(&project, tree, settings, &|_| true, options);
+    let (mut report, _) = check_project(&project, tree, settings, &|_| true, options);
     if let Some(baseline) = baseline {
         let is_held = baseline.review(&mut report, settings);
         report.summary.baselined = is_held.iter().filter(|&&held| held).count();
@@ -79,15 +79,15 @@ pub(crate) fn check_project(
     settings: &Settings,
     wanted: &dyn Fn(&Lint) -> bool,
     options: Options,
-) -> Report {
+) -> (Report, Program) {
     let lints: Vec<_> =
         settings.lints.iter().filter(|lint| settings.level(&lint.name) != Some(Level::Off) && wanted(lint)).collect();
-    let mut report = judge(project, tree, settings, &lints, options);
+    let (mut report, program) = judge(project, tree, settings, &lints, options);
     report.findings.extend(settings.unmatched_paths(tree));
     report.exceptions.extend(exceptions::in_settings(settings));
     apply_levels(&mut report.findings, settings);
     finding::finish(&mut report.findings);
-    report
+    (report, program)
 }
 
 pub(crate) fn apply_levels(findings: &mut Vec<Finding>, settings: &Settings) {
@@ -108,7 +108,7 @@ pub(crate) fn judge(
     settings: &Settings,
     lints: &[&Lint],
     options: Options,
-) -> Report {
+) -> (Report, Program) {
     let mut unread = project.broken_rust();
     let is_needed = options.lists_targets
         || options.effort == Effort::Exhaustive
@@ -163,7 +163,7 @@ pub(crate) fn judge(
     report.summary = summary(project, &report.inventory, lints);
     report.inventory.sites.sort_by(|one, other| (one.1.at.key(), &one.0).cmp(&(other.1.at.key(), &other.0)));
     report.inventory.targets.sort_by(|one, other| (one.1.at.key(), &one.0).cmp(&(other.1.at.key(), &other.0)));
-    report
+    (report, program)
 }
 
 /// Most trees hold no site and no definition, which their text alone shows.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ruling_rust::Site;
+use ruling_rust::{Effort, Site};
 use ruling_source::Tree;
 
 use crate::baseline::Baseline;
@@ -10,7 +10,7 @@ use crate::check::{Options, Report, apply_levels, check_project};
 use crate::exceptions::{Exception, ExceptionKind};
 use crate::finding::{self, Finding, Notice, Severity};
 use crate::input::UsageError;
-use crate::lint::Lint;
+use crate::lint::{Language, Lint};
 use crate::project::Project;
 use crate::settings::Settings;
 
@@ -68,15 +68,20 @@ pub fn check_change(
     let old_settings = (!is_configured_alike).then(|| Settings::load(base, built_in));
     let (baseline, old_baseline) = (Baseline::load(head)?, Baseline::load(base).ok().flatten());
     let project = Project::read(head, &|path| settings.is_excluded(path), None);
-    let mut report = check_project(&project, head, settings, &|_| true, options);
+    let (mut report, program) = check_project(&project, head, settings, &|_| true, options);
     let is_baselined = baseline.as_ref().map(|baseline| baseline.review(&mut report, settings)).unwrap_or_default();
 
+    let is_of_code = |one: &Finding| settings.lint(&one.lint).is_some_and(|lint| lint.language() == Language::Rust);
+    let has_same_answers = options.effort == Effort::Pruned
+        && report.findings.iter().any(is_of_code)
+        && project.has_same_answers(&program, head, base);
+    drop(program);
     // An unchanged file was as unreadable before. What is left, if anything, needs the base to be judged.
-    let mut is_old: Vec<_> = report
-        .findings
-        .iter()
-        .map(|one| is_configured_alike && one.lint == Notice::Unread.name() && !is_changed(one.at.path()))
-        .collect();
+    let is_plainly_old = |one: &Finding| match Notice::named(&one.lint) {
+        Some(Notice::Unread) => !is_changed(one.at.path()),
+        _ => has_same_answers && is_of_code(one),
+    };
+    let mut is_old: Vec<_> = report.findings.iter().map(|one| is_configured_alike && is_plainly_old(one)).collect();
     report.exceptions.retain(|exception| is_changed(exception.at.path()));
     let in_doubt =
         report.findings.iter().zip(&is_old).filter(|(_, is_old)| !**is_old).map(|(finding, _)| &finding.lint);
@@ -85,7 +90,7 @@ pub fn check_change(
     let judge_base = |settings: &Settings| {
         let is_wanted = |lint: &Lint| in_doubt.iter().any(|name| *name == lint.name || Notice::named(name).is_some());
         let earlier = Project::read(base, &|path| settings.is_excluded(path), Some((head, &project)));
-        let mut before = check_project(&earlier, base, settings, &is_wanted, options);
+        let (mut before, _) = check_project(&earlier, base, settings, &is_wanted, options);
         old_baseline.iter().for_each(|baseline| _ = baseline.review(&mut before, settings));
         before
     };

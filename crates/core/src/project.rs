@@ -1,12 +1,15 @@
 //! Reads the files that the lints judge, on all threads.
 
-use std::io::{self, Read};
+use std::collections::BTreeSet;
+use std::io::Read;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use ruling_rust::RustFile;
+use ruling_rust::{Program, RustFile};
 use ruling_source::{SourceFile, Tree, Unread, decode, path};
 use rustc_hash::FxHashMap;
+
+use crate::exceptions;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
@@ -52,8 +55,9 @@ impl Project {
         let unchanged: FxHashMap<_, _> = unchanged.map(|file| (file.source.path.as_str(), file)).collect();
         let paths = tree.paths().par_iter().filter(|path| is_input(path) && !is_excluded(path));
         let inputs: Vec<_> = paths
-            .map(|path| {
-                unchanged.get(path.as_str()).map_or_else(|| input(tree, path), |&file| Input::Rust(Arc::clone(file)))
+            .map_init(Vec::new, |buffer, path| match unchanged.get(path.as_str()) {
+                Some(&file) => Input::Rust(Arc::clone(file)),
+                None => input(tree, path, buffer),
             })
             .collect();
         let mut project = Self::default();
@@ -74,6 +78,20 @@ impl Project {
         project
     }
 
+    /// Whether `program`, which is this project's, would have answered the same of `base`.
+    pub fn has_same_answers(&self, program: &Program, tree: &dyn Tree, base: &dyn Tree) -> bool {
+        let is_rust = |path: &&String| is_input(path) && !path::has_extension(path, "sql");
+        let is_edited = |path: &&String| tree.content_id(path) != base.content_id(path);
+        let is_harmless = |path: &String| {
+            let after = self.rust.binary_search_by_key(&path, |file| &file.source.path).map(|at| &self.rust[at]);
+            let (Ok(after), Input::Rust(before)) = (after, input(base, path, &mut Vec::new())) else { return false };
+            let has_permit = [&before, after].iter().any(|file| exceptions::may_be_in(&file.source.text));
+            !has_permit && !program.may_depend_on_edit(&before, after)
+        };
+        let edited: BTreeSet<_> = tree.paths().iter().chain(base.paths()).filter(is_rust).filter(is_edited).collect();
+        edited.into_iter().all(is_harmless)
+    }
+
     /// The Rust files that are not sound.
     pub fn broken_rust(&self) -> Vec<Unread> {
         let is_small = self.rust.iter().map(|file| file.source.text.len()).sum::<usize>() < PARSE_ALL_BELOW_BYTES;
@@ -84,15 +102,11 @@ impl Project {
     }
 }
 
-fn input(tree: &dyn Tree, path: &str) -> Input {
-    let read = || -> io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        tree.open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-        Ok(bytes)
-    };
-    let text = match read() {
-        Ok(bytes) if bytes.len() as u64 > MAX_FILE_BYTES => return Input::TooLarge(path.to_owned()),
-        Ok(bytes) => decode(&bytes),
+fn input(tree: &dyn Tree, path: &str, buffer: &mut Vec<u8>) -> Input {
+    buffer.clear();
+    let text = match tree.open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(buffer)) {
+        Ok(size) if size as u64 > MAX_FILE_BYTES => return Input::TooLarge(path.to_owned()),
+        Ok(_) => decode(buffer),
         Err(error) => return Input::Unread(whole(path, "", error.to_string())),
     };
     if memchr::memchr(0, &text.as_bytes()[..text.len().min(8192)]).is_some() {

@@ -79,7 +79,9 @@ impl Lowering<'_> {
             Callee::Own(instances, _) => self.program.defs[instances[0].def].name().clone(),
             Callee::Foreign(chain) => chain.last().clone(),
         };
-        self.add(Op::Call(Box::new(Call { name, callee, style, arguments })), ty, at)
+        let is_foreign_method = style == Style::Method && matches!(callee, Callee::Foreign(_));
+        let known_method = is_foreign_method.then(|| Method::named(&name)).flatten();
+        self.add(Op::Call(Box::new(Call { name, callee, style, arguments, known_method })), ty, at)
     }
 
     pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> NodeId {

@@ -236,7 +236,7 @@ impl Lowering<'_> {
     /// Notes a value that is written into a field, also through its lock.
     pub(super) fn note_stored(&mut self, place: NodeId, value: NodeId) {
         let through_access = |&node: &NodeId| {
-            Some(self.body.call(node).filter(|call| call.known_method() == Some(Method::Access))?.arguments[0])
+            Some(self.body.call(node).filter(|call| call.known_method == Some(Method::Access))?.arguments[0])
         };
         let root = &self.body.nodes[std::iter::successors(Some(place), through_access).last().unwrap_or(place)];
         if let Op::Part(_, Step::Field(field)) = root.op {

@@ -100,6 +100,8 @@ pub struct Call {
     pub style: Style,
     /// A method's receiver is the first.
     pub arguments: Vec<NodeId>,
+    /// What a foreign method does, if its name is a familiar one.
+    pub known_method: Option<Method>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -111,12 +113,6 @@ pub enum Style {
 }
 
 impl Call {
-    /// What a foreign method does, if its name is a familiar one.
-    pub fn known_method(&self) -> Option<Method> {
-        let is_foreign_method = self.style == Style::Method && matches!(self.callee, Callee::Foreign(_));
-        Method::named(&self.name).filter(|_| is_foreign_method)
-    }
-
     pub fn without_receiver(&self) -> &[NodeId] {
         &self.arguments[usize::from(self.style != Style::Function)..]
     }

@@ -55,6 +55,10 @@ impl<K: Hash + Eq + Clone, V: Clone> Memo<K, V> {
         })
     }
 
+    pub fn keys(&self) -> Vec<K> {
+        self.answers.borrow().keys().cloned().collect()
+    }
+
     pub fn cycles(&self) -> usize {
         self.cycles.get()
     }

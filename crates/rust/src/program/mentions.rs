@@ -1,5 +1,6 @@
 //! Which bodies hold a word. This is what lets a search leave all the others unparsed.
 
+use std::cell::Cell;
 use std::hash::BuildHasher;
 
 use rayon::prelude::*;
@@ -13,6 +14,8 @@ use crate::syntax::{ItemKind, is_word_byte};
 pub(super) struct Mentions {
     pairs: Vec<(u32, u32)>,
     holders: Vec<Holder>,
+    /// Looking at one text for a word costs about as much as parsing one byte.
+    looks_left: Cell<usize>,
 }
 
 /// A word with the text around it.
@@ -68,6 +71,7 @@ impl Program {
             let hash = hash(name.as_bytes());
             let from = &index.pairs[index.pairs.partition_point(|pair| pair.0 < hash)..];
             for &(_, holder) in from.iter().take_while(|pair| pair.0 == hash) {
+                index.looks_left.update(|left| left.saturating_sub(1));
                 match &index.holders[holder as usize] {
                     Holder::Body(def) if name != word || fits_in(Some(*def), self.defs[*def].whole_text()) => {
                         bodies.push(*def)
@@ -85,6 +89,11 @@ impl Program {
         bodies.sort_unstable();
         bodies.dedup();
         bodies
+    }
+
+    /// Whether searching by words has cost as much as parsing everything would, as when thousands of types share names.
+    pub(crate) fn is_shortlisting_spent(&self) -> bool {
+        self.caches.mentions.get().is_some_and(|index| index.looks_left.get() == 0)
     }
 
     /// A macro of the workspace may make anything of a name that it is given alone.
@@ -119,7 +128,7 @@ impl Program {
         });
         let mut pairs: Vec<_> = pairs.collect();
         pairs.par_sort_unstable_by_key(|pair| pair.0);
-        Mentions { pairs, holders }
+        Mentions { pairs, holders, looks_left: Cell::new(texts.iter().map(|text| text.len()).sum()) }
     }
 }
 

@@ -3,6 +3,7 @@
 mod attributes;
 mod collect;
 mod definitions;
+mod edits;
 mod macros;
 mod manifest;
 mod memo;

@@ -168,7 +168,7 @@ fn stays_in_process(program: &Program, function: Instance, depth: usize) -> bool
     program.defs[function.def].item.body.is_some() && {
         let body = program.body(function);
         body.ids().filter_map(|node| body.call(node)).all(|call| match &call.callee {
-            Callee::Foreign(_) if call.style == Style::Method => call.known_method().is_some() && call.name != "send",
+            Callee::Foreign(_) if call.style == Style::Method => call.known_method.is_some() && call.name != "send",
             Callee::Foreign(chain) => {
                 passes_argument(&chain.names()) || matches!(call.name.as_str(), "from" | "new" | "bail" | "anyhow")
             }

@@ -158,7 +158,7 @@ impl PathPattern {
     pub(super) fn matches_call(&self, program: &Program, call: &Call) -> bool {
         match &call.callee {
             Callee::Own(instances, _) => instances.iter().any(|instance| self.matches_def(program, instance.def)),
-            Callee::Foreign(chain) => self.matches_chain(chain, call.known_method().is_some()),
+            Callee::Foreign(chain) => self.matches_chain(chain, call.known_method.is_some()),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Finds the functions and slots that a query is about.
 
+use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
 use super::pattern::matching;
@@ -7,7 +8,7 @@ use super::search::Point;
 use super::{Naming, Query, Site, SiteKind};
 use crate::body::{Body, Holder, Instance, Local, NodeId, Op, Step, Style};
 use crate::program::{DefId, Effort, Program};
-use crate::syntax::{ItemKind, Span};
+use crate::syntax::{ItemKind, Kind, Span, Tokens};
 use crate::types::{Callee, Method, Ty};
 
 pub(super) struct Candidate {
@@ -134,13 +135,37 @@ impl Finder<'_> {
         words.extend(naming.into_iter().flat_map(|naming| naming.fields()).map(String::as_str));
         let mut bodies: Vec<_> = words.iter().flat_map(|word| program.mentioning(word, |_| true)).collect();
         bodies.extend(
-            program
-                .bodies()
-                .filter(|&def| naming.is_some_and(|naming| naming.may_occur_in(program.defs[def].whole_text()))),
+            naming
+                .into_iter()
+                .flat_map(|naming| program.bodies().filter(|&def| naming.may_occur_in(program.defs[def].whole_text()))),
         );
         bodies.sort_unstable();
         bodies.dedup();
+        let indirect: FxHashSet<_> =
+            words.iter().flat_map(|word| program.mentioning(word, |at| at.body.is_none())).collect();
+        bodies.retain(|def| indirect.contains(def) || self.has_name_of_slot(*def, &words));
         bodies
+    }
+
+    /// Most mentions are in comments and messages, or have another sense.
+    fn has_name_of_slot(&self, id: DefId, words: &[&str]) -> bool {
+        let def = &self.program.defs[id];
+        let Ok(tokens) = Tokens::new(def.code.text(), def.item.whole.clone()) else { return true };
+        let around = self.around_locals(id);
+        let is_telling = |name: &str, naming: &dyn Naming| {
+            naming.may_occur_in(name) && (naming.leaves_no_doubt(name) || naming.names_site(name, &as_strs(&around)))
+        };
+        let mut names = tokens.all().filter_map(|at| match tokens.kind(at)? {
+            Kind::Word => Some(tokens.name(at)),
+            // A key of `json!`.
+            Kind::Text if tokens.text(at + 1) == ":" => tokens.text(at).split('"').nth(1),
+            _ => None,
+        });
+        names.any(|name| words.contains(&name) || self.query.naming.is_some_and(|naming| is_telling(name, naming)))
+    }
+
+    fn around_locals(&self, def: DefId) -> Vec<SmolStr> {
+        [vec![self.program.defs[def].name().clone()], self.around(def)].concat()
     }
 
     fn arguments(&mut self, def: DefId, body: &Body) {
@@ -202,8 +227,7 @@ impl Finder<'_> {
             let Local { name, at, .. } = versions[0];
             let reads = versions.iter().flat_map(|local| &local.reads).copied();
             let drawn: Vec<_> = reads.filter(|&read| self.is_drawn(body, read, naming, 12)).collect();
-            let around = [vec![self.program.defs[def].name().clone()], self.around(def)].concat();
-            if !drawn.is_empty() && naming.names_site(name, &as_strs(&around)) {
+            if !drawn.is_empty() && naming.names_site(name, &as_strs(&self.around_locals(def))) {
                 self.add(def, name, *at, Subject::Values(drawn), Rank::Primary);
             }
         }
@@ -221,7 +245,7 @@ impl Finder<'_> {
                     {
                         return true;
                     }
-                    Op::Call(call) if call.known_method() == Some(Method::Store) => {
+                    Op::Call(call) if call.known_method == Some(Method::Store) => {
                         if let Op::Read(list) = body.nodes[call.arguments[0]].op {
                             next.extend(&body.locals[list].reads);
                         }

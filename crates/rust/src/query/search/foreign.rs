@@ -51,7 +51,7 @@ impl Search<'_> {
     pub(super) fn foreign_method(&mut self, at: Point, body: &Body, call: &Call, path: Path) {
         let (receiver, others) = call.arguments.split_at(1);
         let (on, is_address) = (&body.nodes[receiver[0]].ty, self.state().goal.is_address());
-        match (call.known_method(), self.paths.split(path)) {
+        match (call.known_method, self.paths.split(path)) {
             // A reply does not hold the address that was asked.
             _ if is_address && matches!(call.name.as_str(), "send" | "json" | "text") => _ = self.any_literal(path),
             // Neither an error nor what the user types holds the rest.

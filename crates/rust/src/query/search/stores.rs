@@ -116,7 +116,7 @@ impl Search<'_> {
                     .iter()
                     .for_each(|&read| self.ask(Question::Stores(at.to(read), passing), path, None));
             }
-            Op::Call(call) if call.known_method().is_some() => self.moved_to(at, body, call.arguments[0], passing),
+            Op::Call(call) if call.known_method.is_some() => self.moved_to(at, body, call.arguments[0], passing),
             _ => {}
         }
     }
@@ -156,14 +156,14 @@ impl Search<'_> {
                     self.ask(Question::Stores(at, passing), path, None);
                 }
                 match self.paths.split(path) {
-                    _ if call.known_method() == Some(Method::Store) && passing >= Passing::Shared => {
+                    _ if call.known_method == Some(Method::Store) && passing >= Passing::Shared => {
                         self.moved_to(at, body, call.arguments[0], passing)
                     }
                     // A handler gets what the user does, not what its widget shows.
                     Some((Step::Argument(_), _)) if call.name.starts_with("on_") => {}
                     Some((Step::Argument(_), rest)) => {
                         let feeders =
-                            if call.known_method().is_some() { &others[..others.len().min(1)] } else { &others };
+                            if call.known_method.is_some() { &others[..others.len().min(1)] } else { &others };
                         self.values(at, feeders, rest);
                     }
                     _ if matches!(call.name.as_str(), "replace" | "swap") && call.style == Style::Function => {
@@ -202,7 +202,7 @@ impl Search<'_> {
             Some((Step::Index(1), rest)),
             Ty::Map(_),
             Some(Method::AccessElement | Method::Element | Method::Values),
-        ) = (self.paths.split(path), on, call.known_method())
+        ) = (self.paths.split(path), on, call.known_method)
         {
             path = rest;
         }
@@ -214,7 +214,7 @@ impl Search<'_> {
             && !matches!(on, Ty::Many(_) | Ty::Map(_));
         let is_data = passing == Passing::Shared && (opens_cell || is_copied);
         let through = Question::Stores(at, if is_data { Passing::Borrowed } else { passing.max(Passing::Borrowed) });
-        match call.known_method() {
+        match call.known_method {
             Some(Method::Store) => match (self.paths.split(path), others) {
                 (Some((Step::Index(index), rest)), [_, _]) if matches!(on, Ty::Map(_)) => {
                     self.stored(at, &[others[usize::from(index > 0)]], rest)

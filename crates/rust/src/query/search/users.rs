@@ -12,7 +12,11 @@ use crate::types::{Field, Passing, Shape, Ty};
 const CONTEXT_PROVIDERS: [&str; 2] = ["provide_context", "use_context_provider"];
 
 #[derive(Default)]
-pub struct Users(FxHashMap<Used, Rc<[Point]>>);
+pub struct Users {
+    known: FxHashMap<Used, Rc<[Point]>>,
+    /// The bodies that use each thing, once all have been parsed.
+    everywhere: Option<FxHashMap<Used, Vec<DefId>>>,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Used {
@@ -76,48 +80,82 @@ impl Search<'_> {
     }
 
     fn users(&mut self, used: Used) -> Rc<[Point]> {
-        let program = self.program;
-        Rc::clone(self.users.0.entry(used).or_insert_with(|| {
-            let mut found = Vec::new();
-            for within in used.candidates(program).into_iter().map(Instance::of) {
-                let body = program.body(within);
-                found.extend(
-                    body.ids().filter(|&node| used.is_at(program, &body, node)).map(|node| Point { within, node }),
-                );
-            }
-            found.into()
-        }))
+        self.users.of(used, self.program)
     }
 }
 
-impl Used {
-    fn is_at(self, program: &Program, body: &Body, node: NodeId) -> bool {
-        match (self, &body.nodes[node].op) {
-            (Self::Function(def), Op::Call(call)) => call.callee.instances().iter().any(|instance| instance.def == def),
-            (Self::Conversion(def), Op::Call(call)) if matches!(call.name.as_str(), "into" | "try_into") => {
-                // Text is converted into so many things that its type says nothing.
-                let given = call
-                    .arguments
-                    .first()
-                    .map(|&given| &body.nodes[given].ty)
-                    .filter(|given| !matches!(given, Ty::Text));
-                given
-                    .zip(program.signature(def).parameters.first())
-                    .is_some_and(|(given, taken)| given.is_like(&taken.ty))
+impl Users {
+    fn of(&mut self, used: Used, program: &Program) -> Rc<[Point]> {
+        if let Some(known) = self.known.get(&used) {
+            return Rc::clone(known);
+        }
+        let mut found = Vec::new();
+        for within in self.candidates(used, program).into_iter().map(Instance::of) {
+            let body = program.body(within);
+            found
+                .extend(body.ids().filter(|&node| used.is_at(program, &body, node)).map(|node| Point { within, node }));
+        }
+        Rc::clone(self.known.entry(used).or_insert(found.into()))
+    }
+
+    fn candidates(&mut self, used: Used, program: &Program) -> Vec<DefId> {
+        let is_pruned = program.effort == Effort::Pruned && !program.is_shortlisting_spent();
+        let mut found = match used {
+            _ if is_pruned || matches!(used, Used::Conversion(_)) => used.shortlist(program),
+            _ => {
+                let everywhere = self.everywhere.get_or_insert_with(|| index(program));
+                everywhere.get(&used.in_any_way()).cloned().unwrap_or_default()
             }
-            (Self::ContextProvider, Op::Call(call)) => CONTEXT_PROVIDERS.contains(&call.name.as_str()),
-            (Self::Literal(shape), Op::Build(build)) => build.shape == shape,
-            (Self::Field(field, _), Op::Part(_, step)) => *step == Step::Field(field),
-            (Self::Static(def), Op::Static(used)) => def == *used,
-            _ => false,
+        };
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+}
+
+fn index(program: &Program) -> FxHashMap<Used, Vec<DefId>> {
+    let mut users: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for def in program.bodies() {
+        for node in &program.body(Instance::of(def)).nodes {
+            Used::by(&node.op, |used| users.entry(used).or_default().push(def));
+        }
+    }
+    users
+}
+
+impl Used {
+    fn by(op: &Op, mut note: impl FnMut(Self)) {
+        match op {
+            Op::Call(call) if CONTEXT_PROVIDERS.contains(&call.name.as_str()) => note(Self::ContextProvider),
+            Op::Call(call) => call.callee.instances().iter().for_each(|instance| note(Self::Function(instance.def))),
+            Op::Build(build) => note(Self::Literal(build.shape)),
+            Op::Part(_, Step::Field(field)) => note(Self::Field(*field, Passing::Owned)),
+            Op::Static(def) => note(Self::Static(*def)),
+            _ => {}
         }
     }
 
-    fn candidates(self, program: &Program) -> Vec<DefId> {
-        let mut found = match self {
-            _ if program.effort == Effort::Exhaustive && !matches!(self, Self::Conversion(_)) => {
-                program.bodies().collect()
-            }
+    fn in_any_way(self) -> Self {
+        if let Self::Field(field, _) = self { Self::Field(field, Passing::Owned) } else { self }
+    }
+
+    fn is_at(self, program: &Program, body: &Body, node: NodeId) -> bool {
+        let Self::Conversion(def) = self else {
+            let mut is_used = false;
+            Self::by(&body.nodes[node].op, |used| is_used |= used == self.in_any_way());
+            return is_used;
+        };
+        let call = body.call(node).filter(|call| matches!(call.name.as_str(), "into" | "try_into"));
+        let given = call.and_then(|call| call.arguments.first()).map(|&given| &body.nodes[given].ty);
+        // Text is converted into so many things that its type says nothing.
+        given.is_some_and(|given| {
+            !matches!(given, Ty::Text)
+                && program.signature(def).parameters.first().is_some_and(|taken| given.is_like(&taken.ty))
+        })
+    }
+
+    fn shortlist(self, program: &Program) -> Vec<DefId> {
+        match self {
             Self::Static(def) => program.mentioning(program.defs[def].name(), |_| true),
             Self::Conversion(def) => shortlist::converting(program, def),
             Self::ContextProvider => {
@@ -126,9 +164,6 @@ impl Used {
             Self::Literal(shape) => shortlist::naming_shape(program, shape),
             Self::Function(def) => shortlist::calling(program, def),
             Self::Field(field, passing) => shortlist::touching(program, field, passing),
-        };
-        found.sort_unstable();
-        found.dedup();
-        found
+        }
     }
 }
