@@ -23,6 +23,52 @@ fn a_gate_permits_its_own_route_only() {
 }
 
 #[test]
+fn a_closure_written_as_a_gates_argument_runs_inside_it() {
+    let gated = format!("{REACH}except-through = ['*::spawn_blocking']");
+    let source = "mod domain { fn price() { tokio::task::spawn_blocking(|| std::fs::read(\"a\")); } }";
+    assert_eq!(project(&gated, source).findings(""), [""; 0]);
+    assert_eq!(project(&gated, &source.replace("||", "")).findings(""), ["error mine src/lib.rs:1"]);
+}
+
+#[test]
+fn a_path_matches_the_calls_that_it_names_and_no_look_alike() {
+    for (path, rejected, clean) in [
+        ("std::panic!", "panic!()", "std::panic::catch_unwind(|| 1)"),
+        ("::tracing::*!", "tracing::info!(1)", "tracing::Span::current()"),
+        ("info!", "info!(1)", "info(1)"),
+        (
+            "std::process::Child::kill",
+            "std::process::Command::new(1).spawn().kill()",
+            "std::process::Command::new(1).kill()",
+        ),
+    ] {
+        let rule = format!("[reach]\nfrom = ['crate']\nto = ['{path}']");
+        let findings = |call| project(&rule, &format!("fn run() {{ {call}; }}")).findings("");
+        assert_eq!((findings(rejected).len(), findings(clean).len()), (1, 0), "{path}");
+    }
+}
+
+#[test]
+fn neither_an_error_nor_a_reply_holds_the_secret_that_was_sent() {
+    let rule = "[flow]\nfrom = ['*::expose_secret']\ninto = ['info!']";
+    let findings = |code| project(rule, &format!("fn run(key: Key, web: reqwest::Client) {{ {code}; }}")).findings("");
+    assert_eq!(findings("decode(key.expose_secret()).inspect(|it| info!(it))").len(), 1);
+    assert_eq!(findings("decode(key.expose_secret()).inspect_err(|it| info!(it))"), [""; 0]);
+    assert_eq!(findings("info!(web.get(1).bearer_auth(key.expose_secret()).send())"), [""; 0]);
+}
+
+#[test]
+fn a_veto_holds_after_a_rename_and_a_bland_name_does_not() {
+    let folder = project("[[schema.columns]]\nname = ['email', '!hash']", "");
+    let findings = |name| {
+        let history = format!("CREATE TABLE people (email text);\nALTER TABLE people RENAME email TO {name};");
+        folder.write("1.sql", history).findings("")
+    };
+    assert_eq!(findings("contact"), ["error mine 1.sql:2"]);
+    assert_eq!(findings("email_hash"), [""; 0]);
+}
+
+#[test]
 fn a_ruling_permits_only_where_the_lint_says_so() {
     let ruled = DOMAIN.replace("mod domain", &(ruling("").replace("no-agent-placeholder", "mine") + "mod domain"));
     assert_eq!(project(&format!("owner-ruling = true\n{REACH}"), &ruled).findings(""), [""; 0]);

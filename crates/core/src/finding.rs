@@ -76,8 +76,12 @@ impl Notice {
         match self {
             Self::InvalidRuling => "Correct it or remove it. Until then, what it would cover stays rejected.",
             Self::UnusedRuling => "Remove it, so that it cannot permit something later by accident.",
-            Self::Unread => "Correct the file, or leave it out with `exclude` in ruling.toml.",
-            Self::UnmatchedPath => "Correct the path if something was renamed, or remove it.",
+            Self::Unread => {
+                "Correct the file, simplify what is past a limit, or leave it out with `exclude` in ruling.toml."
+            }
+            Self::UnmatchedPath => {
+                "Correct the path if something was renamed, or remove it. Write a call that the project does not use yet as `*::name` or `::its_crate::*`."
+            }
             Self::StaleBaseline => "Run `cargo ruling baseline` to drop it.",
         }
     }

@@ -124,7 +124,7 @@ impl Lint {
         } else {
             let comment = if self.language() == Language::Sql { "--" } else { "//" };
             format!(
-                "{way_out} No owner ruling permits this. If the lint has misjudged it, mark its line:\n{comment} ruling: allow({name}) REASON"
+                "{way_out} No owner ruling permits this. If the lint has misjudged it, mark the line of this finding:\n{comment} ruling: allow({name}) REASON"
             )
         }
     }

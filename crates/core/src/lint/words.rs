@@ -176,19 +176,24 @@ pub struct Match {
     pub words: Vec<String>,
 }
 
+fn first_match<'w>(patterns: &[Pattern], names: impl Iterator<Item = &'w [String]>) -> Option<Match> {
+    names.enumerate().find_map(|(index, name)| {
+        let ranges_of = |pattern: &Pattern| pattern.iter().map(|phrase| phrase.find(name)).collect::<Option<Vec<_>>>();
+        let ranges = patterns.iter().find_map(ranges_of)?;
+        Some(Match { index, words: ranges.into_iter().map(|range| name[range].join(" ")).collect() })
+    })
+}
+
 impl Condition {
     pub fn find<'w>(&self, names: impl Iterator<Item = &'w [String]> + Clone) -> Option<Match> {
-        let matched = |patterns: &[Pattern]| {
-            names.clone().enumerate().find_map(|(index, name)| {
-                let ranges = patterns
-                    .iter()
-                    .find_map(|pattern| pattern.iter().map(|phrase| phrase.find(name)).collect::<Option<Vec<_>>>())?;
-                Some(Match { index, words: ranges.into_iter().map(|range| name[range].join(" ")).collect() })
-            })
-        };
-        let found =
-            if self.patterns.is_empty() { Match { index: 0, words: Vec::new() } } else { matched(&self.patterns)? };
-        matched(&self.vetoes).is_none().then_some(found)
+        let anything = Match { index: 0, words: Vec::new() };
+        let found = if self.patterns.is_empty() { anything } else { first_match(&self.patterns, names.clone())? };
+        first_match(&self.vetoes, names).is_none().then_some(found)
+    }
+
+    /// Whether only a veto keeps a name from matching.
+    pub fn spares(&self, words: &[String]) -> bool {
+        [&self.patterns, &self.vetoes].iter().all(|patterns| first_match(patterns, std::iter::once(words)).is_some())
     }
 
     pub fn holds_for(&self, words: &[String]) -> bool {

@@ -153,6 +153,13 @@ fn rejection<'c>(clauses: &'c [Clause], subject: &Subject, former_names: &[Name]
     let first_match = |subject: &Subject| clauses.iter().find_map(|clause| Some((clause, clause.grounds(subject)?)));
     let under_former_name = |former: &Name| {
         let (clause, mut grounds) = first_match(&Subject { name: &words(&former.text), ..*subject })?;
+        // `email_hash` is no bland name for `email`: the clause itself says that it is something else.
+        let spares = |(aspect, condition): &(Aspect, Condition)| {
+            matches!(aspect, Aspect::Name) && condition.spares(subject.name)
+        };
+        if clause.conditions.iter().any(spares) {
+            return None;
+        }
         grounds.facts = vec![format!("it was called `{}`", former.text)];
         grounds.trace.push(TraceStep { at: former.at.clone(), note: "its former name".to_owned() });
         Some((clause, grounds))

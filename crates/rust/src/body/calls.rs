@@ -7,7 +7,7 @@ use syn::ext::IdentExt;
 use super::paths::Meaning;
 use super::{Call, Instance, Lowering, NodeId, Op, Style};
 use crate::syntax::Span;
-use crate::types::{Callee, Certainty, Chain, Method, Origin, Ty};
+use crate::types::{Callee, Certainty, Chain, Method, Origin, Ty, handles_error, joins_futures};
 
 impl Lowering<'_> {
     pub(super) fn function_call(&mut self, call: &syn::ExprCall) -> NodeId {
@@ -31,6 +31,11 @@ impl Lowering<'_> {
                 self.build(shape, named.collect(), None, at)
             }
             Meaning::Function(Callee::Foreign(chain), _) if chain.last() == "Err" => self.constant(Ty::Unknown),
+            Meaning::Function(Callee::Foreign(chain), Ty::Unknown)
+                if joins_futures(chain.last()) && chain.names().iter().any(|name| name == "future") =>
+            {
+                self.tuple(arguments)
+            }
             Meaning::Function(callee, on) => {
                 let types: Vec<_> = arguments.iter().map(|&argument| self.ty(argument)).collect();
                 let callee = self.narrowed(callee, &on, &types);
@@ -143,9 +148,9 @@ impl Lowering<'_> {
             let local = &mut self.body.locals[*local];
             local.ty = local.ty.clone().or(Ty::many(element.clone()));
         }
-        if let (Callee::Foreign(_), Some(Method::Store), [place, .., value]) =
-            (&callee, Method::named(&name), &arguments[..])
-        {
+        let stores = matches!(Method::named(&name), Some(Method::Store | Method::OrInsert))
+            || (name == "replace" && call.args.len() == 1);
+        if let (Callee::Foreign(_), true, [place, .., value]) = (&callee, stores, &arguments[..]) {
             self.note_stored(*place, *value);
         }
         self.call(callee, Style::Method, arguments, ty, at)
@@ -192,13 +197,7 @@ impl Lowering<'_> {
                     }
                 }
                 Callee::Foreign(chain) => match (Method::named(chain.last()), types.first()) {
-                    _ if chain.last().ends_with("_err")
-                        || chain.last().ends_with("or_else")
-                            && closure.inputs.len() == 1
-                            && chain.last() != "map_or_else" =>
-                    {
-                        Vec::new()
-                    }
+                    _ if handles_error(chain.last()) => Vec::new(),
                     (Some(Method::Reduce), Some(first)) if closure.inputs.len() == 2 => {
                         vec![types[types.len() - 1].clone(), first.item()]
                     }

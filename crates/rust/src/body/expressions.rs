@@ -208,7 +208,10 @@ impl Lowering<'_> {
         let (left, right) = (self.expression(&binary.left), self.expression(&binary.right));
         match binary.op {
             BinOp::Add(_) => self.add_unplaced(Op::Concatenate(left, right), self.ty(left)),
-            BinOp::AddAssign(_) => self.add_unplaced(Op::Assign { place: left, value: right }, Ty::Scalar),
+            BinOp::AddAssign(_) => {
+                self.note_stored(left, right);
+                self.add_unplaced(Op::Assign { place: left, value: right }, Ty::Scalar)
+            }
             _ => self.constant(Ty::Scalar),
         }
     }

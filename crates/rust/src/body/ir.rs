@@ -107,14 +107,20 @@ pub struct Call {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {
     Function,
+    /// A foreign macro, with every value that was found in its tokens.
+    Macro,
     Method,
     /// A type's own `Display`, which gives what it writes to its second parameter.
     Formatting,
 }
 
 impl Call {
+    pub fn has_receiver(&self) -> bool {
+        matches!(self.style, Style::Method | Style::Formatting)
+    }
+
     pub fn without_receiver(&self) -> &[NodeId] {
-        &self.arguments[usize::from(self.style != Style::Function)..]
+        &self.arguments[usize::from(self.has_receiver())..]
     }
 }
 

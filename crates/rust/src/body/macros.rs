@@ -32,6 +32,7 @@ impl Lowering<'_> {
             ("format" | "format_args", Some(list)) => return self.format(list),
             ("write" | "writeln", Some([place, list @ ..])) => {
                 let (place, value) = (self.expression(place), self.format(list));
+                self.note_stored(place, value);
                 return self.add(Op::Assign { place, value }, Ty::Scalar, at);
             }
             ("vec" | "join" | "try_join" | "concat" | "pin", Some(list)) => return self.gathered(name, list),
@@ -66,7 +67,7 @@ impl Lowering<'_> {
         let never_returns =
             matches!(name, "panic" | "todo" | "unimplemented" | "unreachable" | "bail" | "anyhow" | "matches");
         let ty = if name == "matches" { Ty::Scalar } else { Ty::Unknown };
-        let value = self.call(Callee::Foreign(chain), Style::Function, values, ty.clone(), at);
+        let value = self.call(Callee::Foreign(chain), Style::Macro, values, ty.clone(), at);
         if never_returns { self.constant(ty) } else { value }
     }
 

@@ -14,7 +14,7 @@ use crate::syntax::{ItemKind, is_word_byte};
 pub(super) struct Mentions {
     pairs: Vec<(u32, u32)>,
     holders: Vec<Holder>,
-    /// Looking at one text for a word costs about as much as parsing one byte.
+    /// Looking at one text for a word costs about as much as parsing four bytes.
     looks_left: Cell<usize>,
 }
 
@@ -128,7 +128,7 @@ impl Program {
         });
         let mut pairs: Vec<_> = pairs.collect();
         pairs.par_sort_unstable_by_key(|pair| pair.0);
-        Mentions { pairs, holders, looks_left: Cell::new(texts.iter().map(|text| text.len()).sum()) }
+        Mentions { pairs, holders, looks_left: Cell::new(texts.iter().map(|text| text.len() / 4).sum()) }
     }
 }
 

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use smol_str::SmolStr;
 use wildmatch::WildMatch;
 
-use crate::body::Call;
+use crate::body::{Call, Style};
 use crate::program::{DefId, Program};
 use crate::types::{Callee, Chain, Origin};
 
@@ -15,6 +15,8 @@ pub struct PathPattern {
     /// `!path` takes away from what the other patterns of its list match.
     is_exception: bool,
     start: Start,
+    /// It ends in `!`.
+    is_macro: bool,
     segments: Vec<Segment>,
     /// The argument that a slot means, not counting a receiver. All of them if `None`.
     pub(super) argument: Option<usize>,
@@ -76,6 +78,7 @@ impl FromStr for PathPattern {
             written: written.to_owned(),
             is_exception: path.starts_with('!'),
             start,
+            is_macro: path.ends_with('!'),
             segments,
             argument: argument.transpose()?,
         })
@@ -90,7 +93,7 @@ impl PathPattern {
     /// A word that any matching call has in its text, if there is one. It may be the start of a longer word.
     pub fn telltale(&self) -> Option<&str> {
         let last = self.segments.iter().rev().find(|segment| segment.text != "new")?;
-        let names_call = self.argument.is_some() || self.written.ends_with('!') || self.start == Start::Crate;
+        let names_call = self.argument.is_some() || self.is_macro || self.start == Start::Crate;
         last.text.split('*').next().filter(|word| names_call && !word.is_empty())
     }
 
@@ -104,6 +107,10 @@ impl PathPattern {
         self.is_exception || self.start == Start::Crate || self.written.starts_with("*::")
     }
 
+    pub(super) fn is_bare_macro(&self) -> bool {
+        self.is_macro && self.segments.len() == 1
+    }
+
     pub fn is_exception(&self) -> bool {
         self.is_exception
     }
@@ -114,7 +121,7 @@ impl PathPattern {
 
     /// Whether it may mean everything below a crate, a module or a type.
     fn may_be_prefix(&self) -> bool {
-        self.start != Start::Crate && self.argument.is_none()
+        self.start != Start::Crate && self.argument.is_none() && !self.is_macro
     }
 
     fn may_match(&self, name: &str) -> bool {
@@ -122,7 +129,7 @@ impl PathPattern {
     }
 
     pub(super) fn matches_def(&self, program: &Program, def: DefId) -> bool {
-        if !self.may_match(program.defs[def].name()) {
+        if self.is_macro || !self.may_match(program.defs[def].name()) {
             return false;
         }
         let path = program.def_path(def);
@@ -151,12 +158,25 @@ impl PathPattern {
             (Origin::Path, segments) => {
                 ends_at(segments.iter(), &names)
                     || (self.may_be_prefix() && !is_familiar && is_prefix(segments, &names))
+                    || self.may_name_receiver(&names)
             }
         }
     }
 
+    /// What a foreign method returns is unknown, so `pool.begin().commit()` may be `sqlx::Transaction::commit`.
+    fn may_name_receiver(&self, names: &[SmolStr]) -> bool {
+        let ([first, .., owner, _], [.., receiver, _]) = (self.segments.as_slice(), names) else { return false };
+        let is_typed = receiver.starts_with(char::is_uppercase) || matches!(receiver.as_str(), "new" | "default");
+        self.start == Start::Anywhere
+            && !is_typed
+            && owner.names_type()
+            && first.matches(&names[0])
+            && ends_at(self.segments.iter().filter(|segment| !segment.names_type()), names)
+    }
+
     pub(super) fn matches_call(&self, program: &Program, call: &Call) -> bool {
         match &call.callee {
+            _ if self.is_macro && call.style != Style::Macro => false,
             Callee::Own(instances, _) => instances.iter().any(|instance| self.matches_def(program, instance.def)),
             Callee::Foreign(chain) => self.matches_chain(chain, call.known_method.is_some()),
         }

@@ -19,10 +19,7 @@ pub enum Presence {
 impl Program {
     pub fn has_match(&self, pattern: &PathPattern, presence: Presence) -> bool {
         let mut functions = self.def_ids().filter(|&def| self.defs[def].item.kind == ItemKind::Function);
-        let is_callable = || {
-            let is_standard_macro = pattern.written().ends_with('!') && !pattern.written().contains("::");
-            is_standard_macro || self.foreign_crates().any(|name| pattern.names_crate(name))
-        };
+        let is_callable = || pattern.is_bare_macro() || self.foreign_crates().any(|name| pattern.names_crate(name));
         let is_called = || {
             let last = pattern
                 .written()

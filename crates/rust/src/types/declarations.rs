@@ -17,6 +17,8 @@ pub struct Signature {
     /// `self` is the first.
     pub parameters: Vec<Parameter>,
     pub output: Ty,
+    /// Whether the output is text or a number through which nothing can be written.
+    pub gives_plain_data: bool,
 }
 
 pub struct Parameter {
@@ -106,7 +108,11 @@ impl Program {
                 Parameter { name, ty: scope.ty(&typed.ty), passing: scope.passing(&typed.ty, header), default: None }
             }
         });
-        Some(Signature { generics, parameters: parameters.collect(), output: scope.output(&written.output) })
+        let (parameters, output) = (parameters.collect(), scope.output(&written.output));
+        let gives_plain_data = matches!(output.element(), Ty::Text | Ty::Scalar)
+            && matches!(&written.output, syn::ReturnType::Type(_, ty) if scope.passing(ty, header) == Passing::Owned)
+            && !["Guard", "Mut", "Entity"].iter().any(|access| header.contains(access));
+        Some(Signature { generics, parameters, output, gives_plain_data })
     }
 
     pub(crate) fn layout(&self, def: DefId) -> Rc<Layout> {

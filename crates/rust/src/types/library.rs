@@ -250,6 +250,9 @@ pub(super) fn function_result(chain: &Chain, written: &[Ty], arguments: &[Ty]) -
     let first = written.first().cloned().unwrap_or_default();
     match (known_type(owner, written), chain.last().as_str()) {
         (Some(known), _) => known,
+        (_, name) if makes_callback(name) || name.ends_with("coroutine") => Ty::Unknown,
+        // A stream that its closure fills.
+        (_, "channel") if owner == "stream" => Ty::many(first),
         (_, name) if makes_pair(name) && name.contains("signal") => {
             let held = first.or(arguments.first().cloned().unwrap_or_default());
             Ty::Tuple(Rc::new([held.clone(), held]))
@@ -268,6 +271,21 @@ pub(super) fn function_result(chain: &Chain, written: &[Ty], arguments: &[Ty]) -
 
 fn is_generic_in_result(name: &str) -> bool {
     matches!(name, "default" | "from_str" | "from_slice" | "from_value" | "from_reader" | "Err" | "expect_context")
+}
+
+/// Whether a function wraps a closure so that it can be called later.
+pub fn makes_callback(name: &str) -> bool {
+    name.ends_with("callback")
+}
+
+/// Whether a method's closure is given the error, and not the value.
+pub fn handles_error(name: &str) -> bool {
+    name.ends_with("_err") || matches!(name, "or_else" | "unwrap_or_else")
+}
+
+/// Whether a function awaits all its arguments and gives a tuple of their results.
+pub fn joins_futures(name: &str) -> bool {
+    matches!(name.trim_start_matches("try_").trim_end_matches(char::is_numeric), "join")
 }
 
 /// Whether a function gives two ends of one thing.

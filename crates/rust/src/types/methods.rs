@@ -50,11 +50,21 @@ impl Program {
         if receiver.is_unknown() {
             return self.method_by_name(name, fits);
         }
+        let receiver = &self.dispatched_as(receiver, name).unwrap_or_else(|| receiver.clone());
         let is_wrapped = matches!(receiver.bounded(), Ty::Foreign(..));
         let receivers = self.receivers(receiver).take(if is_wrapped && is_common(name) { 1 } else { usize::MAX });
         let found =
             receivers.map(|ty| self.associated(&ty, name)).find(|found| found.first().is_some_and(|one| fits(one.def)));
         found.map(|instances| Callee::Own(instances, Certainty::Resolved))
+    }
+
+    /// `#[enum_dispatch]` makes an enum stand for every implementation of a trait.
+    fn dispatched_as(&self, receiver: &Ty, method: &SmolStr) -> Option<Ty> {
+        let is_marked = |def: DefId| self.defs[def].attributes().any(|attribute| attribute.contains("enum_dispatch"));
+        let Ty::Own(def, _) = receiver.bounded() else { return None };
+        (is_marked(*def) && self.associated(receiver, method).is_empty()).then_some(())?;
+        let mut owners = self.functions_named(method).iter().filter_map(|&function| self.defs[function].owner);
+        owners.find(|&owner| is_marked(owner)).map(|owner| self.type_of_def(owner, Vec::new()))
     }
 
     fn method_by_name(&self, name: &SmolStr, fits: impl Fn(DefId) -> bool) -> Option<Callee> {

@@ -15,7 +15,9 @@ use std::rc::Rc;
 
 pub(crate) use chain::{Chain, Origin};
 pub(crate) use declarations::{Field, Passing, Shape, Signature};
-pub(crate) use library::{Method, makes_pair, makes_shared, names_shared, passes_argument};
+pub(crate) use library::{
+    Method, handles_error, joins_futures, makes_callback, makes_pair, makes_shared, names_shared, passes_argument,
+};
 pub(crate) use methods::{Callee, Certainty};
 use smol_str::SmolStr;
 pub(crate) use written::{TypeScope, names_of};

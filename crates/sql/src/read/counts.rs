@@ -71,7 +71,7 @@ impl Reader<'_> {
     }
 
     /// What a stretch of SQL says of the rows that it picks: each compared string, flag and table read.
-    /// A term that the rows must not meet starts with `not`.
+    /// A term that the rows must not meet starts with `not`. Alternatives are also given in pairs, as `a or b`.
     pub(super) fn conditions(&self, clause: Cursor) -> Vec<Evidence> {
         let tokens = clause.0;
         let term = |at: usize| {
@@ -85,7 +85,12 @@ impl Reader<'_> {
             let term = self.evidence(tokens[at]);
             Some(if holds { term } else { negated(&term) })
         };
-        (0..tokens.len()).filter_map(term).take(MAX_TERMS).collect()
+        let choice = |at: usize| {
+            let (first, second) = (term(other_choice(&tokens[..at])?)?, term(at)?);
+            Some(Evidence { text: format!("{} or {}", first.text, second.text), ..second })
+        };
+        let choices = (0..tokens.len()).filter(|&at| tokens[at].kind == Kind::Text).filter_map(choice);
+        (0..tokens.len()).filter_map(term).take(MAX_TERMS).chain(choices.take(MAX_TERMS)).collect()
     }
 }
 
@@ -103,6 +108,13 @@ fn compared_string(before: &[Token]) -> Option<bool> {
         token if token.is("(") && listed.next()?.is("in") => Some(!listed.next()?.is("not")),
         _ => None,
     }
+}
+
+/// The string that these tokens offer as an alternative to the next: `'a', ` or `'a' OR role = `.
+fn other_choice(before: &[Token]) -> Option<usize> {
+    let distance = before.iter().rev().take(6).position(|token| token.kind == Kind::Text)?;
+    let at = before.len() - 1 - distance;
+    before.get(at + 1)?.is_any(&[",", "or"]).then_some(at)
 }
 
 /// Whether a name between these tokens is tested as true or as false.

@@ -41,7 +41,7 @@ impl Search<'_> {
                 (targets.endpoint_start(start), after.to_string(), hole)
             }
             Some(((_, ""), hole)) => ("", after.to_string(), hole),
-            _ if own.is_empty() => return,
+            _ if !own.contains(char::is_alphanumeric) => return,
             _ if targets.is_endpoint(&format!("{before}{own}{after}"), around)
                 && (after.is_empty() || targets.is_telling_base(own, around)) =>
             {
@@ -49,7 +49,9 @@ impl Search<'_> {
             }
             _ if after.is_empty() && targets.is_endpoint(own, around) => return self.hit = Some(Hop::Address(at)),
             // `{base}/messages` is an endpoint if the base ends in `/v1`.
-            Some(((_, end), hole)) if targets.is_endpoint_ending(&format!("{end}{after}")) => {
+            Some(((start, end), hole))
+                if !has_own_path(start) && targets.is_endpoint_ending(&format!("{end}{after}")) =>
+            {
                 ("", format!("{end}{after}"), hole)
             }
             _ => return,
@@ -81,4 +83,18 @@ impl Search<'_> {
             }
         }
     }
+}
+
+/// In `{api}/channels/{id}/messages`, the last hole is no base: a path has begun before it.
+fn has_own_path(start: &str) -> bool {
+    let without_scheme = start.split_once("://").map_or(start, |(_, rest)| rest);
+    without_scheme.split('/').skip(1).any(|segment| segment.contains(char::is_alphabetic) && segment != "api")
+}
+
+/// Whether a foreign call only puts an address into another form. Any other is given one to use it.
+pub(super) fn keeps_address(names: &[SmolStr]) -> bool {
+    let is_about = |words: &[&str]| names.iter().any(|name| words.contains(&name.to_lowercase().as_str()));
+    let converts =
+        |name: &SmolStr| ["from", "try_from", "to_", "into_", "as_"].iter().any(|start| name.starts_with(start));
+    is_about(&["url", "uri"]) || (names.last().is_some_and(converts) && !names[0].starts_with("serde"))
 }

@@ -2,12 +2,19 @@
 
 use smol_str::SmolStr;
 
+use super::addresses::keeps_address;
 use super::{Goal, Hop, Path, Point, Question, Search};
 use crate::body::{Body, Call, NodeId, Op, Step};
-use crate::types::{Method, Passing, Ty, makes_pair, makes_shared, passes_argument};
+use crate::types::{Callee, Method, Passing, Ty, makes_pair, makes_shared, passes_argument};
 
 impl Search<'_> {
     pub(super) fn foreign_function(&mut self, at: Point, body: &Body, call: &Call, names: &[SmolStr], mut path: Path) {
+        // A stream gives what its closure sends.
+        if let ("channel", [.., last]) = (call.name.as_str(), call.arguments.as_slice())
+            && let Op::Closure { first, .. } = body.nodes[*last].op
+        {
+            return self.ask(Question::Stores(at.to(first), Passing::Connected), path, None);
+        }
         if makes_pair(&call.name) {
             if let Some((Step::Index(_), rest)) = self.paths.split(path) {
                 path = rest;
@@ -32,7 +39,7 @@ impl Search<'_> {
             all if passes_argument(names) || makes_shared(names) || matches!(call.name.as_str(), "new" | "default") => {
                 self.values(at, all, path)
             }
-            all if !reads_outside => self.opaque(at, all, path),
+            all if !reads_outside => self.opaque(at, call, all, path),
             _ => {}
         }
     }
@@ -92,11 +99,16 @@ impl Search<'_> {
             (Some(Method::Convert), _) if !call.name.ends_with("collect") => self.converted(at, call, on, path),
             (Some(_), _) => self.values(at, receiver, path),
             // What a request or a query is given is not what it answers.
-            (None, _) if matches!(call.name.as_str(), "body" | "header" | "form" | "query" | "bind") => {
-                self.opaque(at, receiver, path)
+            (None, _)
+                if matches!(
+                    call.name.as_str(),
+                    "body" | "header" | "headers" | "bearer_auth" | "basic_auth" | "form" | "query" | "bind"
+                ) =>
+            {
+                self.opaque(at, call, receiver, path)
             }
             (None, _) if call.name == "new" => self.values(at, others, path),
-            (None, _) => self.opaque(at, &call.arguments, path),
+            (None, _) => self.opaque(at, call, &call.arguments, path),
         }
     }
 
@@ -124,8 +136,11 @@ impl Search<'_> {
     }
 
     /// A call that cannot be looked into may give anything that it is given.
-    pub(super) fn opaque(&mut self, at: Point, inputs: &[NodeId], path: Path) {
-        if self.state().goal != Goal::Code && !self.any_literal(path) {
+    pub(super) fn opaque(&mut self, at: Point, call: &Call, inputs: &[NodeId], path: Path) {
+        let goal = self.state().goal;
+        let passes =
+            || !goal.is_address() || matches!(&call.callee, Callee::Foreign(chain) if keeps_address(&chain.names()));
+        if goal != Goal::Code && !self.any_literal(path) && passes() {
             self.values(at, inputs, path);
         }
     }

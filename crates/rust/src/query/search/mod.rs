@@ -57,6 +57,8 @@ pub(super) struct Search<'a> {
     /// Entries before this one belong to earlier sites, and can gain no more exits.
     first_open: EntryId,
     queue: VecDeque<usize>,
+    /// Questions about shared cells and channels. They lead all over a program, so the direct routes go first.
+    detours: VecDeque<usize>,
     /// Questions about fields, which wait until everything that takes fewer hand-overs has been asked.
     next_round: VecDeque<usize>,
     current: usize,
@@ -111,6 +113,7 @@ impl<'a> Search<'a> {
             entry_of: FxHashMap::default(),
             first_open: EntryId(0),
             queue: VecDeque::new(),
+            detours: VecDeque::new(),
             next_round: VecDeque::new(),
             current: 0,
             hit: None,
@@ -137,7 +140,7 @@ impl<'a> Search<'a> {
         }
         let sure_hand_overs = if candidate.rank == Rank::Primary { SURE_HAND_OVERS } else { 1 };
         let route = self.run(start, sure_hand_overs).map(|hit| self.route(hit, candidate));
-        if route.is_none() && !self.queue.is_empty() {
+        if route.is_none() && !self.is_round_over() {
             self.program.give_up(
                 candidate.span,
                 candidate.span,
@@ -184,7 +187,11 @@ impl<'a> Search<'a> {
     }
 
     fn is_exhausted(&self) -> bool {
-        self.queue.is_empty() && self.next_round.is_empty()
+        self.is_round_over() && self.next_round.is_empty()
+    }
+
+    fn is_round_over(&self) -> bool {
+        self.queue.is_empty() && self.detours.is_empty()
     }
 
     fn begin(&mut self) -> usize {
@@ -195,11 +202,11 @@ impl<'a> Search<'a> {
     fn run(&mut self, start: usize, sure_hand_overs: usize) -> Option<Hop> {
         let mut hand_overs = 0;
         while self.hit.is_none() && self.records.len() - start < MAX_STEPS {
-            if self.queue.is_empty() && (hand_overs < sure_hand_overs || self.next_round.len() <= MAX_OPEN_FIELDS) {
+            if self.is_round_over() && (hand_overs < sure_hand_overs || self.next_round.len() <= MAX_OPEN_FIELDS) {
                 hand_overs += 1;
                 std::mem::swap(&mut self.queue, &mut self.next_round);
             }
-            self.current = self.queue.pop_front()?;
+            self.current = self.queue.pop_front().or_else(|| self.detours.pop_front())?;
             match self.state().question {
                 Question::Runs(at) => self.runs(at),
                 Question::Value(at) => self.value(at),
@@ -215,6 +222,7 @@ impl<'a> Search<'a> {
     /// A search that ended early has left questions unanswered, which must not pass for clean.
     fn forget_since(&mut self, start: usize) {
         self.queue.clear();
+        self.detours.clear();
         self.next_round.clear();
         for entry in self.entries.drain(self.first_open.0 as usize..) {
             if let Some(first) = self.records.get(entry.first) {
@@ -245,6 +253,8 @@ impl<'a> Search<'a> {
         }
         if matches!(state.question, Question::Built(_) | Question::Written(_)) {
             self.next_round.push_back(self.records.len());
+        } else if matches!(state.question, Question::WrittenToStatic(_) | Question::Stores(_, Passing::Shared)) {
+            self.detours.push_back(self.records.len());
         } else if state.goal == Goal::Target || matches!(state.question, Question::Runs(_)) {
             self.queue.push_back(self.records.len());
         } else {

@@ -133,6 +133,10 @@ impl Search<'_> {
             Some(named @ Step::Named(_)) => self.program.with_field(field, |field| Step::named(&field.name) == named),
             Some(Step::Argument(_)) | None => true,
         };
+        // A record that holds an address among other things is not itself one.
+        if self.state().goal.is_address() && wanted.is_none() && build.fields.len() > 1 {
+            return;
+        }
         let given: Vec<_> = build.fields.iter().filter(|field| is_wanted(field.0)).collect();
         for &&(field, value) in &given {
             self.ask(Question::Value(at.to(value)), rest.unwrap_or_default(), Some(Hop::Builds(at, field)));
@@ -147,14 +151,14 @@ impl Search<'_> {
             return;
         }
         let instances = match &call.callee {
-            Callee::Foreign(chain) if call.style == Style::Function => {
+            Callee::Foreign(chain) if !call.has_receiver() => {
                 return self.foreign_function(at, body, call, &chain.names(), path);
             }
             Callee::Foreign(_) => return self.foreign_method(at, body, call, path),
             Callee::Own(instances, _) => instances,
         };
         if instances.iter().all(|instance| self.program.defs[instance.def].item.body.is_none()) {
-            return self.opaque(at, call.without_receiver(), path);
+            return self.opaque(at, call, call.without_receiver(), path);
         }
         for callee in self.open_callees(instances) {
             let question = match call.style {

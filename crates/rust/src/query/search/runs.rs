@@ -1,5 +1,7 @@
 //! What a function calls. Every closure and task in it counts, whenever it runs.
 
+use std::ops::Range;
+
 use super::{Goal, Hop, Path, Point, Question, Search, State};
 use crate::body::{Body, Call, Instance, NodeId, Op};
 use crate::types::Ty;
@@ -8,7 +10,9 @@ impl Search<'_> {
     pub(super) fn runs(&mut self, end: Point) {
         let body = self.program.body(end.within);
         let first = if let Op::Closure { first, .. } = body.nodes[end.node].op { first } else { NodeId(0) };
-        for at in (first.0..end.node.0).map(|node| end.to(NodeId(node))) {
+        let gated = self.given_to_gates(&body);
+        let open = (first.0..end.node.0).map(NodeId).filter(|node| !gated.iter().any(|closure| closure.contains(node)));
+        for at in open.map(|node| end.to(node)) {
             let callees = match &body.nodes[at.node].op {
                 Op::Call(call) if self.ends_at_call(at, &body, call) => continue,
                 Op::Call(call) => call.callee.instances().to_vec(),
@@ -34,11 +38,24 @@ impl Search<'_> {
         }
     }
 
+    fn is_gate(&self, call: &Call) -> bool {
+        self.query.gates.iter().any(|gate| !gate.is_exception() && gate.matches_call(self.program, call))
+    }
+
+    /// The nodes of each closure that is written as a gate's argument, and so runs inside the gate.
+    fn given_to_gates(&self, body: &Body) -> Vec<Range<NodeId>> {
+        let gates = body.ids().filter_map(|node| body.call(node)).filter(|call| self.is_gate(call));
+        let closure = |&node: &NodeId| match body.nodes[node].op {
+            Op::Closure { first, .. } => Some(first..node),
+            _ => None,
+        };
+        gates.flat_map(Call::without_receiver).filter_map(closure).collect()
+    }
+
     /// Whether a call is a gate, a target or a request. For a request, its address is asked for.
     pub(super) fn ends_at_call(&mut self, at: Point, body: &Body, call: &Call) -> bool {
         let (program, query) = (self.program, self.query);
-        if self.hit.is_some() || query.gates.iter().any(|gate| !gate.is_exception() && gate.matches_call(program, call))
-        {
+        if self.hit.is_some() || self.is_gate(call) {
             return true;
         }
         if query.targets.recognize(program, call).is_some() {

@@ -4,7 +4,7 @@
 
 use super::{Exit, Goal, Hop, Path, Point, Question, Search};
 use crate::body::{Body, Call, NodeId, Op, Step, Style};
-use crate::types::{Callee, Method, Passing, Ty, makes_shared, passes_argument};
+use crate::types::{Callee, Method, Passing, Ty, handles_error, makes_callback, makes_shared, passes_argument};
 
 impl Search<'_> {
     pub(super) fn stores(&mut self, at: Point, passing: Passing) {
@@ -93,6 +93,9 @@ impl Search<'_> {
     }
 
     fn returned(&mut self, at: Point, passing: Passing, path: Path) {
+        if self.program.signature(at.within.def).gives_plain_data {
+            return;
+        }
         if let Some(entry) = self.entry_for(None) {
             self.leave(entry, Exit::Result(passing));
         } else if self.program.defs[at.within.def].item.kind == crate::syntax::ItemKind::Value {
@@ -123,7 +126,7 @@ impl Search<'_> {
 
     fn given_to(&mut self, at: Point, body: &Body, call: &Call, index: usize, passing: Passing) {
         let path = self.state().path;
-        let is_receiver = index == 0 && call.style != Style::Function;
+        let is_receiver = index == 0 && call.has_receiver();
         // A target may answer through a callback or a channel, or into a buffer.
         let takes_answer = self.asks_for_argument(path)
             || matches!(body.nodes[call.arguments[index]].op, Op::Borrow(_))
@@ -148,10 +151,9 @@ impl Search<'_> {
                 let others: Vec<_> =
                     call.arguments.iter().copied().filter(|&other| other != call.arguments[index]).collect();
                 let names = chain.names();
-                let is_constructor =
-                    matches!(call.name.as_str(), "new" | "from" | "clone") || call.name.contains("callback");
-                let wraps = call.style == Style::Function
-                    && (passes_argument(&names) || makes_shared(&names) || (others.is_empty() && is_constructor));
+                let is_constructor = others.is_empty() && matches!(call.name.as_str(), "new" | "from" | "clone");
+                let wraps = makes_callback(&call.name)
+                    || (!call.has_receiver() && (passes_argument(&names) || makes_shared(&names) || is_constructor));
                 if wraps && passing != Passing::Owned {
                     self.ask(Question::Stores(at, passing), path, None);
                 }
@@ -161,6 +163,11 @@ impl Search<'_> {
                     }
                     // A handler gets what the user does, not what its widget shows.
                     Some((Step::Argument(_), _)) if call.name.starts_with("on_") => {}
+                    Some((Step::Argument(_), _)) if handles_error(&call.name) => {}
+                    // A coroutine's closure reads what is sent to its handle.
+                    Some((Step::Argument(_), rest)) if call.name.ends_with("coroutine") => {
+                        self.ask(Question::Stores(at, Passing::Connected), rest, None)
+                    }
                     Some((Step::Argument(_), rest)) => {
                         let feeders =
                             if call.known_method.is_some() { &others[..others.len().min(1)] } else { &others };

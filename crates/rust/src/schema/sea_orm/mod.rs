@@ -80,13 +80,13 @@ impl Migration {
     /// Reads a function or a constant, and the helpers that it names.
     fn read(&mut self, reader: &Reader) {
         self.open.push(reader.def);
-        let (tokens, mut at) = (&reader.tokens, 0);
+        let (tokens, mut at, mut unnamed) = (&reader.tokens, 0, Vec::new());
         while at < tokens.all().end {
             let (path, mut after) = reader.path_at(at);
             let is_method = tokens.text(at.wrapping_sub(1)) == ".";
             let changes = match path.iter().map(SmolStr::as_str).collect::<Vec<_>>()[..] {
                 [.., "Table", verb] if tokens.text(after) == "(" => {
-                    reader.statement(verb, &reader.methods(at, tokens.skip(after)))
+                    reader.statement(verb, &reader.methods(at, tokens.skip(after)), &mut unnamed)
                 }
                 ["create_table_from_entity"] => {
                     reader.entity_table(tokens.inside(after), &reader.methods(at.saturating_sub(2), tokens.skip(after)))
@@ -116,17 +116,14 @@ impl Migration {
             };
             match changes {
                 Ok(changes) => self.script.changes.extend(changes),
-                Err(unnamed) => {
-                    let at = reader.place(unnamed);
-                    let (skipped, cause) = (
-                        at.file.place(0..at.file.text.len()),
-                        "this name is only known when the migration runs".to_owned(),
-                    );
-                    self.script.unread.push(Unread { at, skipped, cause });
-                }
+                Err(table) => unnamed.push(table),
             }
             at = after.max(at + 1);
         }
+        self.script.unread.extend(unnamed.into_iter().map(|token| {
+            let (at, cause) = (reader.place(token), "this name is only known when the migration runs".to_owned());
+            Unread { skipped: at.file.place(0..at.file.text.len()), at, cause }
+        }));
         self.open.pop();
     }
 

@@ -11,21 +11,27 @@ use super::reader::{MethodCall, Reader};
 pub type Unnamed = usize;
 
 impl Reader<'_> {
-    /// `verb` is that of `Table::create()` or one of its siblings.
-    pub fn statement(&self, verb: &str, methods: &[MethodCall]) -> Result<Vec<Change>, Unnamed> {
+    /// `verb` is that of `Table::create()` or one of its siblings. An unnamed column hides none of the others.
+    pub fn statement(
+        &self,
+        verb: &str,
+        methods: &[MethodCall],
+        unnamed: &mut Vec<Unnamed>,
+    ) -> Result<Vec<Change>, Unnamed> {
         let mut columns = Vec::new();
         for (method, arguments) in methods {
-            let named = |index: usize| self.known(arguments.get(index).unwrap_or(&arguments[0])).map(Vec::into_iter);
+            let mut named = |index: usize| {
+                let known = self.known(arguments.get(index).unwrap_or(&arguments[0]));
+                known.map_err(|at| unnamed.push(at)).unwrap_or_default().into_iter()
+            };
             match *method {
-                "col" | "add_column" | "add_column_if_not_exists" => columns.extend(named(0)?.map(ColumnChange::Add)),
-                "modify_column" => columns.extend(named(0)?.map(ColumnChange::Redefine)),
+                "col" | "add_column" | "add_column_if_not_exists" => columns.extend(named(0).map(ColumnChange::Add)),
+                "modify_column" => columns.extend(named(0).map(ColumnChange::Redefine)),
                 "drop_column" | "drop_column_if_exists" => {
-                    columns.extend(named(0)?.map(|old| ColumnChange::Drop(old.name.text)))
+                    columns.extend(named(0).map(|old| ColumnChange::Drop(old.name.text)))
                 }
                 "rename_column" => columns.extend(
-                    named(0)?
-                        .zip(named(1)?)
-                        .map(|(old, new)| ColumnChange::Rename { from: old.name.text, to: new.name }),
+                    named(0).zip(named(1)).map(|(old, new)| ColumnChange::Rename { from: old.name.text, to: new.name }),
                 ),
                 _ => {}
             }
