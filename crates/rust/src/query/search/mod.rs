@@ -29,6 +29,8 @@ use crate::types::Passing;
 
 /// The steps that one site may take. Real sites take thousands.
 const MAX_STEPS: usize = 1_000_000;
+/// Once one site has used them up, many more tend to lead into the same tangle.
+const MAX_STEPS_THEREAFTER: usize = 50_000;
 
 /// A value is handed over when one function leaves it in a field or a message and another picks it up.
 /// In a large program, enough hand-overs connect everything with everything. So past this many,
@@ -62,6 +64,7 @@ pub(super) struct Search<'a> {
     /// Questions about fields, which wait until everything that takes fewer hand-overs has been asked.
     next_round: VecDeque<usize>,
     current: usize,
+    max_steps: usize,
     hit: Option<Hop>,
     /// The function that holds the current site, which is no barrier to it.
     home: Option<DefId>,
@@ -116,6 +119,7 @@ impl<'a> Search<'a> {
             detours: VecDeque::new(),
             next_round: VecDeque::new(),
             current: 0,
+            max_steps: MAX_STEPS,
             hit: None,
             home: None,
             frames: addresses::Frames::default(),
@@ -140,20 +144,27 @@ impl<'a> Search<'a> {
         }
         let sure_hand_overs = if candidate.rank == Rank::Primary { SURE_HAND_OVERS } else { 1 };
         let route = self.run(start, sure_hand_overs).map(|hit| self.route(hit, candidate));
-        if route.is_none() && !self.is_round_over() {
-            self.program.give_up(
-                candidate.span,
-                candidate.span,
-                &format!("following this takes more than {MAX_STEPS} steps"),
-            );
-        } else if route.is_none() && !self.next_round.is_empty() && candidate.rank == Rank::Primary {
-            let cause = format!("this value has too many origins that lie more than {SURE_HAND_OVERS} hand-overs away");
-            self.program.give_up(candidate.span, Span { end: candidate.span.start, ..candidate.span }, &cause);
+        if route.is_none() {
+            self.report_early_end(candidate);
         }
         if route.is_some() || !self.is_exhausted() {
             self.forget_since(start);
         }
         route.unwrap_or_default()
+    }
+
+    fn report_early_end(&mut self, candidate: &Candidate) {
+        let cause = if !self.is_round_over() {
+            let steps = std::mem::replace(&mut self.max_steps, MAX_STEPS_THEREAFTER);
+            format!("following this takes more than {steps} steps")
+        } else if !self.next_round.is_empty() && candidate.rank == Rank::Primary {
+            format!("this value has too many origins that lie more than {SURE_HAND_OVERS} hand-overs away")
+        } else {
+            return;
+        };
+        // A slot's near origins have been judged, so its name alone is no trigger.
+        let end = if candidate.function().is_some() { candidate.span.end } else { candidate.span.start };
+        self.program.give_up(candidate.span, Span { end, ..candidate.span }, &cause);
     }
 
     /// The calls in one body that are targets.
@@ -201,7 +212,7 @@ impl<'a> Search<'a> {
 
     fn run(&mut self, start: usize, sure_hand_overs: usize) -> Option<Hop> {
         let mut hand_overs = 0;
-        while self.hit.is_none() && self.records.len() - start < MAX_STEPS {
+        while self.hit.is_none() && self.records.len() - start < self.max_steps {
             if self.is_round_over() && (hand_overs < sure_hand_overs || self.next_round.len() <= MAX_OPEN_FIELDS) {
                 hand_overs += 1;
                 std::mem::swap(&mut self.queue, &mut self.next_round);

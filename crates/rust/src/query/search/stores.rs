@@ -164,6 +164,8 @@ impl Search<'_> {
                     // A handler gets what the user does, not what its widget shows.
                     Some((Step::Argument(_), _)) if call.name.starts_with("on_") => {}
                     Some((Step::Argument(_), _)) if handles_error(&call.name) => {}
+                    // A macro lists functions, as a table of routes does, and does not feed one with another.
+                    Some((Step::Argument(_), _)) if call.style == Style::Macro => {}
                     // A coroutine's closure reads what is sent to its handle.
                     Some((Step::Argument(_), rest)) if call.name.ends_with("coroutine") => {
                         self.ask(Question::Stores(at, Passing::Connected), rest, None)
