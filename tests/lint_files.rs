@@ -58,6 +58,18 @@ fn neither_an_error_nor_a_reply_holds_the_secret_that_was_sent() {
 }
 
 #[test]
+fn a_macro_that_lists_functions_feeds_none_with_another() {
+    let rule = "[flow]\nfrom = ['*::expose_secret']\ninto = ['info!']";
+    let source = |list| {
+        format!(
+            "fn key(k: Key) -> String {{ k.expose_secret() }}\nfn log(it: String) {{ info!(it) }}\nfn run() {{ {list}; }}"
+        )
+    };
+    assert_eq!(project(rule, &source("kit::pipe(key, log)")).findings(""), ["error mine src/lib.rs:2"]);
+    assert_eq!(project(rule, &source("routes![key, log]")).findings(""), [""; 0]);
+}
+
+#[test]
 fn a_veto_holds_after_a_rename_and_a_bland_name_does_not() {
     let folder = project("[[schema.columns]]\nname = ['email', '!hash']", "");
     let findings = |name| {

@@ -91,7 +91,15 @@ impl Lowering<'_> {
 
     pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> NodeId {
         let (name, at) = (call.method.unraw().to_smolstr(), self.span(call.method.span()));
-        let receiver = self.expression(&call.receiver);
+        let mut receiver = self.expression(&call.receiver);
+        let is_adapter = !matches!(Method::named(&name), None | Some(Method::Access)) && name != "clone";
+        if is_adapter
+            && matches!(self.body.nodes[receiver].ty, Ty::Own(..))
+            && self.program.method(&self.ty(receiver), &name, call.args.len()).is_none()
+            && let Some(item) = self.next_item(receiver, at)
+        {
+            receiver = self.collection(vec![item]);
+        }
         let on = self.ty(receiver);
         if name == "to_string"
             && let Some(text) = self.displayed(receiver, at)
@@ -219,10 +227,23 @@ impl Lowering<'_> {
 
     /// The text of a value whose type has a `Display` of its own.
     pub(super) fn displayed(&mut self, value: NodeId, at: Span) -> Option<NodeId> {
+        let callee = self.standard_method(value, "Display", "fmt")?;
+        Some(self.call(callee, Style::Formatting, vec![value], Ty::Text, at))
+    }
+
+    /// What a loop or an adapter gets from a value whose type is an iterator or a stream of the workspace.
+    pub(super) fn next_item(&mut self, value: NodeId, at: Span) -> Option<NodeId> {
+        let callee = self
+            .standard_method(value, "Iterator", "next")
+            .or_else(|| self.standard_method(value, "Stream", "poll_next"))?;
+        let ty = self.program.call_result(&callee, &self.ty(value), &[], &[]);
+        Some(self.call(callee, Style::Method, vec![value], ty, at))
+    }
+
+    fn standard_method(&self, value: NodeId, of_trait: &str, name: &str) -> Option<Callee> {
         let Ty::Own(def, _) = self.ty(value) else { return None };
         let mut blocks = self.program.impls_of_type(def).iter();
-        let block = blocks.find(|&&block| self.program.header(block).trait_name.as_deref() == Some("Display"))?;
-        let callee = Callee::Own(Rc::new([Instance::of(self.program.member(*block, "fmt")?)]), Certainty::Resolved);
-        Some(self.call(callee, Style::Formatting, vec![value], Ty::Text, at))
+        let block = blocks.find(|&&block| self.program.header(block).trait_name.as_deref() == Some(of_trait))?;
+        Some(Callee::Own(Rc::new([Instance::of(self.program.member(*block, name)?)]), Certainty::Resolved))
     }
 }

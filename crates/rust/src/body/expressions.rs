@@ -134,7 +134,8 @@ impl Lowering<'_> {
 
     pub(super) fn loop_item(&mut self, source: &Expr) -> NodeId {
         let source = self.expression(source);
-        self.retyped(source, self.ty(source).item())
+        let own = self.next_item(source, self.body.nodes[source].at);
+        own.unwrap_or_else(|| self.retyped(source, self.ty(source).item()))
     }
 
     fn repeated(&mut self, lower: impl FnOnce(&mut Self) -> NodeId) -> NodeId {

@@ -183,6 +183,7 @@ fn is_wrapper(name: &str) -> bool {
             | "Arc"
             | "Weak"
             | "Pin"
+            | "Poll"
             | "Cow"
             | "Mutex"
             | "RwLock"

@@ -8,6 +8,7 @@ mod declarations;
 mod impls;
 mod library;
 mod methods;
+mod twins;
 mod written;
 
 use std::cell::{Cell, OnceCell};
@@ -173,4 +174,5 @@ pub struct TypeCaches {
     dispatch: Memo<(DefId, SmolStr), Rc<[crate::body::Instance]>>,
     impls: OnceCell<impls::Impls>,
     is_indexing: Cell<bool>,
+    repeats: OnceCell<twins::Repeats>,
 }

@@ -10,14 +10,15 @@ use crate::syntax::{Cursor, Kind, Token};
 const MAX_TERMS: usize = 64;
 
 impl Reader<'_> {
-    pub(super) fn update(&mut self, mut rest: Cursor, outer: &[Evidence]) -> Option<()> {
+    /// `before` are the tables of a `WITH`.
+    pub(super) fn update(&mut self, before: Cursor, mut rest: Cursor, outer: &[Evidence]) -> Option<()> {
         rest.eat("only");
         let table = self.table_name(&mut rest)?;
         let joined = rest.until(&["set"]);
         rest.next()?;
         let assignments = rest.until(&["from", "where", "returning"]);
         let rows = [outer, &self.conditions(joined), &self.conditions(rest)].concat();
-        let counts_aside = is_count(rest) || is_count(joined);
+        let counts_aside = [before, joined, rest].into_iter().any(is_count);
         for assignment in assignments.split_at_commas() {
             self.assignment(&table, assignment, &rows, counts_aside);
         }
@@ -35,7 +36,7 @@ impl Reader<'_> {
         let column = value.dotted_name().pop().filter(|_| value.eat("="))?;
         let source = plain_column(value);
         let change = if is_count(value) || steps_by_one(value, column) || (counts_aside && source.is_some()) {
-            ColumnChange::Count { column: self.name(column), counts: [rows, &self.conditions(value)].concat() }
+            ColumnChange::Count { column: self.name(column), counts: self.counted(value, rows) }
         } else {
             let source_column = source?.written_name();
             ColumnChange::Fill { column: column.written_name(), source: table.clone(), source_column }
@@ -51,7 +52,7 @@ impl Reader<'_> {
         if let Some(query) = self.query(rest) {
             for (column, entry) in columns.zip(&query.list) {
                 let change = if is_count(entry.value) {
-                    let counts = [outer, &query.rows, &self.conditions(entry.value)].concat();
+                    let counts = self.counted(entry.value, &[outer, &query.rows].concat());
                     ColumnChange::Count { column: self.name(column), counts }
                 } else if let (Some(source_column), [source]) = (entry.source(), query.tables.as_slice()) {
                     let source_column = source_column.written_name();
@@ -68,6 +69,17 @@ impl Reader<'_> {
             self.assignment(&table, assignment, outer, false);
         }
         Some(())
+    }
+
+    /// What a value counts among `rows`. A count of a column's distinct values counts those, whatever the rows are.
+    pub(super) fn counted(&self, value: Cursor, rows: &[Evidence]) -> Vec<Evidence> {
+        let is_distinct = |three: &[Token]| three[0].is("count") && three[2].is("distinct");
+        let distinct =
+            value.0.windows(3).position(is_distinct).and_then(|at| Cursor(&value.0[at + 3..]).dotted_name().pop());
+        match distinct.filter(|column| !column.is_any(&["id", "case"])) {
+            Some(column) => vec![self.evidence(column)],
+            None => [rows, &self.conditions(value)].concat(),
+        }
     }
 
     /// What a stretch of SQL says of the rows that it picks: each compared string, flag and table read.

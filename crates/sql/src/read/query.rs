@@ -6,6 +6,9 @@ use crate::change::{Creation, TableName};
 use crate::schema::{Column, Evidence, Name, ValueKind};
 use crate::syntax::{Cursor, Kind, Token};
 
+/// Each selected column is looked for in its statement, which must not take the square of its length.
+const MAX_SEARCHED_TOKENS: usize = 1024;
+
 /// One entry of a select list.
 pub(super) struct Selected<'t> {
     pub value: Cursor<'t>,
@@ -57,23 +60,34 @@ impl Reader<'_> {
             let own = self.name(entry.alias.or(entry.source()).unwrap_or(entry.value.0[0]));
             let name = given.next().map_or(own, |column| column.name);
             if !creation.columns.iter().any(|column| column.name.is(&name.text)) {
-                creation.columns.push(self.selected_column(name, entry, &query));
+                creation.columns.push(self.selected_column(name, entry, &query, whole));
             }
         }
         creation.columns.extend(given);
         creation.reads = query.tables;
     }
 
-    fn selected_column(&self, name: Name, entry: &Selected, query: &Query) -> Column {
+    fn selected_column(&self, name: Name, entry: &Selected, query: &Query, whole: Cursor) -> Column {
         let mut column = Column::new(name, ValueKind::Unknown);
-        if is_count(entry.value) {
+        let value = entry.source().and_then(|source| aliased(whole, source)).unwrap_or(entry.value);
+        if is_count(value) {
             column.kind = ValueKind::Number;
-            column.counts = [query.rows.clone(), self.conditions(entry.value)].concat();
+            column.counts = self.counted(value, &query.rows);
         }
         let source = entry.source().map(|source| self.name(source));
         column.former_names.extend(source.filter(|source| !source.is(&column.name.text)));
         column
     }
+}
+
+/// What one of the first selects of a statement gives under a name.
+fn aliased<'t>(whole: Cursor<'t>, name: Token) -> Option<Cursor<'t>> {
+    let searched = &whole.0[..whole.0.len().min(MAX_SEARCHED_TOKENS)];
+    let selects = (0..searched.len()).filter(|&at| searched[at].is("select"));
+    let mut entries =
+        selects.take(8).flat_map(|at| Cursor(&searched[at + 1..]).until(&["from"]).split_at_commas().map(selected));
+    let entry = entries.find(|entry| entry.alias.is_some_and(|alias| alias.inner().eq_ignore_ascii_case(name.inner())));
+    Some(entry?.value)
 }
 
 fn selected(entry: Cursor) -> Selected {

@@ -1,8 +1,8 @@
 //! Tells the kinds of statement apart, and reads the short ones.
 
 use super::Reader;
-use crate::change::{Change, ColumnChange, Creation};
-use crate::schema::{Evidence, TableKind};
+use crate::change::{Change, ColumnChange, Creation, TableName};
+use crate::schema::{Evidence, Name, TableKind};
 use crate::syntax::{Cursor, Kind, Token};
 
 const MAX_NESTING: usize = 256;
@@ -49,11 +49,14 @@ impl Reader<'_> {
             }
             "comment" if rest.eat("on") => self.comment_on(rest),
             "do" => self.quoted_body(rest),
-            "update" => self.update(rest, conditions),
+            "update" => self.update(Cursor::default(), rest, conditions),
             "insert" => self.insert(rest, conditions),
             "with" => {
                 let common_tables = rest.until(&["update", "insert", "select", "delete", "with"]);
                 let conditions = [conditions, &self.conditions(common_tables)].concat();
+                if rest.eat("update") {
+                    return self.update(common_tables, rest, &conditions);
+                }
                 self.nested(rest, |reader| _ = reader.statement(rest, &conditions));
                 Some(())
             }
@@ -88,11 +91,13 @@ impl Reader<'_> {
             _ => return None,
         };
         self.definition(whole, |reader| reader.create_table(kind, rest));
-        // A sequence goes with the table that owns it.
-        let mut owner = rest.after(&["owned"]).filter(|_| kind == TableKind::Sequence)?.after(&["by"])?;
-        let owner = self.qualified(owner.dotted_name().split_last()?.1)?;
+        // A sequence goes with the column that owns it, and so with that column's table.
+        let owner = rest.after(&["owned"]).filter(|_| kind == TableKind::Sequence)?.after(&["by"])?.dotted_name();
+        let (column, table) = owner.split_last()?;
+        let table = self.qualified(table)?;
+        let column = Name { text: format!("{}.{}", table.name.text, column.written_name()), ..table.name.clone() };
         if let Some(Change::Create(sequence)) = self.changes.last_mut() {
-            sequence.reads.push(owner);
+            sequence.reads.extend([table, TableName::new(None, column)]);
         }
         Some(())
     }

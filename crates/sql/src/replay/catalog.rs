@@ -7,7 +7,7 @@ use crate::schema::{Table, TableKind};
 
 pub(super) struct Entry {
     pub table: Table,
-    /// The tables that a view's query reads, or the one that owns a sequence.
+    /// The tables that a view's query reads, or the table and the `table.column` that own a sequence.
     pub reads: Vec<String>,
 }
 

@@ -29,7 +29,9 @@ impl Replay {
             }
             ColumnChange::Drop(dropped) => {
                 let column = self.catalog.get(name)?.table.columns.iter().find(|column| column.name.is(dropped))?;
-                self.may_drop(&column.name, &name.name).then_some(None)?
+                self.may_drop(&column.name, &name.name).then_some(())?;
+                self.catalog.drop_readers(&format!("{}.{dropped}", name.name.text), |kind| kind == TableKind::Sequence);
+                None
             }
             _ => None,
         };

@@ -64,7 +64,7 @@ impl Search<'_> {
             // Neither an error nor what the user types holds the rest.
             _ if matches!(
                 call.name.as_str(),
-                "err" | "unwrap_err" | "input" | "prompt" | "interact" | "interact_text"
+                "err" | "unwrap_err" | "input" | "read_line" | "readline" | "prompt" | "interact" | "interact_text"
             ) => {}
             // Any sender may have sent it.
             (Some(Method::Element), _)

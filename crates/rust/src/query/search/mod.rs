@@ -37,6 +37,9 @@ const MAX_STEPS_THEREAFTER: usize = 50_000;
 /// a search goes on only while it is narrow: while at most `MAX_OPEN_FIELDS` fields remain to be followed.
 const SURE_HAND_OVERS: usize = 3;
 const MAX_OPEN_FIELDS: usize = 32;
+/// No slot is known to show what a getter gives, so only a short journey is evidence enough.
+const SECONDARY_HAND_OVERS: usize = 2;
+const SECONDARY_FUNCTIONS: usize = 5;
 
 /// Other sites, at which a search stops since they answer for themselves.
 #[derive(Default)]
@@ -142,15 +145,20 @@ impl<'a> Search<'a> {
                 self.add_root(Question::Value(Point { within, node: *node }), Some(self.first_open));
             }
         }
-        let sure_hand_overs = if candidate.rank == Rank::Primary { SURE_HAND_OVERS } else { 1 };
-        let route = self.run(start, sure_hand_overs).map(|hit| self.route(hit, candidate));
+        // A ruling says that the text is meant to be shown.
+        let rank = if (self.query.is_permitted)(&candidate.site.at) { Rank::Primary } else { candidate.rank };
+        let route = self.run(start, rank).map(|hit| self.route(hit, candidate));
         if route.is_none() {
             self.report_early_end(candidate);
         }
         if route.is_some() || !self.is_exhausted() {
             self.forget_since(start);
         }
-        route.unwrap_or_default()
+        let is_evidence = |route: &Route| {
+            let functions: FxHashSet<_> = route.values.iter().map(|at| at.within.def).collect();
+            rank == Rank::Primary || functions.len() <= SECONDARY_FUNCTIONS
+        };
+        route.filter(is_evidence).unwrap_or_default()
     }
 
     fn report_early_end(&mut self, candidate: &Candidate) {
@@ -184,7 +192,7 @@ impl<'a> Search<'a> {
                         entry: None,
                     };
                     self.add(Record { state, parent: None, via: None, hop: None });
-                    let hit = self.run(start, SURE_HAND_OVERS);
+                    let hit = self.run(start, Rank::Primary);
                     if hit.is_some() || !self.is_exhausted() {
                         self.forget_since(start);
                     }
@@ -210,10 +218,14 @@ impl<'a> Search<'a> {
         self.records.len()
     }
 
-    fn run(&mut self, start: usize, sure_hand_overs: usize) -> Option<Hop> {
+    fn run(&mut self, start: usize, rank: Rank) -> Option<Hop> {
         let mut hand_overs = 0;
         while self.hit.is_none() && self.records.len() - start < self.max_steps {
-            if self.is_round_over() && (hand_overs < sure_hand_overs || self.next_round.len() <= MAX_OPEN_FIELDS) {
+            let goes_on = match rank {
+                Rank::Primary => hand_overs < SURE_HAND_OVERS || self.next_round.len() <= MAX_OPEN_FIELDS,
+                Rank::Secondary => hand_overs < SECONDARY_HAND_OVERS,
+            };
+            if goes_on && self.is_round_over() {
                 hand_overs += 1;
                 std::mem::swap(&mut self.queue, &mut self.next_round);
             }

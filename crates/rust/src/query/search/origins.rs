@@ -45,7 +45,9 @@ impl Search<'_> {
             }
             Op::Part(base, step) => {
                 let hop = if let Step::Field(field) = step { Some(Hop::Reads(at, *field)) } else { None };
-                if let Step::Field(field) = step {
+                if let Step::Field(field) = step
+                    && !self.program.is_of_twins(*field)
+                {
                     self.ask_anywhere(Question::Written(*field), path, hop);
                 }
                 let path = self.paths.prepend(*step, path);
@@ -118,6 +120,9 @@ impl Search<'_> {
     pub(super) fn any_literal(&mut self, path: Path) -> bool {
         let Some((Step::Field(field), rest)) = self.paths.split(path) else { return false };
         self.ask_anywhere(Question::Built(field), rest, None);
+        if self.program.is_of_twins(field) {
+            self.ask_anywhere(Question::Written(field), rest, None);
+        }
         // An address that is parsed at run time is no literal.
         let is_parsed = |attribute: &str| attribute.contains("Deserialize") && !self.state().goal.is_address();
         !self.program.defs[field.shape.def]

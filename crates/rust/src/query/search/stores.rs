@@ -33,7 +33,7 @@ impl Search<'_> {
                 }
                 Op::Part(_, step) => match self.paths.split(path) {
                     // What is written to a field is asked of the field itself.
-                    Some((Step::Field(_), _)) => {}
+                    Some((Step::Field(field), _)) if !self.program.is_of_twins(field) => {}
                     Some((wanted, rest)) if wanted == *step => self.ask(Question::Stores(taker, passing), rest, None),
                     Some(_) => {}
                     None => self.ask(
@@ -195,7 +195,7 @@ impl Search<'_> {
             _ if passing >= Passing::Shared => true,
             _ if parameter.passing == Passing::Owned => false,
             // Fields are asked after separately, so only replacing the whole value matters.
-            (Some((Step::Field(_), _)), Ty::Own(..)) => {
+            (Some((Step::Field(field), _)), Ty::Own(..)) if !self.program.is_of_twins(field) => {
                 let (text, name) = (self.program.defs[callee].whole_text(), &parameter.name);
                 [format!("*{name} ="), format!("{name}.replace("), format!("{name}.lock(")]
                     .iter()
