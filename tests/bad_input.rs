@@ -31,6 +31,9 @@ fn unread_text_is_an_error_only_with_a_trigger_word() {
     for (path, harmless, grave) in [
         ("src/lib.rs", "fn a( {", "fn input_placeholder( {"),
         ("src/lib.rs", "fn a() { let = ; }", "fn a() { let = placeholder; }"),
+        ("src/lib.rs", "// a\rfn a() {}", "// a\rfn placeholder() {}"),
+        ("src/lib.rs", "fn\u{a0}a() {}", "fn\u{a0}placeholder() {}"),
+        ("m/1.sql", "CREATE TABLE b (a int[, c int)", "CREATE TABLE b (a int[, turns int)"),
         ("m/1.sql", "SELECT 'return_count", "SELECT 'turn_count"),
         ("m/1.sql", "\0\u{1}return", "\0\u{1}turn"),
     ] {

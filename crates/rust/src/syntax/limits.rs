@@ -68,6 +68,13 @@ pub fn check_shape(tokens: &Tokens) -> Result<(), Fault> {
 
 /// The same verdict as `check_shape`, several times faster on sound text. Every file of a tree goes through it.
 pub fn check_quickly(text: &str) -> Result<(), Fault> {
+    // To Rust such a file is one line, so its first comment hides all the rest.
+    if !text.contains('\n')
+        && text.trim_end().contains('\r')
+        && let Some(comment) = text.find("//")
+    {
+        return Err(Fault::new(comment, "lines end in a carriage return alone, which ends no comment"));
+    }
     match looks_sound(text.as_bytes()) {
         Some(()) => Ok(()),
         None => check_shape(&Tokens::new(text, 0..text.len())?),

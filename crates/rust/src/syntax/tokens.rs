@@ -152,6 +152,9 @@ fn word_end(bytes: &[u8], at: usize) -> usize {
 
 fn word_or_prefixed(bytes: &[u8], at: usize) -> Result<(Kind, usize), Fault> {
     let end = word_end(bytes, at);
+    if !bytes[at..end].is_ascii() && String::from_utf8_lossy(&bytes[at..end]).contains(char::is_whitespace) {
+        return Err(Fault::new(at, "a space here is not a plain one, which Rust refuses"));
+    }
     if bytes[at].is_ascii_digit() {
         return Ok((Kind::Literal, end));
     }

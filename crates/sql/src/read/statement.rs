@@ -107,7 +107,7 @@ impl Reader<'_> {
         match self.parse(whole) {
             Some(changes) => self.changes.extend(changes),
             None if fallback(self).is_none() => self.give_up(whole.bytes(), "this definition is incomplete"),
-            None if whole.nesting().is_none() => self.give_up(whole.bytes(), "its parentheses do not match"),
+            None if whole.nesting().is_none() => self.give_up(whole.bytes(), "its brackets do not match"),
             None => {}
         }
         Some(())

@@ -97,8 +97,8 @@ impl<'t> Cursor<'t> {
         let (mut depth, mut deepest) = (0_usize, 0);
         for token in self.0 {
             match token.text {
-                "(" => depth += 1,
-                ")" => depth = depth.checked_sub(1)?,
+                "(" | "[" => depth += 1,
+                ")" | "]" => depth = depth.checked_sub(1)?,
                 _ => {}
             }
             deepest = deepest.max(depth);
