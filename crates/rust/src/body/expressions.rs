@@ -5,7 +5,7 @@ use syn::ext::IdentExt;
 use syn::{BinOp, Expr};
 
 use super::statements::has_cfg_test;
-use super::{Build, Holder, LocalId, Lowering, NodeId, Op, Property, Step, Text};
+use super::{Build, Choice, Holder, LocalId, Lowering, NodeId, Op, Property, Step, Text};
 use crate::syntax::Span;
 use crate::types::{Method, Shape, Ty};
 
@@ -91,9 +91,16 @@ impl Lowering<'_> {
             }
             Expr::Match(choice) => {
                 let value = self.expression(&choice.expr);
-                let arms = choice.arms.iter().filter(|arm| !has_cfg_test(&arm.attrs));
-                let arms = arms.map(|arm| self.arm(&arm.pat, value, &arm.body)).collect();
-                self.merge(arms)
+                let arms: Vec<_> = choice.arms.iter().filter(|arm| !has_cfg_test(&arm.attrs)).collect();
+                let values: Vec<_> = arms.iter().map(|arm| self.arm(&arm.pat, value, &arm.body)).collect();
+                let result = self.merge(values.clone());
+                if values.len() > 1 && matches!(self.body.nodes[value].ty, Ty::Own(..)) {
+                    let decided =
+                        arms.iter().zip(values).map_while(|(arm, value)| Some((self.unit_variants(arm)?, value)));
+                    let arms = decided.flat_map(|(variants, value)| variants.into_iter().map(move |one| (one, value)));
+                    self.body.choices.push(Choice { result, on: value, arms: arms.collect() });
+                }
+                result
             }
             Expr::While(repeat) => self.repeated(|this| {
                 this.expression(&repeat.cond);

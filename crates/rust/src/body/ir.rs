@@ -37,6 +37,8 @@ pub struct Body {
     pub deferred: Vec<Range<NodeId>>,
     /// Named values in struct literals and markup, and fields that are assigned.
     pub properties: Vec<Property>,
+    /// In the order of their results.
+    pub choices: Vec<Choice>,
     /// Sorted pairs of a node and one that takes it.
     pub(super) consumers: Vec<(NodeId, NodeId)>,
 }
@@ -150,6 +152,14 @@ pub struct Local {
     pub declared: NodeId,
     pub values: Vec<NodeId>,
     pub reads: Vec<NodeId>,
+}
+
+/// A `match` on an enum of the workspace, as far as a variant without fields decides it.
+pub struct Choice {
+    pub result: NodeId,
+    pub on: NodeId,
+    /// The value of each arm in order, with its variant. `None` takes any.
+    pub arms: Vec<(Option<Shape>, NodeId)>,
 }
 
 pub struct Property {

@@ -13,7 +13,7 @@ mod statements;
 use std::rc::Rc;
 
 pub(crate) use ir::{
-    Body, Build, Call, Holder, Instance, Local, LocalId, Node, NodeId, Op, Property, Step, Style, Text,
+    Body, Build, Call, Choice, Holder, Instance, Local, LocalId, Node, NodeId, Op, Property, Step, Style, Text,
 };
 use proc_macro2::TokenStream;
 use rustc_hash::FxHashMap;

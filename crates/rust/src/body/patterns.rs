@@ -93,6 +93,18 @@ impl Lowering<'_> {
         }
     }
 
+    /// The variants without fields that an arm is sure to take, `None` among them for all. `None` if that is in doubt.
+    pub(super) fn unit_variants(&self, arm: &syn::Arm) -> Option<Vec<Option<Shape>>> {
+        let cases = if let Pat::Or(all) = &arm.pat { all.cases.iter().collect() } else { vec![&arm.pat] };
+        let with_no_fields = cases.into_iter().filter(|case| !matches!(case, Pat::TupleStruct(_) | Pat::Struct(_)));
+        let variants = with_no_fields.map(|case| match case {
+            Pat::Wild(_) => Some(None),
+            Pat::Path(written) => self.shape_named(&written.path).map(Some),
+            _ => None,
+        });
+        variants.collect::<Option<_>>().filter(|_| arm.attrs.is_empty())
+    }
+
     /// A foreign variant, such as `Some`, holds the whole of the value.
     fn payload(&mut self, value: NodeId, shape: Option<Shape>, name: &str, at: Span) -> NodeId {
         match shape.and_then(|shape| self.program.field(shape, name)) {

@@ -12,6 +12,7 @@ mod state;
 mod stores;
 mod trace;
 mod users;
+mod variants;
 
 use std::collections::VecDeque;
 
@@ -19,6 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(super) use state::Point;
 use state::{EntryId, Goal, Path, Paths, Question, State};
 use trace::{Hop, Route};
+use variants::Given;
 
 use super::sites::{Candidate, Rank, Subject};
 use super::{Query, TraceStep};
@@ -58,7 +60,7 @@ pub(super) struct Search<'a> {
     records: Vec<Record>,
     seen: FxHashSet<State>,
     entries: Vec<Entry>,
-    entry_of: FxHashMap<(State, Option<NodeId>), EntryId>,
+    entry_of: FxHashMap<(State, Option<NodeId>, Option<Given>), EntryId>,
     /// Entries before this one belong to earlier sites, and can gain no more exits.
     first_open: EntryId,
     queue: VecDeque<usize>,
@@ -82,10 +84,12 @@ struct Record {
     hop: Option<Hop>,
 }
 
+#[derive(Default)]
 struct Entry {
     first: usize,
     /// For a closure: its node, and the entry of the function around it.
     closure: Option<(NodeId, Option<EntryId>)>,
+    given: Option<Given>,
     callers: Vec<Caller>,
     exits: Vec<(Exit, usize)>,
 }
@@ -141,7 +145,7 @@ impl<'a> Search<'a> {
             }
             Subject::Result(node) => {
                 // An entry that no call waits on, so that parameters lead nowhere.
-                self.entries.push(Entry { first: start, closure: None, callers: Vec::new(), exits: Vec::new() });
+                self.entries.push(Entry { first: start, ..Entry::default() });
                 self.add_root(Question::Value(Point { within, node: *node }), Some(self.first_open));
             }
         }
@@ -250,7 +254,7 @@ impl<'a> Search<'a> {
         for entry in self.entries.drain(self.first_open.0 as usize..) {
             if let Some(first) = self.records.get(entry.first) {
                 let key = State { entry: entry.closure.and_then(|closure| closure.1), ..first.state };
-                self.entry_of.remove(&(key, entry.closure.map(|closure| closure.0)));
+                self.entry_of.remove(&(key, entry.closure.map(|closure| closure.0), entry.given));
             }
         }
         for record in self.records.drain(start..) {
@@ -304,19 +308,16 @@ impl<'a> Search<'a> {
     fn enter(&mut self, call: Point, question: Question, path: Path, closure: Option<NodeId>, hop: Option<Hop>) {
         let outer = self.state().entry.filter(|_| closure.is_some());
         let key = State { question, path, entry: outer, ..self.state() };
-        let id = self.entry_of.get(&(key, closure)).copied().unwrap_or_else(|| {
+        let body = self.program.body(call.within);
+        let given = body.call(call.node).and_then(|call| self.given_by(&body, call));
+        let id = self.entry_of.get(&(key, closure, given)).copied().unwrap_or_else(|| {
             let (id, first) = (EntryId(self.entries.len() as u32), self.records.len());
             self.follow(State { entry: Some(id), ..key }, hop);
             // A barrier leaves the entry without a first record, and nothing to remember.
             if self.records.len() > first {
-                self.entry_of.insert((key, closure), id);
+                self.entry_of.insert((key, closure, given), id);
             }
-            self.entries.push(Entry {
-                first,
-                closure: closure.map(|node| (node, outer)),
-                callers: Vec::new(),
-                exits: Vec::new(),
-            });
+            self.entries.push(Entry { first, closure: closure.map(|node| (node, outer)), given, ..Entry::default() });
             id
         });
         let (caller, entry) = (Caller { call, record: self.current, hop }, &mut self.entries[id.0 as usize]);

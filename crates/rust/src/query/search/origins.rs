@@ -53,6 +53,7 @@ impl Search<'_> {
                 let path = self.paths.prepend(*step, path);
                 self.ask(Question::Value(at.to(*base)), path, hop);
             }
+            Op::Merge(_) if let Some(arm) = self.chosen_arm(at, &body) => self.values(at, &[arm], path),
             Op::Merge(all) => self.values(at, all, path),
             Op::Concatenate(first, last) if goal.is_address() => self.joined_address(at, &body, *first, *last),
             Op::Concatenate(first, last) => self.values(at, &[*first, *last], path),
