@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::io::Read;
+use std::sync::Arc;
 
 use jiff::civil::Date;
 use rayon::prelude::*;
-use ruling_rust::{Effort, Naming, Program, Site, SiteKind, TraceStep, may_hold_schema};
+use ruling_rust::{Effort, Program, RustFile, Site, SiteKind, TraceStep, may_hold_schema};
 use ruling_source::{Tree, Unread, decode, path};
 use ruling_sql::History;
 use serde::Serialize;
@@ -168,17 +169,15 @@ pub(crate) fn judge(
 
 /// Most trees hold no site and no definition, which their text alone shows.
 fn needs_program(project: &Project, lints: &[&Lint]) -> bool {
-    let concerns = |lint: &&Lint, path: &str, text: &str| match &lint.rule {
-        Rule::Schema(_) => may_hold_schema(text),
-        Rule::Code(rule) => {
-            rule.may_have_site(text)
-                || rule.query(&|_| false).naming.is_some_and(|naming: &dyn Naming| naming.may_occur_in(path))
-        }
+    let concerns = |lint: &&Lint, file: &RustFile| match &lint.rule {
+        Rule::Schema(_) => file.may_change_schema(),
+        Rule::Code(rule) => rule.may_have_site(&file.source.path) || file.has_name(|text| rule.may_have_site(text)),
+    };
+    let matters = |file: &Arc<RustFile>| {
+        exceptions::may_be_in(&file.source.text) || lints.iter().any(|lint| concerns(lint, file))
     };
     lints.iter().any(|lint| matches!(&lint.rule, Rule::Code(rule) if !rule.depends_on_text_alone()))
-        || project.rust.par_iter().map(|file| &file.source).any(|file| {
-            exceptions::may_be_in(&file.text) || lints.iter().any(|lint| concerns(lint, &file.path, &file.text))
-        })
+        || project.rust.par_iter().any(matters)
 }
 
 fn histories(project: &Project, program: &Program) -> Vec<History> {

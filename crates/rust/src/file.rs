@@ -40,6 +40,11 @@ impl RustFile {
         self.tokens().map(|tokens| tokens.comments).unwrap_or_default()
     }
 
+    /// Whether a test holds for any name or key of `json!`, and so not just in comments and messages.
+    pub fn has_name(&self, holds: impl Fn(&str) -> bool) -> bool {
+        holds(&self.source.text) && self.tokens().is_ok_and(|tokens| tokens.names().any(holds))
+    }
+
     pub(crate) fn tokens(&self) -> Result<Tokens<'_>, Fault> {
         Tokens::new(&self.source.text, 0..self.source.text.len())
     }

@@ -8,7 +8,7 @@ use super::search::Point;
 use super::{Naming, Query, Site, SiteKind};
 use crate::body::{Body, Holder, Instance, Local, NodeId, Op, Step, Style};
 use crate::program::{DefId, Effort, Program};
-use crate::syntax::{ItemKind, Kind, Span, Tokens};
+use crate::syntax::{ItemKind, Span, Tokens};
 use crate::types::{Callee, Method, Ty};
 
 pub(super) struct Candidate {
@@ -155,13 +155,9 @@ impl Finder<'_> {
         let is_telling = |name: &str, naming: &dyn Naming| {
             naming.may_occur_in(name) && (naming.leaves_no_doubt(name) || naming.names_site(name, &as_strs(&around)))
         };
-        let mut names = tokens.all().filter_map(|at| match tokens.kind(at)? {
-            Kind::Word => Some(tokens.name(at)),
-            // A key of `json!`.
-            Kind::Text if tokens.text(at + 1) == ":" => tokens.text(at).split('"').nth(1),
-            _ => None,
-        });
-        names.any(|name| words.contains(&name) || self.query.naming.is_some_and(|naming| is_telling(name, naming)))
+        tokens
+            .names()
+            .any(|name| words.contains(&name) || self.query.naming.is_some_and(|naming| is_telling(name, naming)))
     }
 
     fn around_locals(&self, def: DefId) -> Vec<SmolStr> {

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use regex::Regex;
 use ruling_sql::{History, Script};
 
+use crate::RustFile;
 use crate::program::Program;
 
 pub struct Migrations {
@@ -25,6 +26,14 @@ pub fn may_hold_schema(text: &str) -> bool {
             .expect("the pattern is constant")
     });
     DEFINITION.is_match(text)
+}
+
+impl RustFile {
+    /// Comments and messages also speak of creating tables.
+    pub fn may_change_schema(&self) -> bool {
+        let text = &self.source.text;
+        may_hold_schema(text) && (text.contains("MigrationTrait") || strings::script(self).is_some())
+    }
 }
 
 impl Program {

@@ -94,6 +94,15 @@ impl<'a> Tokens<'a> {
         self.text(index).trim_start_matches("r#")
     }
 
+    /// Every word, and every string that stands as a key of `json!` does.
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.all().filter_map(|at| match self.kind(at)? {
+            Kind::Word => Some(self.name(at)),
+            Kind::Text if self.text(at + 1) == ":" => self.text(at).split('"').nth(1),
+            _ => None,
+        })
+    }
+
     pub fn start(&self, index: usize) -> usize {
         self.list.get(index).or(self.list.last()).map_or(0, |token| token.start as usize)
     }
