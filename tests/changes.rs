@@ -63,6 +63,16 @@ fn a_function_that_no_search_meets_leaves_old_findings_old() {
 }
 
 #[test]
+fn a_new_file_or_an_edited_constant_can_bring_a_new_finding() {
+    let site = "pub fn input_placeholder() { ureq::post(PATH) }\nconst PATH: &str = \"/chat/rooms\";";
+    let folder = Folder::committed(&[("src/lib.rs", site), ("src/old.rs", ASKING)]);
+    assert_eq!(folder.stage("src/new.rs", "const WIDTH: u8 = 1;").findings("--staged"), NOTHING);
+    assert_eq!(folder.stage("src/new.rs", ASKING).findings("--staged"), ["error no-agent-placeholder src/new.rs:1"]);
+    folder.commit().stage("src/lib.rs", &site.replace("rooms", "completions"));
+    assert_eq!(folder.findings("--staged"), ["error no-agent-placeholder src/lib.rs:1"]);
+}
+
+#[test]
 fn a_function_that_comes_or_goes_can_change_what_an_untouched_call_means() {
     let site = "mod agent { pub fn text() -> String { genai::Client::default().exec_chat() } }\nuse agent::*;\n\
         pub fn input_placeholder() -> String { text() }\n";

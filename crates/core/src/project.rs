@@ -84,7 +84,9 @@ impl Project {
         let is_edited = |path: &&String| tree.content_id(path) != base.content_id(path);
         let is_harmless = |path: &String| {
             let after = self.rust.binary_search_by_key(&path, |file| &file.source.path).map(|at| &self.rust[at]);
-            let (Ok(after), Input::Rust(before)) = (after, input(base, path, &mut Vec::new())) else { return false };
+            let absent = || Input::Rust(RustFile::new(SourceFile::new(path, "")));
+            let before = if base.has_file(path) { input(base, path, &mut Vec::new()) } else { absent() };
+            let (Ok(after), Input::Rust(before)) = (after, before) else { return false };
             let has_permit = [&before, after].iter().any(|file| exceptions::may_be_in(&file.source.text));
             !has_permit && !program.may_depend_on_edit(&before, after)
         };

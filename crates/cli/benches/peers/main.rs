@@ -16,7 +16,7 @@ struct Arguments {
     /// Generate a workspace with this much of everything, then with ten times as much of each thing in turn
     #[arg(long, value_name = "SIZE")]
     generate: Option<usize>,
-    #[arg(long, default_value_t = 7)]
+    #[arg(long, default_value_t = 15)]
     runs: usize,
     /// cargo passes this
     #[arg(long, hide = true)]

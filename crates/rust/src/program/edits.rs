@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ruling_source::path;
 use rustc_hash::FxHashSet;
 
 use super::Program;
@@ -11,8 +12,9 @@ use crate::syntax::{Item, ItemKind};
 /// A file without its comments between items and without its test code.
 #[derive(Default)]
 struct Contents<'f> {
-    /// Everything but the functions, in order.
+    /// Everything else, in order.
     declarations: Vec<&'f str>,
+    /// With the constants and statics.
     functions: Vec<Function<'f>>,
 }
 
@@ -40,13 +42,14 @@ impl Program {
         let mut rewritten = new.functions.iter().filter(|one| !old_texts.contains(&(one.signature.0, one.text)));
         let added = new.functions.iter().filter(|one| !old_signatures.contains(&one.signature));
         let removed = old.functions.iter().filter(|one| !new_signatures.contains(&one.signature));
-        // A function that comes or goes can change what its name means elsewhere.
-        let is_named = |one: &Function| {
-            let naming = self.mentioning(&one.item.name, |_| true);
+        // A function or a file that comes or goes can change what its name means elsewhere.
+        let is_named = |name: &str| {
+            let naming = self.mentioning(name, |_| true);
             read.iter().any(|def| naming.binary_search(def).is_ok())
         };
         rewritten.any(|one| read.iter().any(|&def| std::ptr::eq(&*self.defs[def].item, one.item)))
-            || added.chain(removed).any(is_named)
+            || added.chain(removed).any(|one| is_named(&one.item.name))
+            || (before.source.text.is_empty() && is_named(path::stem(&after.source.path)))
     }
 }
 
@@ -65,7 +68,9 @@ impl<'f> Contents<'f> {
         {
             let (text, head) = (&source[item.whole.clone()], &source[item.whole.start..item.header.end]);
             match item.kind {
-                ItemKind::Function => self.functions.push(Function { item, signature: (block, head), text }),
+                ItemKind::Function | ItemKind::Value => {
+                    self.functions.push(Function { item, signature: (block, head), text })
+                }
                 ItemKind::Impl | ItemKind::Trait | ItemKind::Module => self.declarations.push(head),
                 _ => self.declarations.push(text),
             }

@@ -124,7 +124,8 @@ impl Program {
         let (holders, texts): (Vec<_>, Vec<_>) = bodies.chain(macros).chain(aliases).unzip();
         let pairs = texts.par_iter().enumerate().flat_map_iter(|(holder, text)| {
             let words = text.as_bytes().split(|&byte| !is_word_byte(byte)).filter(|word| !word.is_empty());
-            FxHashSet::from_iter(words.map(hash)).into_iter().map(move |hash| (hash, holder as u32))
+            let mut distinct = FxHashSet::with_capacity_and_hasher(text.len().min(4096) / 8, FxBuildHasher);
+            words.map(hash).filter(move |&hash| distinct.insert(hash)).map(move |hash| (hash, holder as u32))
         });
         let mut pairs: Vec<_> = pairs.collect();
         pairs.par_sort_unstable_by_key(|pair| pair.0);
