@@ -67,6 +67,20 @@ fn rust_past_a_limit_is_unread_and_rust_within_it_is_judged() {
 }
 
 #[test]
+fn a_large_tree_is_passed_over_only_if_no_file_concerns_a_lint() {
+    let folder = Folder::with(&[("src/a.rs", &"fn a() { \"placeholder\"; } // create a table\n".repeat(8000))]);
+    folder.run("check").says(0, &["1 Rust file, 0 sites"]);
+    for (text, finding) in [
+        (ASKING, "error no-agent-placeholder src/b.rs:1"),
+        ("const UP: &str = \"CREATE TABLE threads (agent_turns int)\";", "error no-turn-counter src/b.rs:1"),
+        ("// ruling: allow(no-turn-counter) of a game", "warning unused-ruling src/b.rs:1"),
+        ("fn b( {", "warning unread src/b.rs:1"),
+    ] {
+        assert_eq!(folder.write("src/b.rs", text).findings(""), [finding]);
+    }
+}
+
+#[test]
 fn sql_past_a_limit_is_unread() {
     let nested = |depth: usize| format!("CREATE TABLE b (a int DEFAULT {}1{});", "(".repeat(depth), ")".repeat(depth));
     assert_eq!(beside_a_counter("m/1.sql", nested(200)), [""; 0]);

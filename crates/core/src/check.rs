@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::io::Read;
-use std::sync::Arc;
 
 use jiff::civil::Date;
 use rayon::prelude::*;
-use ruling_rust::{Effort, Program, RustFile, Site, SiteKind, TraceStep, may_hold_schema};
+use ruling_rust::{Effort, Program, Site, SiteKind, TraceStep, may_hold_schema};
 use ruling_source::{Tree, Unread, decode, path};
 use ruling_sql::History;
 use serde::Serialize;
@@ -18,6 +17,7 @@ use crate::finding::{self, Finding, Notice, Severity};
 use crate::lint::{Language, Lint};
 use crate::project::Project;
 use crate::rules::Rule;
+use crate::scope::Scope;
 use crate::settings::Settings;
 
 #[derive(Clone, Copy)]
@@ -60,7 +60,7 @@ pub struct Inventory {
 }
 
 pub fn check(tree: &dyn Tree, settings: &Settings, baseline: Option<&Baseline>, options: Options) -> Report {
-    let project = Project::read(tree, &|path| settings.is_excluded(path), None);
+    let project = Project::read(tree, &Scope::of(settings, options), None);
     let (mut report, _) = check_project(&project, tree, settings, &|_| true, options);
     if let Some(baseline) = baseline {
         let is_held = baseline.review(&mut report, settings);
@@ -111,15 +111,8 @@ pub(crate) fn judge(
     options: Options,
 ) -> (Report, Program) {
     let mut unread = project.broken_rust();
-    let is_needed = options.lists_targets
-        || options.effort == Effort::Exhaustive
-        || !unread.is_empty()
-        || needs_program(project, lints);
-    let program = Program::new(
-        if is_needed { &project.rust } else { &[] },
-        if is_needed { &project.manifests } else { &[] },
-        options.effort,
-    );
+    let manifests = if project.rust.is_empty() { &[] } else { project.manifests.as_slice() };
+    let program = Program::new(&project.rust, manifests, options.effort);
     let mut report = Report::default();
     if lints.iter().any(|lint| lint.language() == Language::Sql) {
         report.inventory.histories = histories(project, &program);
@@ -165,19 +158,6 @@ pub(crate) fn judge(
     report.inventory.sites.sort_by(|one, other| (one.1.at.key(), &one.0).cmp(&(other.1.at.key(), &other.0)));
     report.inventory.targets.sort_by(|one, other| (one.1.at.key(), &one.0).cmp(&(other.1.at.key(), &other.0)));
     (report, program)
-}
-
-/// Most trees hold no site and no definition, which their text alone shows.
-fn needs_program(project: &Project, lints: &[&Lint]) -> bool {
-    let concerns = |lint: &&Lint, file: &RustFile| match &lint.rule {
-        Rule::Schema(_) => file.may_change_schema(),
-        Rule::Code(rule) => rule.may_have_site(&file.source.path) || file.has_name(|text| rule.may_have_site(text)),
-    };
-    let matters = |file: &Arc<RustFile>| {
-        exceptions::may_be_in(&file.source.text) || lints.iter().any(|lint| concerns(lint, file))
-    };
-    lints.iter().any(|lint| matches!(&lint.rule, Rule::Code(rule) if !rule.depends_on_text_alone()))
-        || project.rust.par_iter().any(matters)
 }
 
 fn histories(project: &Project, program: &Program) -> Vec<History> {
@@ -243,7 +223,7 @@ fn summary(project: &Project, inventory: &Inventory, lints: &[&Lint]) -> Summary
     Summary {
         migrations: inventory.histories.iter().map(|history| history.migrations).sum(),
         tables: inventory.histories.iter().map(|history| history.tables.len()).sum(),
-        rust_files: project.rust.len(),
+        rust_files: project.rust.len() + project.passed_over,
         sites: inventory.sites.iter().map(|(_, site)| site.at.key()).collect::<BTreeSet<_>>().len(),
         model_calls: calls.map(|(_, step)| step.at.key()).collect::<BTreeSet<_>>().len(),
         ..Summary::default()

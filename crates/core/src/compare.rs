@@ -12,6 +12,7 @@ use crate::finding::{self, Finding, Notice, Severity};
 use crate::input::UsageError;
 use crate::lint::{Language, Lint};
 use crate::project::Project;
+use crate::scope::Scope;
 use crate::settings::Settings;
 
 /// What makes two findings the same.
@@ -67,7 +68,7 @@ pub fn check_change(
         && base.paths().iter().all(|path| !path.ends_with(".toml") || head.has_file(path));
     let old_settings = (!is_configured_alike).then(|| Settings::load(base, built_in));
     let (baseline, old_baseline) = (Baseline::load(head)?, Baseline::load(base).ok().flatten());
-    let project = Project::read(head, &|path| settings.is_excluded(path), None);
+    let project = Project::read(head, &Scope::of(settings, options), None);
     let (mut report, program) = check_project(&project, head, settings, &|_| true, options);
     let is_baselined = baseline.as_ref().map(|baseline| baseline.review(&mut report, settings)).unwrap_or_default();
 
@@ -89,7 +90,7 @@ pub fn check_change(
         in_doubt.chain(report.exceptions.iter().map(|exception| &exception.lint)).cloned().collect();
     let judge_base = |settings: &Settings| {
         let is_wanted = |lint: &Lint| in_doubt.iter().any(|name| *name == lint.name || Notice::named(name).is_some());
-        let earlier = Project::read(base, &|path| settings.is_excluded(path), Some((head, &project)));
+        let earlier = Project::read(base, &Scope::of(settings, options), Some((head, &project)));
         let (mut before, _) = check_project(&earlier, base, settings, &is_wanted, options);
         old_baseline.iter().for_each(|baseline| _ = baseline.review(&mut before, settings));
         before

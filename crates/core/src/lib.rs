@@ -12,6 +12,7 @@ mod input;
 mod lint;
 mod project;
 mod rules;
+mod scope;
 mod settings;
 
 pub use baseline::{BASELINE_FILE, Baseline};

@@ -10,6 +10,7 @@ use ruling_source::{SourceFile, Tree, Unread, decode, path};
 use rustc_hash::FxHashMap;
 
 use crate::exceptions;
+use crate::scope::Scope;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
@@ -20,6 +21,8 @@ const PARSE_ALL_BELOW_BYTES: usize = 256 << 10;
 pub struct Project {
     pub sql: Vec<Arc<SourceFile>>,
     pub rust: Vec<Arc<RustFile>>,
+    /// The Rust files that are not kept, since none of them concerns a lint.
+    pub passed_over: usize,
     pub manifests: Vec<Arc<SourceFile>>,
     pub unread: Vec<Unread>,
     /// Files past the size limit. Their text is not kept.
@@ -43,24 +46,26 @@ pub fn is_input(file: &str) -> bool {
 
 impl Project {
     /// `earlier` is another revision that has been read, whose unchanged Rust files are taken over with their outlines.
-    pub fn read(
-        tree: &dyn Tree,
-        is_excluded: &(dyn Fn(&str) -> bool + Sync),
-        earlier: Option<(&dyn Tree, &Project)>,
-    ) -> Self {
+    pub fn read(tree: &dyn Tree, scope: &Scope, earlier: Option<(&dyn Tree, &Project)>) -> Self {
         let unchanged = earlier.into_iter().flat_map(|(other, project)| {
             let is_same = move |path: &str| tree.content_id(path).is_some_and(|id| other.content_id(path) == Some(id));
             project.rust.iter().filter(move |file| is_same(&file.source.path))
         });
         let unchanged: FxHashMap<_, _> = unchanged.map(|file| (file.source.path.as_str(), file)).collect();
-        let paths = tree.paths().par_iter().filter(|path| is_input(path) && !is_excluded(path));
-        let inputs: Vec<_> = paths
+        let included = tree.paths().iter().filter(|path| is_input(path) && !scope.excludes(path));
+        let (mut rust, others): (Vec<_>, Vec<_>) = included.partition(|path| path::has_extension(path, "rs"));
+        let mut project = Self::default();
+        if can_pass_over(tree, &rust, scope) {
+            project.passed_over = std::mem::take(&mut rust).len();
+        }
+        let inputs: Vec<_> = [rust, others]
+            .concat()
+            .into_par_iter()
             .map_init(Vec::new, |buffer, path| match unchanged.get(path.as_str()) {
                 Some(&file) => Input::Rust(Arc::clone(file)),
                 None => input(tree, path, buffer),
             })
             .collect();
-        let mut project = Self::default();
         for input in inputs {
             match input {
                 Input::Sql(file) => project.sql.push(file),
@@ -73,7 +78,7 @@ impl Project {
                 }
             }
         }
-        let unlisted = tree.unlisted().iter().filter(|(folder, _)| !is_excluded(folder));
+        let unlisted = tree.unlisted().iter().filter(|(folder, _)| !scope.excludes(folder));
         project.unread.extend(unlisted.map(|(folder, cause)| whole(folder, "", cause.clone())));
         project
     }
@@ -102,6 +107,16 @@ impl Project {
             .filter_map(|file| if is_small { file.unread_when_parsed() } else { file.unread() })
             .collect()
     }
+}
+
+/// Most trees concern no lint, and finding that out takes half the time if no text is kept.
+/// In the others, one of the first files usually does.
+fn can_pass_over(tree: &dyn Tree, rust: &[&String], scope: &Scope) -> bool {
+    let sizes = rust.par_iter().map_init(Vec::new, |buffer, path| match input(tree, path, buffer) {
+        Input::Rust(file) if !scope.is_concerned_by(&file) => Some(file.source.text.len()),
+        _ => None,
+    });
+    sizes.try_reduce(|| 0, |one, other| Some(one + other)).is_some_and(|bytes| bytes >= PARSE_ALL_BELOW_BYTES)
 }
 
 fn input(tree: &dyn Tree, path: &str, buffer: &mut Vec<u8>) -> Input {

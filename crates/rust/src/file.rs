@@ -42,7 +42,7 @@ impl RustFile {
 
     /// Whether a test holds for any name or key of `json!`, and so not just in comments and messages.
     pub fn has_name(&self, holds: impl Fn(&str) -> bool) -> bool {
-        holds(&self.source.text) && self.tokens().is_ok_and(|tokens| tokens.names().any(holds))
+        holds(&self.source.text) && self.tokens().ok().is_none_or(|tokens| tokens.names().any(holds))
     }
 
     pub(crate) fn tokens(&self) -> Result<Tokens<'_>, Fault> {

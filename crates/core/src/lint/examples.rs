@@ -6,6 +6,7 @@ use super::{Language, Lint, Verdict};
 use crate::check::{Options, judge};
 use crate::finding::{Finding, Notice};
 use crate::project::Project;
+use crate::scope::Scope;
 use crate::settings::Settings;
 
 pub struct Example {
@@ -27,7 +28,8 @@ pub enum ExampleOutcome {
 impl Example {
     pub fn run(&self, lint: &Lint, settings: &Settings, options: Options) -> ExampleOutcome {
         let tree = MemoryTree::new(self.files(lint.language()));
-        let findings = judge(&Project::read(&tree, &|_| false, None), &tree, settings, &[lint], options).0.findings;
+        let findings =
+            judge(&Project::read(&tree, &Scope::Everything, None), &tree, settings, &[lint], options).0.findings;
         let first_of = |name: &str| findings.iter().find(|finding| finding.lint == name).cloned();
         match (first_of(Notice::Unread.name()), first_of(&lint.name), self.expected) {
             (Some(unread), ..) => ExampleOutcome::Unread(unread),
