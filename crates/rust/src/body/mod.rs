@@ -1,6 +1,7 @@
 //! Parses one body with syn and lowers it to a small typed list, after which the syntax tree is dropped.
 
 mod calls;
+mod control_flow;
 mod expressions;
 mod format;
 mod ir;

@@ -1,9 +1,7 @@
 //! One breadth-first search serves both questions.
-//!
-//! It steps into a callee once for each thing asked of it, and notes by which parameters the answer leaves.
-//! Every call that asks the same resumes at its own arguments, so calls of a shared helper stay apart.
 
 mod addresses;
+mod entries;
 mod foreign;
 mod origins;
 mod runs;
@@ -16,6 +14,7 @@ mod variants;
 
 use std::collections::VecDeque;
 
+use entries::{Entry, Exit};
 use rustc_hash::{FxHashMap, FxHashSet};
 pub(super) use state::Point;
 use state::{EntryId, Goal, Path, Paths, Question, State};
@@ -24,7 +23,7 @@ use variants::Given;
 
 use super::sites::{Candidate, Rank, Subject};
 use super::{Query, TraceStep};
-use crate::body::{Instance, NodeId, Op};
+use crate::body::{Instance, NodeId};
 use crate::program::{DefId, Program};
 use crate::syntax::Span;
 use crate::types::Passing;
@@ -82,31 +81,6 @@ struct Record {
     /// The record in a callee from which the search came back to this one.
     via: Option<usize>,
     hop: Option<Hop>,
-}
-
-#[derive(Default)]
-struct Entry {
-    first: usize,
-    /// For a closure: its node, and the entry of the function around it.
-    closure: Option<(NodeId, Option<EntryId>)>,
-    given: Option<Given>,
-    callers: Vec<Caller>,
-    exits: Vec<(Exit, usize)>,
-}
-
-#[derive(Clone, Copy)]
-struct Caller {
-    call: Point,
-    record: usize,
-    hop: Option<Hop>,
-}
-
-#[derive(Clone, Copy)]
-enum Exit {
-    /// The value is that of this argument.
-    Argument(usize),
-    /// The call's result leads to the same storage.
-    Result(Passing),
 }
 
 impl<'a> Search<'a> {
@@ -302,60 +276,6 @@ impl<'a> Search<'a> {
     /// Asks outside any call, as storage that many functions share requires.
     fn ask_anywhere(&mut self, question: Question, path: Path, hop: Option<Hop>) {
         self.follow(State { question, path, entry: None, ..self.state() }, hop);
-    }
-
-    /// Asks inside the function or the `closure` that a call runs.
-    fn enter(&mut self, call: Point, question: Question, path: Path, closure: Option<NodeId>, hop: Option<Hop>) {
-        let outer = self.state().entry.filter(|_| closure.is_some());
-        let key = State { question, path, entry: outer, ..self.state() };
-        let body = self.program.body(call.within);
-        let given = body.call(call.node).and_then(|call| self.given_by(&body, call));
-        let id = self.entry_of.get(&(key, closure, given)).copied().unwrap_or_else(|| {
-            let (id, first) = (EntryId(self.entries.len() as u32), self.records.len());
-            self.follow(State { entry: Some(id), ..key }, hop);
-            // A barrier leaves the entry without a first record, and nothing to remember.
-            if self.records.len() > first {
-                self.entry_of.insert((key, closure, given), id);
-            }
-            self.entries.push(Entry { first, closure: closure.map(|node| (node, outer)), given, ..Entry::default() });
-            id
-        });
-        let (caller, entry) = (Caller { call, record: self.current, hop }, &mut self.entries[id.0 as usize]);
-        if id >= self.first_open {
-            entry.callers.push(caller);
-        }
-        entry.exits.clone().into_iter().for_each(|(exit, record)| self.resume(caller, exit, record));
-    }
-
-    fn leave(&mut self, id: EntryId, exit: Exit) {
-        let entry = &mut self.entries[id.0 as usize];
-        entry.exits.push((exit, self.current));
-        entry.callers.clone().into_iter().for_each(|caller| self.resume(caller, exit, self.current));
-    }
-
-    fn resume(&mut self, caller: Caller, exit: Exit, via: usize) {
-        let body = self.program.body(caller.call.within);
-        let question = match (exit, &body.nodes[caller.call.node].op) {
-            (Exit::Result(passing), _) => Some(Question::Stores(caller.call, passing)),
-            (Exit::Argument(index), Op::Call(call)) => {
-                call.arguments.get(index).map(|&node| Question::Value(caller.call.to(node)))
-            }
-            (Exit::Argument(index), Op::Invoke(_, arguments)) => {
-                arguments.get(index).map(|&node| Question::Value(caller.call.to(node)))
-            }
-            _ => None,
-        };
-        if let Some(question) = question {
-            let state = State { question, entry: self.records[caller.record].state.entry, ..self.records[via].state };
-            self.add(Record { state, parent: Some(caller.record), via: Some(via), hop: caller.hop });
-        }
-    }
-
-    /// The entry of the current function, or of one of its closures if the search came in through that.
-    fn entry_for(&self, closure: Option<NodeId>) -> Option<EntryId> {
-        let entry = |id: &EntryId| &self.entries[id.0 as usize];
-        let mut around = std::iter::successors(self.state().entry, |id| entry(id).closure?.1);
-        around.find(|id| entry(id).closure.map(|closure| closure.0) == closure)
     }
 
     /// The functions of a call that the search may step into.
