@@ -35,11 +35,9 @@ fn main() -> ExitCode {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     // Zero leaves the choice to rayon, which reads the variable.
     let threads = if std::env::var_os("RAYON_NUM_THREADS").is_some() { 0 } else { cores.min(MAX_THREADS) };
-    let start = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
-    // Under a cap on address space there may be room for one stack only.
-    let pool = start(threads).or_else(|_| start(1));
-    let pool =
-        pool.map_err(|error| UsageError::new(format!("cannot start a thread: {error}"), "raise the cap on memory"));
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
+    let next_step = "set RAYON_NUM_THREADS=1, or raise the cap on address space";
+    let pool = pool.map_err(|error| UsageError::new(format!("cannot start threads: {error}"), next_step));
     match pool.and_then(|pool| pool.install(|| commands::run(command))) {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,
         Ok(Outcome::Violations) => ExitCode::from(1),
