@@ -81,8 +81,7 @@ pub(crate) fn check_project(
     wanted: &dyn Fn(&Lint) -> bool,
     options: Options,
 ) -> (Report, Program) {
-    let lints: Vec<_> =
-        settings.lints.iter().filter(|lint| settings.level(&lint.name) != Some(Level::Off) && wanted(lint)).collect();
+    let lints: Vec<_> = settings.lints_in_force().filter(|lint| wanted(lint)).collect();
     let (mut report, program) = judge(project, tree, settings, &lints, options);
     report.findings.extend(settings.unmatched_paths(tree));
     report.exceptions.extend(exceptions::in_settings(settings));

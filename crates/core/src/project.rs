@@ -55,7 +55,8 @@ impl Project {
         let included = tree.paths().iter().filter(|path| is_input(path) && !scope.excludes(path));
         let (mut rust, others): (Vec<_>, Vec<_>) = included.partition(|path| path::has_extension(path, "rs"));
         let mut project = Self::default();
-        if can_pass_over(tree, &rust, scope) {
+        // Files that are at hand already are not read again to learn that they might have been left out.
+        if unchanged.is_empty() && can_pass_over(tree, &rust, scope) {
             project.passed_over = std::mem::take(&mut rust).len();
         }
         let inputs: Vec<_> = [rust, others]
@@ -85,7 +86,7 @@ impl Project {
 
     /// Whether `program`, which is this project's, would have answered the same of `base`.
     pub fn has_same_answers(&self, program: &Program, tree: &dyn Tree, base: &dyn Tree) -> bool {
-        let is_rust = |path: &&String| is_input(path) && !path::has_extension(path, "sql");
+        let is_of_program = |path: &&String| is_input(path) && !path::has_extension(path, "sql");
         let is_edited = |path: &&String| tree.content_id(path) != base.content_id(path);
         let is_harmless = |path: &String| {
             let after = self.rust.binary_search_by_key(&path, |file| &file.source.path).map(|at| &self.rust[at]);
@@ -95,7 +96,8 @@ impl Project {
             let has_permit = [&before, after].iter().any(|file| exceptions::may_be_in(&file.source.text));
             !has_permit && !program.may_depend_on_edit(&before, after)
         };
-        let edited: BTreeSet<_> = tree.paths().iter().chain(base.paths()).filter(is_rust).filter(is_edited).collect();
+        let edited: BTreeSet<_> =
+            tree.paths().iter().chain(base.paths()).filter(is_of_program).filter(is_edited).collect();
         edited.into_iter().all(is_harmless)
     }
 

@@ -3,7 +3,6 @@
 use ruling_rust::{Effort, RustFile};
 
 use crate::check::Options;
-use crate::config::Level;
 use crate::exceptions;
 use crate::lint::Lint;
 use crate::rules::Rule;
@@ -31,7 +30,6 @@ impl<'a> Scope<'a> {
     pub fn is_concerned_by(&self, file: &RustFile) -> bool {
         let Self::Concerning(settings) = self else { return true };
         let concerns = |lint: &Lint| match &lint.rule {
-            _ if settings.level(&lint.name) == Some(Level::Off) => false,
             Rule::Schema(_) => file.may_change_schema(),
             Rule::Code(rule) => {
                 !rule.depends_on_text_alone()
@@ -39,6 +37,6 @@ impl<'a> Scope<'a> {
                     || file.has_name(|text| rule.may_have_site(text))
             }
         };
-        file.unread().is_some() || exceptions::may_be_in(&file.source.text) || settings.lints.iter().any(concerns)
+        file.unread().is_some() || exceptions::may_be_in(&file.source.text) || settings.lints_in_force().any(concerns)
     }
 }

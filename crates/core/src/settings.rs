@@ -96,6 +96,10 @@ impl Settings {
         self.config.levels.iter().find(|(name, _)| name.as_str() == lint).map(|(_, level)| *level)
     }
 
+    pub(crate) fn lints_in_force(&self) -> impl Iterator<Item = &Lint> {
+        self.lints.iter().filter(|lint| self.level(&lint.name) != Some(Level::Off))
+    }
+
     pub(crate) fn is_excluded(&self, path: &str) -> bool {
         self.excluded.is_match(path)
     }

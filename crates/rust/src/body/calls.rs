@@ -31,11 +31,7 @@ impl Lowering<'_> {
                 self.build(shape, named.collect(), None, at)
             }
             Meaning::Function(Callee::Foreign(chain), _) if chain.last() == "Err" => self.constant(Ty::Unknown),
-            Meaning::Function(Callee::Foreign(chain), Ty::Unknown)
-                if joins_futures(chain.last()) && chain.names().iter().any(|name| name == "future") =>
-            {
-                self.tuple(arguments)
-            }
+            Meaning::Function(Callee::Foreign(chain), Ty::Unknown) if joins_futures(&chain) => self.tuple(arguments),
             Meaning::Function(callee, on) => {
                 let types: Vec<_> = arguments.iter().map(|&argument| self.ty(argument)).collect();
                 let callee = self.narrowed(callee, &on, &types);
@@ -92,7 +88,8 @@ impl Lowering<'_> {
     pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> NodeId {
         let (name, at) = (call.method.unraw().to_smolstr(), self.span(call.method.span()));
         let mut receiver = self.expression(&call.receiver);
-        let is_adapter = !matches!(Method::named(&name), None | Some(Method::Access)) && name != "clone";
+        let familiar = Method::named(&name);
+        let is_adapter = !matches!(familiar, None | Some(Method::Access)) && name != "clone";
         if is_adapter
             && matches!(self.body.nodes[receiver].ty, Ty::Own(..))
             && self.program.method(&self.ty(receiver), &name, call.args.len()).is_none()
@@ -115,7 +112,7 @@ impl Lowering<'_> {
         let arguments = self.arguments(&callee, &on, vec![receiver], &call.args);
         let types: Vec<_> = arguments.iter().map(|&argument| self.ty(argument)).collect();
         let written = call.turbofish.as_ref().map(|list| self.types.listed(list)).unwrap_or_default();
-        let ty = match (&callee, Method::named(&name)) {
+        let ty = match (&callee, familiar) {
             (Callee::Own(..), _) => self.program.call_result(&callee, &on, &written, &types),
             // The toolkits' ways to a component's own data.
             _ if call.args.is_empty() && matches!(name.as_str(), "props" | "imp") => {
@@ -156,9 +153,9 @@ impl Lowering<'_> {
             let local = &mut self.body.locals[*local];
             local.ty = local.ty.clone().or(Ty::many(element.clone()));
         }
-        let stores = matches!(Method::named(&name), Some(Method::Store | Method::OrInsert))
-            || (name == "replace" && call.args.len() == 1);
-        if let (Callee::Foreign(_), true, [place, .., value]) = (&callee, stores, &arguments[..]) {
+        let stores =
+            matches!(familiar, Some(Method::Store | Method::OrInsert)) || (name == "replace" && call.args.len() == 1);
+        if stores && let (Callee::Foreign(_), [place, .., value]) = (&callee, &arguments[..]) {
             self.note_stored(*place, *value);
         }
         self.call(callee, Style::Method, arguments, ty, at)

@@ -63,7 +63,7 @@ pub(super) struct Search<'a> {
     /// Entries before this one belong to earlier sites, and can gain no more exits.
     first_open: EntryId,
     queue: VecDeque<usize>,
-    /// Questions about shared cells and channels. They lead all over a program, so the direct routes go first.
+    /// Questions about shared cells and statics. They lead all over a program, so the direct routes go first.
     detours: VecDeque<usize>,
     /// Questions about fields, which wait until everything that takes fewer hand-overs has been asked.
     next_round: VecDeque<usize>,

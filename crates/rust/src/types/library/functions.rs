@@ -69,8 +69,9 @@ pub fn makes_callback(name: &str) -> bool {
 }
 
 /// Whether a function awaits all its arguments and gives a tuple of their results.
-pub fn joins_futures(name: &str) -> bool {
-    matches!(name.trim_start_matches("try_").trim_end_matches(char::is_numeric), "join")
+pub fn joins_futures(chain: &Chain) -> bool {
+    chain.last().trim_start_matches("try_").trim_end_matches(char::is_numeric) == "join"
+        && chain.names().iter().any(|name| name == "future")
 }
 
 /// Whether a function gives two ends of one thing.
