@@ -23,6 +23,14 @@ fn a_gate_permits_its_own_route_only() {
 }
 
 #[test]
+fn a_function_excepted_from_the_gates_is_no_gate() {
+    let findings =
+        |excepted| project(&format!("{REACH}except-through = ['crate::disk', '{excepted}']"), DOMAIN).findings("");
+    assert_eq!(findings("!disk::load"), ["error mine src/lib.rs:2"]);
+    assert_eq!(findings("!disk::save"), [""; 0]);
+}
+
+#[test]
 fn a_closure_written_as_a_gates_argument_runs_inside_it() {
     let gated = format!("{REACH}except-through = ['*::spawn_blocking']");
     let source = "mod domain { fn price() { tokio::task::spawn_blocking(|| std::fs::read(\"a\")); } }";

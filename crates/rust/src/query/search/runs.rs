@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::{Goal, Hop, Path, Point, Question, Search, State};
 use crate::body::{Body, Call, Instance, NodeId, Op};
+use crate::query::pattern::matching;
 use crate::types::Ty;
 
 impl Search<'_> {
@@ -39,7 +40,7 @@ impl Search<'_> {
     }
 
     fn is_gate(&self, call: &Call) -> bool {
-        self.query.gates.iter().any(|gate| !gate.is_exception() && gate.matches_call(self.program, call))
+        !matching(self.query.gates, |gate| gate.matches_call(self.program, call)).is_empty()
     }
 
     /// The nodes of each closure that is written as a gate's argument, and so runs inside the gate.
