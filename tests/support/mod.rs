@@ -30,10 +30,5 @@ pub fn judge(files: &[(String, String)], effort: Effort) -> Report {
     ];
     let tree = MemoryTree::new(files.iter().cloned());
     let settings = Settings::load(&tree, &built_in).unwrap();
-    ruling_core::check(
-        &tree,
-        &settings,
-        None,
-        Options { today: jiff::civil::date(2026, 12, 1), effort, lists_targets: false },
-    )
+    ruling_core::check(&tree, &settings, None, Options { effort, ..Options::on(jiff::civil::date(2026, 12, 1)) })
 }

@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use ruling_core::{Effort, Options, Settings};
+use ruling_core::{Options, Settings};
 use ruling_source::MemoryTree;
 
 static SETTINGS: LazyLock<Settings> = LazyLock::new(|| {
@@ -18,6 +18,6 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         ("own.rs", format!("macro_rules! own {{ {text} }} own!(a, b => c); fn input_placeholder() {{ own!({text}) }}")),
         ("whole.rs", text),
     ];
-    let options = Options { today: Default::default(), effort: Effort::Pruned, lists_targets: false };
+    let options = Options::on(Default::default());
     ruling_core::check(&MemoryTree::new(files.map(|(path, text)| (path.to_owned(), text))), &SETTINGS, None, options);
 });

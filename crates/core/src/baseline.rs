@@ -5,12 +5,12 @@ use std::sync::Arc;
 use ruling_source::{Place, SourceFile, Tree};
 use serde::{Deserialize, Serialize};
 
-use crate::check::Report;
-use crate::compare::{Identity, pair_up};
 use crate::config::Level;
 use crate::exceptions::{Exception, ExceptionKind};
-use crate::finding::{Finding, Notice, Severity};
+use crate::finding::{Basis, Finding, Notice, Severity};
+use crate::identity::{Identity, pair_up};
 use crate::input::{self, UsageError};
+use crate::report::Report;
 use crate::settings::Settings;
 
 pub const BASELINE_FILE: &str = "ruling-baseline.json";
@@ -71,7 +71,8 @@ impl Baseline {
     /// each that holds none.
     pub(crate) fn review(&self, report: &mut Report, settings: &Settings) -> Vec<bool> {
         let findings: Vec<_> = report.findings.iter().map(Identity::of).collect();
-        let (is_held, is_used) = pair_up(&findings, &self.identities(), &report.inventory.sites);
+        let (mut is_held, is_used) = pair_up(&findings, &self.identities(), &report.inventory.sites);
+        is_held.iter_mut().zip(&report.findings).for_each(|(is_held, one)| *is_held &= one.basis != Basis::Undecided);
         for ((Entry { lint, item, .. }, at), is_used) in self.entries.iter().zip(is_used) {
             if !is_used && settings.level(lint) != Some(Level::Off) {
                 report.findings.push(Notice::StaleBaseline.at(
@@ -95,7 +96,8 @@ impl Baseline {
 
 /// A warning about the guard's own settings fails nothing, and is better mended than recorded.
 fn is_recorded(finding: &Finding) -> bool {
-    finding.severity == Severity::Error || matches!(Notice::named(&finding.lint), None | Some(Notice::Unread))
+    finding.basis != Basis::Undecided
+        && (finding.severity == Severity::Error || matches!(Notice::named(&finding.lint), None | Some(Notice::Unread)))
 }
 
 fn place_of(file: &Arc<SourceFile>, part: &str) -> Place {

@@ -1,58 +1,21 @@
 //! What a change adds: findings that its base lacks, and the exceptions that it grants itself.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use ruling_rust::{Effort, Site};
+use ruling_flow::Effort;
 use ruling_source::Tree;
 
 use crate::baseline::Baseline;
-use crate::check::{Options, Report, apply_levels, check_project};
+use crate::check::drop_elsewhere;
 use crate::exceptions::{Exception, ExceptionKind};
-use crate::finding::{self, Finding, Notice, Severity};
+use crate::finding::{Basis, Finding, Notice, Severity};
+use crate::identity::{Identity, pair_up};
 use crate::input::UsageError;
+use crate::judge::Judgement;
 use crate::lint::{Language, Lint};
-use crate::project::Project;
-use crate::scope::Scope;
+use crate::project::{Project, Scope};
+use crate::report::{Options, Report};
 use crate::settings::Settings;
-
-/// What makes two findings the same.
-#[derive(Clone, Copy)]
-pub(crate) struct Identity<'a> {
-    pub lint: &'a str,
-    pub item: &'a str,
-    pub file: &'a str,
-}
-
-impl<'a> Identity<'a> {
-    pub fn of(finding: &'a Finding) -> Self {
-        Self { lint: &finding.lint, item: &finding.item, file: finding.at.path() }
-    }
-}
-
-/// Matches each of the present with at most one of the past, and says of each whether it found a partner.
-/// One in another file will do, since files move, unless its own site is still in place among `sites`.
-pub(crate) fn pair_up(present: &[Identity], past: &[Identity], sites: &[(String, Site)]) -> (Vec<bool>, Vec<bool>) {
-    let in_place: BTreeSet<_> =
-        sites.iter().map(|(lint, site)| (lint.as_str(), site.item.as_str(), site.at.path())).collect();
-    let (mut present_paired, mut past_paired) = (vec![false; present.len()], vec![false; past.len()]);
-    for in_same_file in [true, false] {
-        let mut waiting: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (index, &Identity { lint, item, file }) in past.iter().enumerate().filter(|&(index, _)| !past_paired[index])
-        {
-            if in_same_file || !in_place.contains(&(lint, item, file)) {
-                waiting.entry((lint, item, in_same_file.then_some(file))).or_default().push(index);
-            }
-        }
-        for (one, is_paired) in present.iter().zip(&mut present_paired).filter(|(_, is_paired)| !**is_paired) {
-            if let Some(partner) =
-                waiting.get_mut(&(one.lint, one.item, in_same_file.then_some(one.file))).and_then(Vec::pop)
-            {
-                (*is_paired, past_paired[partner]) = (true, true);
-            }
-        }
-    }
-    (present_paired, past_paired)
-}
 
 /// Judges `head`, and keeps what is new against `base`. Each is judged by its own settings.
 /// Both must know the `content_id` of their files.
@@ -69,18 +32,22 @@ pub fn check_change(
     let old_settings = (!is_configured_alike).then(|| Settings::load(base, built_in));
     let (baseline, old_baseline) = (Baseline::load(head)?, Baseline::load(base).ok().flatten());
     let project = Project::read(head, &Scope::of(settings, options), None);
-    let (mut report, program) = check_project(&project, head, settings, &|_| true, options);
+    let program = project.program(settings);
+    let mut report = Judgement { project: &project, tree: head, settings, options }.in_full(&|_| true, &program);
     let is_baselined = baseline.as_ref().map(|baseline| baseline.review(&mut report, settings)).unwrap_or_default();
 
-    let is_of_code = |one: &Finding| settings.lint(&one.lint).is_some_and(|lint| lint.language() == Language::Rust);
+    let is_of_code = |one: &Finding| match settings.lint(&one.lint) {
+        Some(lint) => lint.language() == Language::Rust,
+        None => one.lint == Notice::Unread.name() && one.basis == Basis::Project,
+    };
     let has_same_answers = options.effort == Effort::Pruned
         && report.findings.iter().any(is_of_code)
         && project.has_same_answers(&program, head, base);
-    drop(program);
     // An unchanged file was as unreadable before. What is left, if anything, needs the base to be judged.
-    let is_plainly_old = |one: &Finding| match Notice::named(&one.lint) {
-        Some(Notice::Unread) => !is_changed(one.at.path()),
-        _ => has_same_answers && is_of_code(one),
+    let is_plainly_old = |one: &Finding| match one.basis {
+        Basis::OwnFile => !is_changed(one.at.path()),
+        Basis::Project => has_same_answers && is_of_code(one),
+        Basis::Undecided => false,
     };
     let mut is_old: Vec<_> = report.findings.iter().map(|one| is_configured_alike && is_plainly_old(one)).collect();
     report.exceptions.retain(|exception| is_changed(exception.at.path()));
@@ -91,7 +58,13 @@ pub fn check_change(
     let judge_base = |settings: &Settings| {
         let is_wanted = |lint: &Lint| in_doubt.iter().any(|name| *name == lint.name || Notice::named(name).is_some());
         let earlier = Project::read(base, &Scope::of(settings, options), Some((head, &project)));
-        let (mut before, _) = check_project(&earlier, base, settings, &is_wanted, options);
+        let mut earlier_program = earlier.program(settings);
+        if is_configured_alike && options.effort == Effort::Pruned {
+            earlier_program.take_over_from(&program);
+        }
+        let mut before =
+            Judgement { project: &earlier, tree: base, settings, options }.in_full(&is_wanted, &earlier_program);
+        drop_elsewhere((earlier, earlier_program));
         old_baseline.iter().for_each(|baseline| _ = baseline.review(&mut before, settings));
         before
     };
@@ -116,11 +89,11 @@ pub fn check_change(
     }
     let found = report.findings.len();
     let mut is_new = is_old.into_iter().zip(hidden).map(|(is_old, hidden)| !is_old && !hidden);
-    report.findings.retain(|_| is_new.next() == Some(true));
+    report.findings.retain(|one| is_new.next() == Some(true) || one.basis == Basis::Undecided);
     report.summary.not_new = found - report.findings.len();
     report.exceptions.extend(old_settings.map(|old| loosened(settings, old)).unwrap_or_default());
-    apply_levels(&mut report.findings, settings);
-    finding::finish(&mut report.findings);
+    settings.finish(&mut report.findings);
+    drop_elsewhere((project, program));
     Ok(report)
 }
 
@@ -186,6 +159,13 @@ fn loosened(now: &Settings, before: Result<Settings, UsageError>) -> Vec<Excepti
             old.iter()
                 .filter(|entry| !new.contains(entry))
                 .map(|entry| in_config(format!("removal of `{}` from `{key}`", entry.as_str()))),
+        );
+    }
+    for row in new.calls.iter().filter(|row| !old.calls.contains(row)) {
+        found.extend(
+            row.paths.iter().map(|path| {
+                setting(now.entry(path).at, "", format!("row for `{}`, in place of its body", path.as_str()))
+            }),
         );
     }
     found.extend((new.extend != old.extend).then(|| in_config("edit of `[extend]`".to_owned())));

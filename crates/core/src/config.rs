@@ -30,6 +30,8 @@ pub struct Config {
     pub levels: BTreeMap<Text, Level>,
     /// Items that a lint misjudges.
     pub allow: Vec<Allow>,
+    /// What functions do with their arguments, in place of their bodies.
+    pub calls: Vec<CallRow>,
     /// Further entries for a lint's lists: by the lint's name, then by the list's.
     pub extend: BTreeMap<Text, BTreeMap<Text, Vec<Text>>>,
 }
@@ -51,6 +53,15 @@ pub struct Allow {
     /// Why the lint is wrong here. Without one the entry hides nothing.
     #[serde(default)]
     pub reason: String,
+}
+
+#[derive(Debug, Deserialize, JsonSchema, PartialEq, Eq)]
+#[serde(deny_unknown_fields)]
+pub struct CallRow {
+    /// Paths of functions of the project or of a library.
+    pub paths: Vec<Text>,
+    /// Such as `$1 -> result` or `$2($1)`. What is not listed does not flow.
+    pub flows: Vec<Text>,
 }
 
 pub fn config_schema() -> serde_json::Value {

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use ruling_rust::TraceStep;
+use ruling_flow::TraceStep;
 use ruling_source::Place;
 use serde::Serialize;
 
@@ -19,6 +19,18 @@ pub struct Finding {
     pub label: String,
     pub help: String,
     pub trace: Vec<TraceStep>,
+    pub(crate) basis: Basis,
+}
+
+/// What a finding rests on, which decides whether it can be older than a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Basis {
+    /// The text of its own file.
+    OwnFile,
+    /// Whatever a search or a replay went through.
+    Project,
+    /// Nothing: a search gave up. Any change may have added to what it did not see, so it is never old or accepted.
+    Undecided,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -105,6 +117,7 @@ impl Finding {
             label,
             help,
             trace: Vec::new(),
+            basis: Basis::Project,
         }
     }
 

@@ -1,29 +1,50 @@
-//! Files in, findings out: `project` reads, `rules` judge, `exceptions` permit, and `compare` keeps what is new.
+//! Files in, findings out. It touches no disk, clock or terminal.
 //!
-//! It touches no disk, clock or terminal. Internal to `cargo-ruling`; nothing here is a stable interface.
+//! Each module uses only those listed before it. Internal to `cargo-ruling`; nothing here is a stable interface.
 
-mod baseline;
-mod check;
-mod compare;
-mod config;
-mod exceptions;
-mod finding;
+// What a project writes down.
 mod input;
-mod lint;
-mod project;
+
+mod config;
+mod finding;
+mod lint_file;
+
 mod rules;
-mod scope;
+
+mod lint;
+
 mod settings;
 
+// One tree.
+mod exceptions;
+
+mod report;
+
+mod project;
+
+mod judge;
+
+// What is new.
+mod identity;
+
+mod baseline;
+
+mod check;
+mod compare;
+mod examples;
+
 pub use baseline::{BASELINE_FILE, Baseline};
-pub use check::{Inventory, Options, Report, Summary, check};
+pub use check::check;
 pub use compare::check_change;
 pub use config::{CONFIG_FILE, config_schema};
+pub use examples::ExampleOutcome;
 pub use exceptions::{Exception, ExceptionKind};
 pub use finding::{Finding, Notice, Severity};
 pub use input::{UsageError, nearest};
-pub use lint::{Decision, Example, ExampleOutcome, Language, Lint, Verdict, lint_schema};
+pub use lint::{Example, Language, Lint};
+pub use lint_file::{Decision, Verdict, lint_schema};
 pub use project::is_input;
-pub use ruling_rust::{Effort, Site, SiteKind, TraceStep};
+pub use report::{Inventory, Options, Report, Summary};
+pub use ruling_flow::{Effort, Site, SiteKind, TraceStep};
 pub use ruling_sql::{History, Order};
 pub use settings::Settings;

@@ -1,12 +1,14 @@
 //! Everything that decides how a tree is judged: its configuration and its lints.
 
+use std::str::FromStr;
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet};
+use ruling_ir::Row;
 use ruling_source::{SourceFile, Tree, path};
 
-use crate::config::{CONFIG_FILE, Config, Level};
-use crate::finding::{Finding, Notice};
+use crate::config::{CONFIG_FILE, CallRow, Config, Level};
+use crate::finding::{self, Finding, Notice, Severity};
 use crate::input::{self, Entry, Text, UsageError};
 use crate::lint::Lint;
 
@@ -15,6 +17,8 @@ pub struct Settings {
     pub(crate) config: Config,
     /// Empty if the project has none.
     pub(crate) file: Arc<SourceFile>,
+    /// One for each of the configuration's `calls`.
+    pub(crate) rows: Vec<Row>,
     /// Two for each entry of `exclude`: the path, and everything below it.
     excluded: GlobSet,
     empty_lint_dirs: Vec<Entry>,
@@ -54,6 +58,7 @@ impl Settings {
         }
         let settings = Self {
             excluded: globs(&config.exclude, &file)?,
+            rows: config.calls.iter().map(|written| row(written, &file)).collect::<Result<_, _>>()?,
             lints,
             config,
             file,
@@ -100,6 +105,20 @@ impl Settings {
         self.lints.iter().filter(|lint| self.level(&lint.name) != Some(Level::Off))
     }
 
+    /// Gives each finding its level, and puts them in order.
+    pub(crate) fn finish(&self, findings: &mut Vec<Finding>) {
+        findings.retain_mut(|finding| {
+            match self.level(&finding.lint) {
+                Some(Level::Off) => return false,
+                Some(Level::Warn) => finding.severity = Severity::Warning,
+                Some(Level::Error) => finding.severity = Severity::Error,
+                None => {}
+            }
+            true
+        });
+        finding::finish(findings);
+    }
+
     pub(crate) fn is_excluded(&self, path: &str) -> bool {
         self.excluded.is_match(path)
     }
@@ -120,6 +139,23 @@ impl Settings {
         let empty = self.empty_lint_dirs.iter().map(|folder| (folder.clone(), "lint file"));
         unused.chain(empty).map(|(entry, what)| Finding::unmatched(&entry, what)).collect()
     }
+}
+
+fn row(written: &CallRow, file: &Arc<SourceFile>) -> Result<Row, UsageError> {
+    fn parsed<T: FromStr<Err = String>>(
+        texts: &[Text],
+        file: &Arc<SourceFile>,
+        next_step: &str,
+    ) -> Result<Vec<T>, UsageError> {
+        let parse = |text: &Text| {
+            text.as_str().parse().map_err(|cause| UsageError::new(cause, next_step).at(text.in_file(file).at))
+        };
+        texts.iter().map(parse).collect()
+    }
+    Ok(Row {
+        paths: parsed(&written.paths, file, "correct the path")?,
+        flows: parsed(&written.flows, file, "write a flow such as `$1 -> result`, `$1 -> self` or `$2($1)`")?,
+    })
 }
 
 fn globs(patterns: &[Text], file: &Arc<SourceFile>) -> Result<GlobSet, UsageError> {

@@ -1,18 +1,21 @@
-//! Answers "what does this reach, and where does this value come from?" from Rust source alone.
+//! The Rust front end: it resolves names and lowers functions, and searches for nothing.
 //!
-//! `syntax` finds items, `program` gives names their meaning, `types` tells which method a call means,
-//! `body` lowers one function at a time, and `query` searches through them. `schema` reads migrations written in Rust.
+//! `syntax` finds items, `program` gives names their meaning, `types` tells which method a call means, `library` knows
+//! foreign code, and `lower` turns one function into `ruling_ir`. `front_end` offers all that to the search, with the
+//! help of `index`. `schema` reads migrations written in Rust.
 //! Internal to `cargo-ruling`; nothing here is a stable interface.
 
-mod body;
 mod file;
+mod front_end;
+mod index;
+mod library;
+mod lower;
+mod memo;
 mod program;
-mod query;
 mod schema;
 mod syntax;
 mod types;
 
 pub use file::RustFile;
-pub use program::{Attribute, Effort, Program};
-pub use query::{Calls, Clients, Endpoint, Naming, PathPattern, Presence, Query, Site, SiteKind, TraceStep};
+pub use program::{Attribute, Program};
 pub use schema::{Migrations, may_hold_schema};

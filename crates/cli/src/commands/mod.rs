@@ -6,7 +6,7 @@ mod init;
 mod test;
 
 use clap::CommandFactory;
-use ruling_core::{Effort, Options, Settings, UsageError};
+use ruling_core::{Options, Settings, UsageError};
 
 use crate::args::{Cli, Command, Root};
 use crate::trees::{Disk, find_root, find_root_in_repository};
@@ -39,9 +39,5 @@ fn open(root: &std::path::Path) -> Result<(Disk, Settings), UsageError> {
 
 /// Days are counted in UTC, so that a ruling expires everywhere at once.
 fn options() -> Options {
-    Options {
-        today: jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date(),
-        effort: Effort::Pruned,
-        lists_targets: false,
-    }
+    Options::on(jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date())
 }

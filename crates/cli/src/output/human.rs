@@ -65,12 +65,20 @@ fn one_finding(checked: &Checked, finding: &Finding, handler: &GraphicalReportHa
     for (index, step) in finding.trace.iter().enumerate() {
         if !hidden.contains(&index) {
             page += &format!("  {:>2}. {}  {}\n", index + 1, text::location(&step.at), text::line(&step.note));
+            page += &format!("      │ {}\n", code_around(&step.at));
         } else if index == hidden.start {
             page += &format!("      and {} more steps, which `--format json` lists\n", hidden.len());
         }
     }
     page.extend(checked.decision(finding).map(|decision| format!("  decision: {}\n", text::line(&decision))));
     page + &text::paragraphs(&finding.help, "  help: ", "        ") + "\n"
+}
+
+/// The line that holds a place, or as much of it as fits.
+fn code_around(at: &Place) -> String {
+    let (line, start) = (at.file.line_bytes(at.line()), at.bytes.start);
+    let shown = line.start.max(start.saturating_sub(CONTEXT_BYTES))..line.end.min(start + CONTEXT_BYTES);
+    text::line(&at.file.place(shown).text().trim().replace('\t', " "))
 }
 
 #[derive(Debug)]

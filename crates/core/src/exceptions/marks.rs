@@ -9,7 +9,6 @@ use ruling_rust::{Program, may_hold_schema};
 use ruling_source::SourceFile;
 
 use super::{Exception, ExceptionKind, Permit, Scope};
-use crate::project::Project;
 
 static MARK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(--|//|/\*|#)[ \t]*(?i-u:ruling):[ \t]*(?i-u:allow)[ \t]*\(([^)\r\n]*)\)([^\r\n]*)")
@@ -22,9 +21,9 @@ pub(super) fn may_be_in(text: &str) -> bool {
         .any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some())
 }
 
-pub(super) fn find(project: &Project, program: &Program) -> Vec<Permit> {
+pub(super) fn find(sql: &[Arc<SourceFile>], program: &Program) -> Vec<Permit> {
     let mut found = Vec::new();
-    for file in project.sql.iter().filter(|file| may_be_in(&file.text)) {
+    for file in sql.iter().filter(|file| may_be_in(&file.text)) {
         let starts: BTreeSet<_> = ruling_sql::comments(&file.text).into_iter().map(|comment| comment.start).collect();
         found.extend(marks(file, |at, _| starts.contains(&at)));
     }

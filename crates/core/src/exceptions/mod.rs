@@ -4,19 +4,18 @@ mod marks;
 mod rulings;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use jiff::civil::Date;
 use ruling_rust::Program;
-use ruling_source::{Place, Tree};
+use ruling_source::{Place, SourceFile, Tree};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::check::Report;
 use crate::config::Level;
 use crate::finding::{Finding, Notice};
 use crate::input::{Text, nearest};
 use crate::lint::Lint;
-use crate::project::Project;
 use crate::settings::Settings;
 
 #[derive(Clone, Debug)]
@@ -129,7 +128,7 @@ pub(crate) fn in_settings(settings: &Settings) -> Vec<Exception> {
 }
 
 impl Permits {
-    pub fn find(project: &Project, program: &Program, tree: &dyn Tree, settings: &Settings, today: Date) -> Self {
+    pub fn find(sql: &[Arc<SourceFile>], program: &Program, tree: &dyn Tree, settings: &Settings, today: Date) -> Self {
         let mut permits = Self::default();
         for attribute in program.attributes(rulings::ATTRIBUTE) {
             match rulings::permit(&attribute, tree, settings, today) {
@@ -137,7 +136,7 @@ impl Permits {
                 Err(cause) => permits.refuse(attribute.at, &attribute.item_name, "owner ruling", &cause),
             }
         }
-        for permit in marks::find(project, program) {
+        for permit in marks::find(sql, program) {
             permits.add_correction(permit, "allow mark", settings);
         }
         for allow in &settings.config.allow {
@@ -211,18 +210,20 @@ impl Permits {
         !covering.is_empty()
     }
 
-    pub fn report(self, judged: &[&Lint], report: &mut Report) {
-        report.findings.extend(self.invalid);
+    /// What is wrong with the permits, and those that are in force.
+    pub fn review(self, judged: &[&Lint]) -> (Vec<Finding>, Vec<Exception>) {
+        let (mut findings, mut exceptions) = (self.invalid, Vec::new());
         for Permit { exception, is_used, .. } in self.valid {
             if !is_used && judged.iter().any(|lint| lint.name == exception.lint) {
                 let message = format!("nothing here breaks {}, so this exception covers nothing", exception.lint);
-                report.findings.push(Finding {
+                findings.push(Finding {
                     label: "unused".to_owned(),
                     ..Notice::UnusedRuling.at(exception.at.clone(), &exception.item, message)
                 });
             }
-            report.exceptions.push(exception);
+            exceptions.push(exception);
         }
+        (findings, exceptions)
     }
 }
 

@@ -1,14 +1,16 @@
 //! Reach and flow rules.
 
 use regex::Regex;
-use ruling_rust::{Calls, Clients, Endpoint, Naming, PathPattern, Presence, Program, Query, Site, SiteKind};
+use ruling_flow::{Calls, Clients, Endpoint, Facts, Naming, Presence, Query, Site, SiteKind};
+use ruling_ir::PathPattern;
 use ruling_source::{Place, words};
 
+use super::Wording;
 use super::naming::Senses;
 use crate::config::CONFIG_FILE;
 use crate::finding::Finding;
 use crate::input::{Entry, Text, UsageError};
-use crate::lint::{Compiler, Lint, Lists, format};
+use crate::lint_file::{Compiler, Lists, format};
 
 #[derive(Default)]
 pub struct CodeRule {
@@ -125,7 +127,7 @@ impl CodeRule {
             || self.senses.as_ref().is_some_and(|senses| senses.may_occur_in(text))
     }
 
-    pub fn query<'a>(&'a self, is_permitted: &'a dyn Fn(&Place) -> bool) -> Query<'a> {
+    pub fn query<'a>(&'a self, is_permitted: &'a dyn Fn(&Place) -> bool, max_steps: usize) -> Query<'a> {
         Query {
             targets: &self.targets,
             target_noun: &self.noun,
@@ -135,10 +137,11 @@ impl CodeRule {
             naming: self.senses.as_ref().map(|senses| senses as &dyn Naming),
             text_only: self.text_only,
             is_permitted,
+            max_steps,
         }
     }
 
-    pub fn finding(&self, lint: &Lint, site: &Site) -> Option<Finding> {
+    pub fn finding(&self, lint: &Wording, site: &Site) -> Option<Finding> {
         let (name, noun) = (&site.name, &self.noun);
         let a = if noun.starts_with(['a', 'e', 'i', 'o', 'u']) { "an" } else { "a" };
         let label = match site.kind {
@@ -146,12 +149,12 @@ impl CodeRule {
             SiteKind::Function => format!("reaches {a} {noun}"),
             SiteKind::Slot => format!("gets its value from {a} {noun}"),
         };
-        let finding = Finding::new(&lint.name, site.at.clone(), site.item.clone(), format!("`{name}` {label}"));
-        Some(Finding { label, help: lint.help(), trace: site.trace.clone(), ..finding })
+        let finding = Finding::new(lint.name, site.at.clone(), site.item.clone(), format!("`{name}` {label}"));
+        Some(Finding { label, help: lint.help.clone(), trace: site.trace.clone(), ..finding })
     }
 
-    pub fn unmatched_paths(&self, program: &Program) -> impl Iterator<Item = Finding> {
-        let unmatched = self.expected.iter().filter(|(_, pattern, presence)| !program.has_match(pattern, *presence));
+    pub fn unmatched_paths(&self, facts: &Facts) -> impl Iterator<Item = Finding> {
+        let unmatched = self.expected.iter().filter(|(_, pattern, presence)| !facts.has_match(pattern, *presence));
         unmatched.map(|(entry, ..)| Finding::unmatched(entry, "function"))
     }
 }

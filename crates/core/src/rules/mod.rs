@@ -1,4 +1,4 @@
-//! The kinds of rule. Each puts a lint's question to a front end and words the answer as findings.
+//! The kinds of rule. Each puts a lint's question to the replay or the search, and words the answer as findings.
 
 mod code;
 mod naming;
@@ -11,6 +11,13 @@ pub enum Rule {
     Schema(SchemaRule),
     /// A reach rule or a flow rule.
     Code(Box<CodeRule>),
+}
+
+/// What a rule's findings say of their lint.
+pub struct Wording<'a> {
+    pub name: &'a str,
+    pub title: &'a str,
+    pub help: String,
 }
 
 impl Rule {

@@ -1,11 +1,12 @@
 //! Whether a name means a phrase in the lint's sense: `composer_placeholder` does, `placeholder_image` does not.
 
 use regex::Regex;
-use ruling_rust::{Naming, PathPattern};
+use ruling_flow::Naming;
+use ruling_ir::PathPattern;
 use ruling_source::words;
 
 use crate::input::UsageError;
-use crate::lint::{Compiler, Condition, Lists, format, is_form_of};
+use crate::lint_file::{Compiler, Condition, Lists, format, is_form_of};
 
 pub struct Senses {
     pub phrases: Vec<Vec<String>>,

@@ -1,14 +1,15 @@
 //! Judges what a history leaves behind by ordered clauses, and says which facts decided.
 
-use ruling_rust::TraceStep;
+use ruling_flow::TraceStep;
 use ruling_source::words;
 use ruling_sql::{Column, Evidence, History, Name, Order, Table, TableKind, ValueKind};
 use rustc_hash::FxHashSet;
 
+use super::Wording;
 use crate::finding::Finding;
 use crate::input::UsageError;
-use crate::lint::format::{self, Kind, Type};
-use crate::lint::{Compiler, Condition, Lint, Match, Verdict};
+use crate::lint_file::format::{self, Kind, Type};
+use crate::lint_file::{Compiler, Condition, Match, Verdict};
 
 pub struct SchemaRule {
     tables: Vec<Clause>,
@@ -95,7 +96,7 @@ impl SchemaRule {
         clauses.any(is_bare).then_some("a clause of this rule has no condition")
     }
 
-    pub fn judge(&self, lint: &Lint, histories: &[History]) -> Vec<Finding> {
+    pub fn judge(&self, lint: &Wording, histories: &[History]) -> Vec<Finding> {
         let in_order = |order| {
             let tables =
                 histories.iter().filter(move |history| history.order == order).flat_map(|history| &history.tables);
@@ -108,21 +109,20 @@ impl SchemaRule {
         findings
     }
 
-    fn judge_table(&self, lint: &Lint, table: &Table) -> Vec<Finding> {
+    fn judge_table(&self, lint: &Wording, table: &Table) -> Vec<Finding> {
         let row: Vec<_> = [&table.name]
             .into_iter()
             .chain(table.columns.iter().map(|column| &column.name))
             .map(|name| words(&name.text))
             .collect();
         let finding = |item: String, name: &Name, (clause, grounds): (&Clause, Grounds)| {
-            let because =
-                clause.because.clone().unwrap_or_else(|| format!("breaks the decision \"{}\"", lint.decision.title));
+            let because = clause.because.clone().unwrap_or_else(|| format!("breaks the decision \"{}\"", lint.title));
             let message = format!("`{item}` {because}: {}", grounds.facts.join(", "));
             Finding {
                 label: because,
                 trace: grounds.trace,
-                help: lint.help(),
-                ..Finding::new(&lint.name, name.at.clone(), item, message)
+                help: lint.help.clone(),
+                ..Finding::new(lint.name, name.at.clone(), item, message)
             }
         };
         let subject = Subject { name: &row[0], table, row: &row, column: None };

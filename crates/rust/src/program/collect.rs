@@ -1,13 +1,12 @@
 //! Builds the module tree from outlines, expanding the macros that stand where items do.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use ruling_source::path;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
-use super::{Binding, Crate, CrateId, Def, DefId, Module, ModuleId, Program, Target};
+use super::{Binding, Crate, CrateId, Def, DefId, Expansions, Module, ModuleId, Program, Target};
 use crate::syntax::{Code, FileId, Item, ItemKind, Tokens, outline};
 
 /// Where items are being collected.
@@ -20,7 +19,6 @@ struct Position {
     folder: String,
     /// Where a `#[path]` starts.
     path_base: String,
-    expansions: usize,
 }
 
 pub(super) struct Collector<'p> {
@@ -31,14 +29,21 @@ pub(super) struct Collector<'p> {
     folders: FxHashMap<String, Option<ModuleId>>,
     /// The module that each file became, for one that is mounted twice.
     mounted: FxHashMap<FileId, ModuleId>,
+    expansions: Expansions,
 }
 
 impl<'p> Collector<'p> {
     pub fn run(program: &'p mut Program) {
         let paths: Vec<_> = program.files.iter().map(|file| file.source.path.clone()).collect();
         let by_path = paths.iter().enumerate().map(|(id, path)| (path.to_lowercase(), id)).collect();
-        let mut collector =
-            Self { program, by_path, taken: <_>::default(), folders: <_>::default(), mounted: <_>::default() };
+        let mut collector = Self {
+            program,
+            by_path,
+            taken: <_>::default(),
+            folders: <_>::default(),
+            mounted: <_>::default(),
+            expansions: <_>::default(),
+        };
         for package in 0..collector.program.packages.len() {
             if let Some(root) = collector.file(&collector.program.packages[package].library_root) {
                 let library = collector.add_crate(root, Some(package));
@@ -131,12 +136,12 @@ impl<'p> Collector<'p> {
         if !is_test {
             self.program.live_files.push(file);
             let path_base = path::parent(&source.source.path).to_owned();
-            let at = Position { module, owner: None, file, folder, path_base, expansions: 0 };
-            self.collect(source.items(), &Rc::new(Code::File(file, Arc::clone(&source.source))), &at);
+            let at = Position { module, owner: None, file, folder, path_base };
+            self.collect(source.items(), &Arc::new(Code::File(file, Arc::clone(&source.source))), &at);
         }
     }
 
-    fn collect(&mut self, items: &[Arc<Item>], code: &Rc<Code>, at: &Position) {
+    fn collect(&mut self, items: &[Arc<Item>], code: &Arc<Code>, at: &Position) {
         for item in items {
             match item.kind {
                 ItemKind::Module => self.module(item, code, at),
@@ -166,12 +171,12 @@ impl<'p> Collector<'p> {
         }
     }
 
-    fn definition(&mut self, item: &Arc<Item>, code: &Rc<Code>, at: &Position) {
+    fn definition(&mut self, item: &Arc<Item>, code: &Arc<Code>, at: &Position) {
         let id = DefId(self.program.defs.len() as u32);
         let holds_members = matches!(item.kind, ItemKind::Impl | ItemKind::Trait);
         let scope =
             if holds_members || item.children.is_empty() { at.module } else { self.add_module(at.module, None) };
-        let def = Def { item: Arc::clone(item), code: Rc::clone(code), scope, owner: at.owner, members: Vec::new() };
+        let def = Def { item: Arc::clone(item), code: Arc::clone(code), scope, owner: at.owner, members: Vec::new() };
         self.program.defs.push(def);
         match at.owner {
             Some(owner) => self.program.defs[owner].members.push(id),
@@ -194,7 +199,7 @@ impl<'p> Collector<'p> {
         }
     }
 
-    fn module(&mut self, item: &Item, code: &Rc<Code>, at: &Position) {
+    fn module(&mut self, item: &Item, code: &Arc<Code>, at: &Position) {
         let attributes = item.attributes.iter().map(|attribute| &code.text()[attribute.clone()]);
         let written_paths: Vec<_> = attributes
             .filter_map(written_path)
@@ -237,7 +242,7 @@ impl<'p> Collector<'p> {
         }
     }
 
-    fn macro_call(&mut self, item: &Item, code: &Rc<Code>, at: &Position) {
+    fn macro_call(&mut self, item: &Item, code: &Arc<Code>, at: &Position) {
         let Some(arguments) = item.body.clone() else { return };
         if item.name == "include" {
             let included = code.text()[arguments].split('"').nth(1).unwrap_or_default();
@@ -248,14 +253,12 @@ impl<'p> Collector<'p> {
             return;
         }
         let name_at = code.span(item.name_at.clone());
-        match self.program.expand(&item.name, name_at, code, arguments, at.expansions).map(Rc::new) {
+        match self.program.expand(&item.name, name_at, code, arguments, &mut self.expansions).map(Arc::new) {
             Some(expansion) => {
                 let items = Tokens::new(expansion.text(), 0..expansion.text().len()).map(|tokens| outline(&tokens));
-                self.collect(
-                    &items.unwrap_or_default(),
-                    &expansion,
-                    &Position { expansions: at.expansions + 1, ..at.clone() },
-                );
+                self.expansions.depth += 1;
+                self.collect(&items.unwrap_or_default(), &expansion, at);
+                self.expansions.depth -= 1;
             }
             None => self.collect(&item.children, code, at),
         }

@@ -1,13 +1,13 @@
 //! The named things of a workspace. Each is kept in a list and known by its index there.
 
 use std::ops::Range;
-use std::rc::Rc;
 use std::sync::Arc;
 
+use ruling_ir::{FunctionId, Holder, Span, TypeId, Version};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
-use crate::syntax::{Code, Item, Span};
+use crate::syntax::{Code, Item, ItemKind};
 
 macro_rules! ids {
     ($($id:ident in $element:ty),*) => {$(
@@ -28,7 +28,6 @@ macro_rules! ids {
         }
     )*};
 }
-pub(crate) use ids;
 
 ids!(CrateId in Crate, ModuleId in Module, DefId in Def);
 
@@ -61,7 +60,7 @@ pub enum Target {
 /// A function, value, type, trait or impl block.
 pub struct Def {
     pub item: Arc<Item>,
-    pub code: Rc<Code>,
+    pub code: Arc<Code>,
     /// Where the names in it are looked up.
     pub scope: ModuleId,
     /// The impl block or trait that holds it.
@@ -69,7 +68,34 @@ pub struct Def {
     pub members: Vec<DefId>,
 }
 
+impl DefId {
+    pub fn of(function: FunctionId) -> Self {
+        Self(function.definition)
+    }
+
+    pub fn of_holder(holder: Holder) -> Self {
+        Self(holder.ty.0)
+    }
+
+    pub fn function(self) -> FunctionId {
+        FunctionId { definition: self.0, version: Version::Written }
+    }
+
+    pub fn dispatcher(self) -> FunctionId {
+        FunctionId { definition: self.0, version: Version::Dispatch }
+    }
+
+    pub fn holder(self, variant: usize) -> Holder {
+        Holder { ty: TypeId(self.0), variant: variant as u16 }
+    }
+}
+
 impl Def {
+    /// Whether it is a function or a value with a body.
+    pub fn has_code(&self) -> bool {
+        matches!(self.item.kind, ItemKind::Function | ItemKind::Value) && self.item.body.is_some()
+    }
+
     pub fn name(&self) -> &SmolStr {
         &self.item.name
     }

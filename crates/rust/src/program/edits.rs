@@ -1,11 +1,12 @@
-//! Whether an edit can have changed the answers given so far. It errs towards yes.
+//! What two revisions of a workspace have in common.
 
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
+use ruling_ir::Used;
 use ruling_source::path;
 use rustc_hash::FxHashSet;
 
-use super::Program;
+use super::{DefId, Program};
 use crate::RustFile;
 use crate::syntax::{Item, ItemKind};
 
@@ -26,6 +27,45 @@ struct Function<'f> {
 }
 
 impl Program {
+    /// Takes over what another revision has worked out, if the two differ only inside functions. They then number their
+    /// definitions alike. Both must have the same rows.
+    pub fn take_over_from(&mut self, other: &Program) {
+        let is_edited = |file: usize| !Arc::ptr_eq(&self.files[file], &other.files[file]);
+        let declares_alike = |file: usize| {
+            let (own, others) = (&self.files[file], &other.files[file]);
+            let [one, another] = [own, others].map(|file| Contents::of(file));
+            own.source.path == others.source.path
+                && one.declarations == another.declarations
+                && one
+                    .functions
+                    .iter()
+                    .map(|one| one.signature)
+                    .eq(another.functions.iter().map(|another| another.signature))
+        };
+        let is_alike = (self.files.len(), self.defs.len()) == (other.files.len(), other.defs.len())
+            && self.packages == other.packages
+            && (0..self.files.len()).all(|file| !is_edited(file) || declares_alike(file));
+        if !is_alike {
+            return;
+        }
+        let edited: Vec<_> = (0..self.files.len()).map(is_edited).collect();
+        let unread = other
+            .unread
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .keys()
+            .map(|at| at.file)
+            .collect::<FxHashSet<_>>();
+        // A body that could not be read must say so again.
+        let is_stale = |file: u32| edited[file as usize] || unread.contains(&file);
+        for (function, body) in other.bodies.entries() {
+            if !body.nodes.iter().any(|node| is_stale(node.at.file)) {
+                self.bodies.insert(function, body);
+            }
+        }
+        self.caches = Arc::clone(&other.caches);
+    }
+
     /// False if the edit only adds, removes or rewrites functions that no search has met.
     /// `after` is the file as this program has it.
     pub fn may_depend_on_edit(&self, before: &RustFile, after: &RustFile) -> bool {
@@ -33,7 +73,7 @@ impl Program {
         if before.unread().is_some() || after.unread().is_some() || old.declarations != new.declarations {
             return true;
         }
-        let read: Vec<_> = self.caches.bodies.keys().into_iter().map(|instance| instance.def).collect();
+        let read: Vec<_> = self.bodies.entries().into_iter().map(|(function, _)| DefId::of(function)).collect();
         let [old_texts, old_signatures, new_signatures]: [FxHashSet<_>; 3] = [
             old.functions.iter().map(|one| (one.signature.0, one.text)).collect(),
             old.functions.iter().map(|one| one.signature).collect(),
@@ -44,8 +84,8 @@ impl Program {
         let removed = old.functions.iter().filter(|one| !new_signatures.contains(&one.signature));
         // A function or a file that comes or goes can change what its name means elsewhere.
         let is_named = |name: &str| {
-            let naming = self.mentioning(name, |_| true);
-            read.iter().any(|def| naming.binary_search(def).is_ok())
+            let naming = self.shortlist(Used::Word(name.into()));
+            read.iter().any(|def| naming.binary_search(&def.function()).is_ok())
         };
         rewritten.any(|one| read.iter().any(|&def| std::ptr::eq(&*self.defs[def].item, one.item)))
             || added.chain(removed).any(|one| is_named(&one.item.name))

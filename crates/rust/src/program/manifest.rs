@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use toml::{Table, Value};
 
+#[derive(PartialEq)]
 pub struct Package {
     pub folder: String,
     /// With `_` for `-`, as are all names here.
@@ -18,6 +19,7 @@ pub struct Package {
     pub dependencies: FxHashMap<SmolStr, Dependency>,
 }
 
+#[derive(PartialEq)]
 pub struct Dependency {
     pub package: SmolStr,
     pub folder: Option<String>,

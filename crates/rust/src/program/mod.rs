@@ -6,79 +6,68 @@ mod definitions;
 mod edits;
 mod macros;
 mod manifest;
-mod memo;
-mod mentions;
 mod resolve;
 mod visibility;
 
-use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
-use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub use attributes::Attribute;
-pub(crate) use definitions::{Binding, Crate, CrateId, Def, DefId, Module, ModuleId, Target, ids};
-pub(crate) use memo::Memo;
-pub(crate) use mentions::Occurrence;
+pub(crate) use definitions::{Binding, Crate, CrateId, Def, DefId, Module, ModuleId, Target};
+pub(crate) use macros::Expansions;
 use rayon::prelude::*;
 pub(crate) use resolve::{Namespace, Resolution};
-use ruling_source::{Place, SourceFile, Unread};
+use ruling_ir::{Body, FrontEnd, FunctionId, Name, Port, Row, Span};
+use ruling_source::{SourceFile, Unread};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use crate::RustFile;
-use crate::body::{Body, Instance};
-use crate::syntax::{FileId, Span};
+use crate::index::Index;
+use crate::library::LIBRARY;
+use crate::memo::Memo;
+use crate::syntax::FileId;
 use crate::types::TypeCaches;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Effort {
-    /// Leaves unparsed what a search of the text shows to be irrelevant.
-    #[default]
-    Pruned,
-    /// Takes no shortcut. Tests compare the two.
-    Exhaustive,
-}
 
 #[derive(Default)]
 pub struct Program {
-    pub(crate) effort: Effort,
     pub(crate) files: Vec<Arc<RustFile>>,
     pub(crate) crates: Vec<Crate>,
     pub(crate) modules: Vec<Module>,
     pub(crate) defs: Vec<Def>,
-    pub(crate) caches: Caches,
+    pub(crate) macros: FxHashMap<SmolStr, Vec<macros::Macro>>,
+    /// The other names that imports give to a name.
+    pub(crate) renames: FxHashMap<SmolStr, Vec<SmolStr>>,
+    /// The project's own, which come before the library's and before any body.
+    pub(crate) rows: Vec<Row>,
+    pub(crate) caches: Arc<Caches>,
+    pub(crate) index: Index,
+    pub(crate) bodies: Memo<FunctionId, Arc<Body>>,
     /// The files that are not test code.
     live_files: Vec<FileId>,
     packages: Vec<manifest::Package>,
     packages_by_name: FxHashMap<SmolStr, Vec<usize>>,
     libraries: FxHashMap<usize, CrateId>,
-    macros: FxHashMap<SmolStr, Vec<macros::Macro>>,
-    /// The other names that imports give to a name.
-    renames: FxHashMap<SmolStr, Vec<SmolStr>>,
-    /// The bytes expanded so far for a macro call in a file, and that call.
-    expansion_spent: Cell<(usize, Span)>,
-    unread: RefCell<BTreeMap<Span, Unread>>,
+    unread: Mutex<BTreeMap<Span, Unread>>,
     unread_manifests: Vec<Unread>,
 }
 
+/// What has been worked out from declarations alone.
 #[derive(Default)]
 pub(crate) struct Caches {
     pub types: TypeCaches,
-    pub bodies: Memo<Instance, Rc<Body>>,
     imports: Memo<(ModuleId, SmolStr, usize, Namespace), Vec<Resolution>>,
     glob_targets: Memo<(ModuleId, usize), Vec<Resolution>>,
-    globs: Memo<ModuleId, Rc<resolve::Globs>>,
+    globs: Memo<ModuleId, Arc<resolve::Globs>>,
     dependencies: Memo<(usize, SmolStr), Option<Resolution>>,
-    imported_crates: Memo<ModuleId, Rc<[SmolStr]>>,
-    seen_packages: Memo<usize, Rc<FxHashSet<usize>>>,
-    mentions: OnceCell<mentions::Mentions>,
+    imported_crates: Memo<ModuleId, Arc<[Name]>>,
+    seen_packages: Memo<usize, Arc<FxHashSet<usize>>>,
 }
 
 impl Program {
-    pub fn new(files: &[Arc<RustFile>], manifests: &[Arc<SourceFile>], effort: Effort) -> Self {
-        files.par_iter().for_each(|file| _ = file.items());
-        let mut program = Self { effort, files: files.to_vec(), ..Self::default() };
+    pub fn new(files: &[Arc<RustFile>], manifests: &[Arc<SourceFile>], rows: &[Row]) -> Self {
+        files.par_iter().with_max_len(4).for_each(|file| _ = file.items());
+        let mut program = Self { files: files.to_vec(), rows: rows.to_vec(), ..Self::default() };
         program.packages = manifest::packages(manifests, &mut program.unread_manifests);
         for (index, package) in program.packages.iter().enumerate() {
             program.packages_by_name.entry(package.name.clone()).or_default().push(index);
@@ -88,6 +77,7 @@ impl Program {
         }
         collect::Collector::run(&mut program);
         program.live_files.sort_unstable();
+        program.resolve_globs();
         program
     }
 
@@ -98,16 +88,19 @@ impl Program {
 
     /// What the questions asked so far needed and could not read.
     pub fn unread(&self) -> Vec<Unread> {
-        self.unread_manifests.iter().chain(self.unread.borrow().values()).cloned().collect()
+        let unread = self.unread.lock().unwrap_or_else(PoisonError::into_inner);
+        self.unread_manifests.iter().chain(unread.values()).cloned().collect()
     }
 
     pub(crate) fn give_up(&self, at: Span, skipped: Span, cause: &str) {
         let unread = || Unread { at: self.place(at), skipped: self.place(skipped), cause: cause.to_owned() };
-        self.unread.borrow_mut().entry(at).or_insert_with(unread);
+        self.unread.lock().unwrap_or_else(PoisonError::into_inner).entry(at).or_insert_with(unread);
     }
 
-    pub(crate) fn place(&self, span: Span) -> Place {
-        self.files[span.file as usize].source.place(span.start as usize..span.end as usize)
+    /// The names of the calls whose rows use a shared store.
+    pub(crate) fn calls_using(&self, store: Name) -> Vec<&str> {
+        let own = self.rows.iter().filter(|row| row.flows.iter().any(|flow| flow.uses(Port::Store(store))));
+        own.flat_map(|row| &row.paths).filter_map(|path| path.last_name()).chain(LIBRARY.calls_using(store)).collect()
     }
 
     /// The standard library, and every dependency whose source is not in the project.

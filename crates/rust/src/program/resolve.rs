@@ -1,7 +1,8 @@
 //! What a path means in a module.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
+use ruling_ir::Name;
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
@@ -116,9 +117,9 @@ impl Program {
                 Target::Module(inner) if namespace == Namespace::Types => found.push(Resolution::Module(*inner)),
                 Target::Def(def) if self.is_in(*def, namespace) => found.push(Resolution::Def(*def)),
                 Target::Import(path) => {
-                    found.extend(self.caches.imports.get_or_cycle((module, name.clone(), index, namespace), || {
-                        self.resolve(module, path, namespace)
-                    }))
+                    let (key, resolve) =
+                        ((module, name.clone(), index, namespace), || self.resolve(module, path, namespace));
+                    found.extend(self.caches.imports.get_or_cycle(key, resolve).unwrap_or_default());
                 }
                 _ => {}
             }
@@ -143,20 +144,28 @@ impl Program {
         })
     }
 
-    fn globs(&self, start: ModuleId) -> Rc<Globs> {
+    /// Globs are resolved through one another. Doing it in one order keeps threads from changing the outcome.
+    pub(super) fn resolve_globs(&self) {
+        let modules = (0..self.modules.len() as u32).map(ModuleId);
+        modules.filter(|&module| !self.modules[module].globs.is_empty()).for_each(|module| _ = self.globs(module));
+    }
+
+    fn globs(&self, start: ModuleId) -> Arc<Globs> {
         if let Some(known) = self.caches.globs.get(&start) {
             return known;
         }
         let (mut globs, mut seen) = (Globs::default(), FxHashSet::from_iter([start]));
         let (mut at, mut next) = (Some((start, start)), 0);
-        let cycles = self.caches.glob_targets.cycles();
+        let mut is_whole = true;
         while let Some((module, viewer)) = at {
             let shown =
                 self.modules[module].globs.iter().enumerate().filter(|(_, glob)| self.shows(glob, module, viewer));
             for (index, glob) in shown {
                 let Target::Import(path) = &glob.target else { continue };
                 let resolve = || self.resolve(module, path, Namespace::Types);
-                for target in self.caches.glob_targets.get_or_cycle((module, index), resolve) {
+                let targets = self.caches.glob_targets.get_or_cycle((module, index), resolve);
+                is_whole &= targets.is_some();
+                for target in targets.into_iter().flatten() {
                     match target {
                         Resolution::Module(source) if seen.insert(source) => globs.modules.push((source, module)),
                         Resolution::Def(def) => globs.enums.push(def),
@@ -167,10 +176,10 @@ impl Program {
             }
             (at, next) = (globs.modules.get(next).copied(), next + 1);
         }
-        let globs = Rc::new(globs);
+        let globs = Arc::new(globs);
         // A glob whose own path is being resolved is missing from this answer, so the answer is not kept.
-        if cycles == self.caches.glob_targets.cycles() {
-            self.caches.globs.insert(start, Rc::clone(&globs));
+        if is_whole {
+            self.caches.globs.insert(start, Arc::clone(&globs));
         }
         globs
     }
@@ -197,7 +206,7 @@ impl Program {
     }
 
     /// The foreign crates that a module imports anything from.
-    pub(crate) fn imported_crates(&self, scope: ModuleId) -> Rc<[SmolStr]> {
+    pub(crate) fn imported_crates(&self, scope: ModuleId) -> Arc<[Name]> {
         self.caches.imported_crates.get_or(scope, || {
             let mut crates = Vec::new();
             for module in self.scopes(scope) {
@@ -205,10 +214,12 @@ impl Program {
                     if let Target::Import(path) = &binding.target
                         && let [Resolution::Foreign(path)] = self.resolve(module, path, Namespace::Types).as_slice()
                     {
-                        crates.push(path[0].clone());
+                        crates.push(path[0].as_str().into());
                     }
                 }
             }
+            crates.sort_unstable();
+            crates.dedup();
             crates.into()
         })
     }

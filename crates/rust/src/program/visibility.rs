@@ -1,6 +1,6 @@
 //! Which code can use a definition at all. It errs towards yes.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -20,7 +20,7 @@ impl Program {
     }
 
     /// A package and those that it depends on, however indirectly.
-    fn packages_seen_by(&self, package: usize) -> Rc<FxHashSet<usize>> {
+    fn packages_seen_by(&self, package: usize) -> Arc<FxHashSet<usize>> {
         self.caches.seen_packages.get_or(package, || {
             let (mut seen, mut pending) = (FxHashSet::default(), vec![package]);
             while let Some(next) = pending.pop() {
@@ -29,7 +29,7 @@ impl Program {
                     pending.extend(dependencies.filter_map(|one| self.packages_by_name.get(&one.package)).flatten());
                 }
             }
-            Rc::new(seen)
+            Arc::new(seen)
         })
     }
 }

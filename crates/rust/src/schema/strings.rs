@@ -21,7 +21,7 @@ pub(super) fn script(file: &RustFile) -> Option<Script> {
 }
 
 pub(super) fn changes_in(file: &RustFile, bytes: Range<usize>) -> Vec<Change> {
-    let Ok(tokens) = Tokens::new(&file.source.text, bytes) else { return Vec::new() };
+    let Ok(tokens) = Tokens::of_product(&file.source.text, bytes) else { return Vec::new() };
     let mut skipped = Vec::new();
     not_replayed(file.items(), &mut skipped);
     let mut skipped = skipped.into_iter().peekable();
@@ -55,7 +55,7 @@ pub(super) fn changes_in(file: &RustFile, bytes: Range<usize>) -> Vec<Change> {
     changes
 }
 
-/// The bytes of test items, and of those that undo migrations, in order.
+/// The bytes of test modules, and of the items that undo migrations, in order.
 fn not_replayed(items: &[Arc<Item>], found: &mut Vec<Range<usize>>) {
     for item in items {
         let wipes = words(&item.name)

@@ -1,17 +1,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use ruling_ir::Span;
 use ruling_source::{SourceFile, Spliced};
 
 pub type FileId = usize;
-
-/// A stretch of a real file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Span {
-    pub file: u32,
-    pub start: u32,
-    pub end: u32,
-}
 
 /// Text that holds Rust.
 pub enum Code {

@@ -1,7 +1,7 @@
 //! `macro_rules!`, expanded from text to text. A fragment is matched by where it must end, not by parsing it.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use ruling_source::Spliced;
 use rustc_hash::FxHashMap;
@@ -14,7 +14,7 @@ pub const MAX_EXPANSION_DEPTH: usize = 64;
 const MAX_EXPANSION_BYTES: usize = 1 << 20;
 
 pub struct MacroRules {
-    pub code: Rc<Code>,
+    pub code: Arc<Code>,
     /// With its brackets.
     pub body: Range<usize>,
     /// What `$crate` becomes.

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use smol_str::SmolStr;
 
+use super::mentions::{Mentions, Word, mentions};
+use super::test_code::{after_test_code, is_test_attribute};
 use super::tokens::{Kind, Tokens};
 use super::uses::{Import, imports};
 
@@ -44,6 +46,10 @@ pub struct Item {
     /// The names of a struct's fields or an enum's variants.
     pub members: Vec<SmolStr>,
     pub imports: Vec<Import>,
+    /// Of the header of an impl block or a trait, and of all of a function, a value, an alias or a macro.
+    pub mentions: Mentions,
+    /// Pairs of a type's word and a name through which code can get a value of that type.
+    pub yields: Box<[(Word, Word)]>,
 }
 
 pub fn outline(tokens: &Tokens) -> Vec<Arc<Item>> {
@@ -76,6 +82,10 @@ fn nested_items(tokens: &Tokens, range: Range<usize>) -> Vec<Arc<Item>> {
     let mut found = Vec::new();
     let mut at = range.start;
     while at < range.end {
+        if let Some(after) = after_test_code(tokens, at) {
+            at = after;
+            continue;
+        }
         let starts_statement = matches!(tokens.text(at - 1), "{" | "}" | ";");
         let is_call = tokens.text(at + 1) == "!"
             && tokens.kind(at + 2) == Some(Kind::Open)
@@ -131,18 +141,30 @@ fn item(tokens: &Tokens, start: usize, end: usize) -> Result<(Item, usize), usiz
         children: Vec::new(),
         members: Vec::new(),
         imports: Vec::new(),
+        mentions: Mentions::default(),
+        yields: Box::default(),
     };
     match kind {
         _ if is_test => {}
-        ItemKind::InnerAttribute => item.is_test = is_test_attribute(tokens, inside),
+        ItemKind::InnerAttribute => item.is_test = is_test_attribute(tokens, inside.clone()),
         ItemKind::MacroCall if !holds_items(&item.name) => {}
-        ItemKind::Function | ItemKind::Value => item.children = nested_items(tokens, inside),
+        ItemKind::Function | ItemKind::Value => item.children = nested_items(tokens, inside.clone()),
         ItemKind::Trait | ItemKind::Impl | ItemKind::Module | ItemKind::MacroCall => {
-            item.children = items(tokens, inside)
+            item.children = items(tokens, inside.clone())
         }
-        ItemKind::Struct | ItemKind::Enum => item.members = members(tokens, kind, inside),
+        ItemKind::Struct | ItemKind::Enum => {
+            item.members = members(tokens, kind, inside.clone()).into_iter().map(|at| tokens.name(at).into()).collect()
+        }
         ItemKind::Use => imports(tokens, name..header_end, &[], &mut item.imports),
         ItemKind::Alias | ItemKind::MacroRules => {}
+    }
+    if !is_test {
+        item.mentions = match kind {
+            ItemKind::Function | ItemKind::Value | ItemKind::MacroRules | ItemKind::Alias => mentions(tokens, at..next),
+            ItemKind::Impl | ItemKind::Trait => mentions(tokens, at..header_end),
+            _ => Mentions::default(),
+        };
+        item.yields = yields(tokens, kind, name..header_end, inside).into();
     }
     item.is_test |= item.children.iter().any(|child| child.kind == ItemKind::InnerAttribute && child.is_test);
     Ok((item, next))
@@ -216,30 +238,48 @@ fn extent(tokens: &Tokens, kind: ItemKind, name: usize, end: usize) -> (usize, O
     (end, None, end)
 }
 
-fn members(tokens: &Tokens, kind: ItemKind, inside: Range<usize>) -> Vec<SmolStr> {
-    let is_member = |&at: &usize| match kind {
+/// The token that names each field or variant.
+fn members(tokens: &Tokens, kind: ItemKind, inside: Range<usize>) -> Vec<usize> {
+    let is_member = |at: usize| match kind {
         ItemKind::Enum => matches!(tokens.text(at - 1), "{" | "," | "]"),
         _ => tokens.text(at + 1) == ":" && !tokens.reads(at + 1, "::"),
     };
-    let words = tokens.top_level(inside).filter(|&at| tokens.kind(at) == Some(Kind::Word));
-    words.filter(is_member).map(|at| tokens.name(at).into()).collect()
-}
-
-fn is_test_attribute(tokens: &Tokens, inside: Range<usize>) -> bool {
-    if tokens.text(inside.start) == "cfg" {
-        return needs_test(tokens, inside.start + 2);
+    let (mut found, mut at) = (Vec::new(), inside.start);
+    while at < inside.end {
+        found.extend((tokens.kind(at) == Some(Kind::Word) && is_member(at)).then_some(at));
+        at = after_test_code(tokens, at).unwrap_or(tokens.skip(at));
     }
-    let name = tokens.top_level(inside).take_while(|&at| !matches!(tokens.text(at), "(" | "=")).last();
-    name.is_some_and(|at| matches!(tokens.text(at), "test" | "bench" | "rstest" | "test_case" | "wasm_bindgen_test"))
+    found
 }
 
-/// Whether a `cfg` predicate can hold only in a test build.
-fn needs_test(tokens: &Tokens, at: usize) -> bool {
-    let parts = || tokens.top_level(tokens.inside(at + 1)).filter(|&part| tokens.kind(part) == Some(Kind::Word));
-    match tokens.text(at) {
-        "test" => true,
-        "all" => parts().any(|part| needs_test(tokens, part)),
-        "any" => parts().all(|part| needs_test(tokens, part)),
-        _ => false,
+/// `header` starts at the item's name.
+fn yields(tokens: &Tokens, kind: ItemKind, header: Range<usize>, inside: Range<usize>) -> Vec<(Word, Word)> {
+    let through = |name: usize, types: Range<usize>| {
+        let types = types.map(|at| tokens.name(at)).filter(|word| word.starts_with(char::is_uppercase));
+        types.map(move |ty| (Word::of(ty), Word::of(tokens.name(name))))
+    };
+    match kind {
+        // A closure that it takes is given values too.
+        ItemKind::Function => {
+            let start = header.clone().find(|&at| {
+                tokens.reads(at, "->")
+                    || matches!(tokens.text(at), "Fn" | "FnMut" | "FnOnce" | "AsyncFn" | "AsyncFnMut" | "AsyncFnOnce")
+            });
+            through(header.start, start.unwrap_or(header.end)..header.end).collect()
+        }
+        ItemKind::Value => through(header.start, header.clone()).collect(),
+        ItemKind::Struct if inside.is_empty() => {
+            // A pattern names the struct, and an access names a position.
+            let by_name: Vec<_> = through(header.start, header.start + 1..header.end).collect();
+            let by_position =
+                by_name.iter().flat_map(|&(ty, _)| ["0", "1", "2", "3"].map(|position| (ty, Word::of(position))));
+            by_position.chain(by_name.iter().copied()).collect()
+        }
+        ItemKind::Struct | ItemKind::Enum => {
+            let starts = members(tokens, kind, inside.clone());
+            let ends = starts.iter().copied().skip(1).chain([inside.end]);
+            starts.iter().zip(ends).flat_map(|(&start, end)| through(start, start + 1..end)).collect()
+        }
+        _ => Vec::new(),
     }
 }

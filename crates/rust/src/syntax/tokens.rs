@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Fault;
+use super::test_code::test_code;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -74,6 +75,31 @@ impl<'a> Tokens<'a> {
             Some(index) => Err(Fault::new(tokens.start(index), "this bracket is never closed")),
             None => Ok(tokens),
         }
+    }
+
+    /// The same without test code.
+    pub fn of_product(source: &'a str, range: Range<usize>) -> Result<Self, Fault> {
+        let mut tokens = Self::new(source, range)?;
+        let mut skipped = test_code(&tokens).into_iter().peekable();
+        let (mut open, all) = (Vec::<usize>::new(), std::mem::take(&mut tokens.list));
+        for (at, token) in all.into_iter().enumerate() {
+            while skipped.next_if(|range| range.end <= at).is_some() {}
+            if skipped.peek().is_none_or(|range| !range.contains(&at)) {
+                let next = tokens.list.len() as u32 + 1;
+                match token.kind {
+                    Kind::Open => open.push(tokens.list.len()),
+                    Kind::Close => open.pop().into_iter().for_each(|partner| tokens.list[partner].next = next),
+                    _ => {}
+                }
+                tokens.list.push(Token { next, ..token });
+            }
+        }
+        Ok(tokens)
+    }
+
+    /// Whether a token is this one character.
+    pub fn is(&self, index: usize, character: u8) -> bool {
+        self.list.get(index).is_some_and(|token| self.source.as_bytes()[token.start as usize] == character)
     }
 
     pub fn all(&self) -> Range<usize> {

@@ -1,14 +1,15 @@
 //! Signatures, fields and impl headers, each parsed when it is first needed.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
+use proc_macro2::TokenTree;
+use ruling_ir::{Access, Field, Holder, Sharing};
 use smol_str::{SmolStr, ToSmolStr};
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
 
-use super::{Substitution, Ty, TypeScope, names_of, names_shared};
-use crate::program::{DefId, Namespace, Program, Resolution};
-use crate::syntax::ItemKind;
+use super::{Declared, Substitution, Ty, TypeScope, names_of};
+use crate::program::{DefId, Program};
+use crate::syntax::{ItemKind, without_test_code};
 
 /// A value has one too: no parameters, and its type as the output.
 #[derive(Default)]
@@ -16,29 +17,16 @@ pub struct Signature {
     pub generics: Vec<SmolStr>,
     /// `self` is the first.
     pub parameters: Vec<Parameter>,
-    pub output: Ty,
-    /// Whether the output is text or a number through which nothing can be written.
-    pub gives_plain_data: bool,
+    pub output: Declared,
 }
 
 pub struct Parameter {
     pub name: SmolStr,
     pub ty: Ty,
-    pub passing: Passing,
-    /// The function that serde fills a missing field from.
-    pub default: Option<Vec<SmolStr>>,
-}
-
-/// Whether what is written to a value can be seen through other names for it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Passing {
-    Owned,
-    /// `&mut`, or a lock's guard.
-    Borrowed,
-    /// Every copy leads to the same cell or signal.
-    Shared,
-    /// A channel's end or a callback, which stays shared even when it is taken out of a cell.
-    Connected,
+    pub access: Access,
+    pub sharing: Option<Sharing>,
+    /// Whether it is or holds a mutable reference.
+    pub borrows: bool,
 }
 
 impl Signature {
@@ -47,24 +35,35 @@ impl Signature {
     }
 }
 
-/// A struct, or one variant of an enum.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Shape {
-    pub def: DefId,
-    pub variant: u16,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Field {
-    pub shape: Shape,
-    pub index: u16,
-}
-
 #[derive(Default)]
 pub struct Layout {
     generics: Vec<SmolStr>,
-    /// A struct has one, under its own name. The fields of a tuple are named by their positions.
-    pub variants: Vec<(SmolStr, Vec<Parameter>)>,
+    /// A struct has one, under its own name.
+    pub variants: Vec<(SmolStr, Vec<DeclaredField>)>,
+    pub derives: Vec<SmolStr>,
+}
+
+#[derive(Clone)]
+pub struct DeclaredField {
+    pub field: Field,
+    ty: Ty,
+    pub borrows: bool,
+    /// The function that serde fills it from when it is missing.
+    pub default: Option<Vec<SmolStr>>,
+    /// Whether serde leaves it out.
+    pub is_skipped: bool,
+    /// Whether a derived `From` fills it.
+    pub is_converted: bool,
+}
+
+impl Layout {
+    pub fn fields(&self) -> impl Iterator<Item = &DeclaredField> {
+        self.variants.iter().flat_map(|variant| &variant.1)
+    }
+
+    pub fn fields_of(&self, holder: Holder) -> &[DeclaredField] {
+        self.variants.get(usize::from(holder.variant)).map_or(&[], |variant| &variant.1)
+    }
 }
 
 /// The head of an impl block or a trait.
@@ -79,123 +78,115 @@ pub struct Header {
 }
 
 impl Program {
-    pub(crate) fn signature(&self, def: DefId) -> Rc<Signature> {
-        self.caches.types.signatures.get_or(def, || Rc::new(self.read_signature(def).unwrap_or_default()))
+    pub(crate) fn signature(&self, def: DefId) -> Arc<Signature> {
+        self.caches.types.signatures.get_or(def, || Arc::new(self.read_signature(def).unwrap_or_default()))
     }
 
     fn read_signature(&self, def: DefId) -> Option<Signature> {
-        let (header, mut scope) = (self.defs[def].text(&self.defs[def].item.header), self.type_scope(def));
+        let (header, mut scope) =
+            (without_test_code(self.defs[def].text(&self.defs[def].item.header)), self.type_scope(def));
         if self.defs[def].item.kind == ItemKind::Value {
-            let output = scope.ty(&syn::parse_str(header.split_once(':')?.1).ok()?);
+            let output = scope.declared(&syn::parse_str(header.split_once(':')?.1).ok()?);
             return Some(Signature { output, ..Signature::default() });
         }
-        let written: syn::Signature = syn::parse_str(header).ok()?;
+        let written: syn::Signature = syn::parse_str(&header).ok()?;
         let generics = scope.declare(&written.generics);
-        let parameters = written.inputs.iter().map(|input| match input {
-            syn::FnArg::Receiver(receiver) => {
-                let is_borrowed = matches!(receiver.kind, syn::ReceiverKind::Reference(_, _, Some(_)));
-                let passing = if is_borrowed { Passing::Borrowed } else { Passing::Owned };
-                Parameter {
-                    name: "self".into(),
-                    ty: scope.generic("Self").cloned().unwrap_or_default(),
-                    passing,
-                    default: None,
-                }
-            }
-            syn::FnArg::Typed(typed) => {
-                let name =
-                    if let syn::Pat::Ident(pat) = &*typed.pat { pat.ident.unraw().to_smolstr() } else { "_".into() };
-                Parameter { name, ty: scope.ty(&typed.ty), passing: scope.passing(&typed.ty, header), default: None }
-            }
-        });
-        let (parameters, output) = (parameters.collect(), scope.output(&written.output));
-        let gives_plain_data = matches!(output.element(), Ty::Text | Ty::Scalar)
-            && matches!(&written.output, syn::ReturnType::Type(_, ty) if scope.passing(ty, header) == Passing::Owned)
-            && !["Guard", "Mut", "Entity"].iter().any(|access| header.contains(access));
-        Some(Signature { generics, parameters, output, gives_plain_data })
+        let parameters = written.inputs.iter().map(|input| scope.parameter(input)).collect();
+        let output = match &written.output {
+            syn::ReturnType::Type(_, written) => scope.declared(written),
+            syn::ReturnType::Default => Declared { ty: Ty::Scalar, ..Declared::default() },
+        };
+        Some(Signature { generics, parameters, output })
     }
 
-    pub(crate) fn layout(&self, def: DefId) -> Rc<Layout> {
-        self.caches.types.layouts.get_or(def, || Rc::new(self.read_layout(def).unwrap_or_default()))
+    pub(crate) fn layout(&self, def: DefId) -> Arc<Layout> {
+        self.caches.types.layouts.get_or(def, || Arc::new(self.read_layout(def).unwrap_or_default()))
     }
 
     fn read_layout(&self, def: DefId) -> Option<Layout> {
         let (item, mut scope) = (&self.defs[def].item, self.type_scope(def));
-        let text = self.defs[def].text(&(item.header.start..item.whole.end));
-        let written: syn::DeriveInput = syn::parse_str(text).ok()?;
+        let written: syn::DeriveInput = syn::parse_str(&without_test_code(self.defs[def].whole_text())).ok()?;
         let generics = scope.declare(&written.generics);
-        scope.generics.push(("Self".into(), Ty::Own(def, Rc::new([]))));
-        let fields = |fields: &syn::Fields| {
-            let described = fields.iter().enumerate().map(|(index, field)| Parameter {
-                name: field.ident.as_ref().map_or(index.to_smolstr(), |name| name.unraw().to_smolstr()),
-                ty: scope.ty(&field.ty),
-                passing: scope.passing(&field.ty, text),
-                default: serde_default(field),
+        scope.generics.push(("Self".into(), Ty::Own(def, Arc::default())));
+        let fields = |fields: &syn::Fields, variant: usize| {
+            let described = fields.iter().enumerate().map(|(index, field)| {
+                let Declared { ty, sharing, borrows, .. } = scope.declared(&field.ty);
+                let name = field.ident.as_ref().map_or(index.to_smolstr(), |name| name.unraw().to_smolstr());
+                let serde = arguments_of(&field.attrs, "serde");
+                DeclaredField {
+                    field: Field { name: name.as_str().into(), holder: Some(def.holder(variant)), sharing },
+                    ty,
+                    borrows,
+                    default: serde_default(&serde),
+                    is_skipped: serde.iter().any(|word| word == "skip" || word == "skip_serializing"),
+                    is_converted: field.attrs.iter().any(|attribute| attribute.path().is_ident("from")),
+                }
             });
             described.collect()
         };
         let variants = match &written.data {
-            syn::Data::Struct(data) => vec![(item.name.clone(), fields(&data.fields))],
-            syn::Data::Enum(data) => {
-                data.variants.iter().map(|one| (one.ident.to_smolstr(), fields(&one.fields))).collect()
-            }
+            syn::Data::Struct(data) => vec![(item.name.clone(), fields(&data.fields, 0))],
+            syn::Data::Enum(data) => data
+                .variants
+                .iter()
+                .enumerate()
+                .map(|(index, one)| (one.ident.unraw().to_smolstr(), fields(&one.fields, index)))
+                .collect(),
             syn::Data::Union(_) => Vec::new(),
         };
-        Some(Layout { generics, variants })
+        let mut derives = arguments_of(&written.attrs, "derive");
+        derives.retain(|word| word.starts_with(char::is_uppercase));
+        Some(Layout { generics, variants, derives })
     }
 
-    pub(crate) fn shape(&self, def: DefId, variant: Option<&str>) -> Option<Shape> {
+    /// A struct, or one variant of an enum.
+    pub(crate) fn holder(&self, def: DefId, variant: Option<&str>) -> Option<Holder> {
         let item = &self.defs[def].item;
-        let variant = match (item.kind, variant) {
-            (ItemKind::Struct, None) => 0,
-            (ItemKind::Enum, Some(name)) => item.members.iter().position(|member| member == name)?,
-            _ => return None,
-        };
-        Some(Shape { def, variant: variant.try_into().ok()? })
+        match (item.kind, variant) {
+            (ItemKind::Struct, None) => Some(def.holder(0)),
+            (ItemKind::Enum, Some(name)) => Some(def.holder(item.members.iter().position(|member| member == name)?)),
+            _ => None,
+        }
     }
 
-    pub(crate) fn field(&self, shape: Shape, name: &str) -> Option<Field> {
-        let index = self
-            .layout(shape.def)
-            .variants
-            .get(shape.variant as usize)?
-            .1
-            .iter()
-            .position(|field| field.name == name)?;
-        Some(Field { shape, index: index.try_into().ok()? })
+    /// A field, with its type in a value of the type `ty`.
+    pub(crate) fn field(&self, holder: Holder, name: &str, ty: &Ty) -> Option<(DeclaredField, Ty)> {
+        let layout = self.layout(DefId::of_holder(holder));
+        let declared = layout.fields_of(holder).iter().find(|declared| declared.field.name == name)?;
+        let arguments = if let Ty::Own(_, arguments) = ty.bounded() { &arguments[..] } else { &[] };
+        let known = layout.generics.iter().cloned().zip(arguments.iter().cloned()).collect();
+        Some((declared.clone(), declared.ty.substitute(&known)))
     }
 
-    pub(crate) fn with_field<T>(&self, field: Field, read: impl FnOnce(&Parameter) -> T) -> T {
-        read(&self.layout(field.shape.def).variants[field.shape.variant as usize].1[field.index as usize])
-    }
-
-    /// A field's type in a value of the type `holder`.
-    pub(crate) fn field_type(&self, field: Field, holder: &Ty) -> Ty {
-        let arguments = if let Ty::Own(_, arguments) = holder.bounded() { arguments.to_vec() } else { Vec::new() };
-        let known = self.layout(field.shape.def).generics.iter().cloned().zip(arguments).collect();
-        self.with_field(field, |field| field.ty.substitute(&known))
+    pub(crate) fn declared_field(&self, field: Field) -> Option<DeclaredField> {
+        Some(self.field(field.holder?, &field.name, &Ty::Unknown)?.0)
     }
 
     /// The type of a value that is built from fields of these types.
     pub(crate) fn built_type(&self, def: DefId, fields: impl Iterator<Item = (Field, Ty)>) -> Ty {
         let (layout, mut known) = (self.layout(def), Substitution::new());
         if !layout.generics.is_empty() {
-            fields.for_each(|(field, actual)| self.with_field(field, |field| field.ty.unify(&actual, &mut known)));
+            let declared = fields.filter_map(|(field, actual)| Some((self.declared_field(field)?, actual)));
+            declared.for_each(|(declared, actual)| declared.ty.unify(&actual, &mut known));
         }
         Ty::Own(def, layout.generics.iter().map(|name| Ty::parameter(name, Ty::Unknown).substitute(&known)).collect())
     }
 
-    pub(crate) fn header(&self, def: DefId) -> Rc<Header> {
-        self.caches.types.headers.get_or_cycle(def, || Rc::new(self.read_header(def).unwrap_or_default()))
+    pub(crate) fn header(&self, def: DefId) -> Arc<Header> {
+        self.caches
+            .types
+            .headers
+            .get_or_cycle(def, || Arc::new(self.read_header(def).unwrap_or_default()))
+            .unwrap_or_default()
     }
 
     fn read_header(&self, def: DefId) -> Option<Header> {
         let text = format!("{}\n{{}}", self.defs[def].text(&self.defs[def].item.header));
-        let mut scope = self.type_scope(def);
+        let mut scope = self.type_scope(def).without_projections();
         let (self_ty, implements, trait_name) = if self.defs[def].item.kind == ItemKind::Trait {
             let written: syn::ItemTrait = syn::parse_str(&text).ok()?;
             scope.declare(&written.generics);
-            (Ty::parameter("Self", Ty::Dyn(Rc::new([def]))), scope.bounds(&written.supertraits), None)
+            (Ty::parameter("Self", Ty::Dyn(Arc::new([def]))), scope.bounds(&written.supertraits), None)
         } else {
             let written: syn::ItemImpl = syn::parse_str(&text).ok()?;
             scope.declare(&written.generics);
@@ -209,37 +200,60 @@ impl Program {
 }
 
 impl TypeScope<'_> {
-    fn passing(&self, ty: &syn::Type, source: &str) -> Passing {
-        let written = source.get(ty.span().byte_range()).unwrap_or_default();
-        let is_shared_alias =
-            |name: &str| match self.program.resolve(self.module, &[name.into()], Namespace::Types).first() {
-                Some(Resolution::Def(def)) => {
-                    self.program.defs[*def].item.kind == ItemKind::Alias
-                        && names_shared(self.program.defs[*def].whole_text())
+    pub fn parameter(&self, input: &syn::FnArg) -> Parameter {
+        let (name, declared, reference) = match input {
+            syn::FnArg::Receiver(receiver) => {
+                let own = Declared { ty: self.generic("Self").cloned().unwrap_or_default(), ..Declared::default() };
+                match &receiver.kind {
+                    syn::ReceiverKind::Reference(_, _, mutability) => ("self".into(), own, Some(mutability.is_some())),
+                    syn::ReceiverKind::Typed(_, written) => {
+                        ("self".into(), own, self.declared(written).borrows.then_some(true))
+                    }
+                    _ => ("self".into(), own, None),
                 }
-                _ => false,
-            };
-        let mut names =
-            written.split(|c: char| !c.is_alphanumeric()).filter(|name| name.starts_with(char::is_uppercase));
-        if names_shared(written) || names.any(is_shared_alias) {
-            Passing::Shared
-        } else if written.contains("mut ") {
-            Passing::Borrowed
-        } else {
-            Passing::Owned
-        }
+            }
+            syn::FnArg::Typed(typed) => {
+                let name =
+                    if let syn::Pat::Ident(pat) = &*typed.pat { pat.ident.unraw().to_smolstr() } else { "_".into() };
+                let reference =
+                    if let syn::Type::Reference(to) = &*typed.ty { Some(to.mutability.is_some()) } else { None };
+                (name, self.declared(&typed.ty), reference)
+            }
+        };
+        let Declared { ty, sharing, borrows, .. } = declared;
+        let is_plain = matches!(&ty, Ty::Text | Ty::Scalar)
+            || matches!(&ty, Ty::Many(item) if matches!(**item, Ty::Text | Ty::Scalar));
+        let access = match reference {
+            // A pattern takes a reference apart, and leaves no variable to hand back.
+            Some(true) if name != "_" => Access::Changes,
+            _ if is_plain && sharing.is_none() && !borrows => Access::Plain,
+            Some(false) => Access::Reads,
+            _ => Access::Takes,
+        };
+        Parameter { name, ty, access, sharing, borrows: borrows || reference == Some(true) }
     }
 }
 
-fn serde_default(field: &syn::Field) -> Option<Vec<SmolStr>> {
-    let lists = field
-        .attrs
-        .iter()
-        .filter_map(|attribute| attribute.meta.require_list().ok().filter(|list| list.path.is_ident("serde")));
-    let mut from_key = lists
-        .flat_map(|list| list.tokens.clone())
-        .map(|token| token.to_string())
-        .skip_while(|token| token != "default");
-    (from_key.nth(1)? == "=").then_some(())?;
-    Some(from_key.next()?.trim_matches('"').split("::").map(SmolStr::from).collect())
+/// The tokens in the parentheses after a word, in any of some attributes, also under `cfg_attr`.
+fn arguments_of(attributes: &[syn::Attribute], name: &str) -> Vec<SmolStr> {
+    let mut found = Vec::new();
+    for list in attributes.iter().filter_map(|attribute| attribute.meta.require_list().ok()) {
+        let mut lists = vec![(list.path.is_ident(name), list.tokens.clone())];
+        while let Some((is_wanted, tokens)) = lists.pop() {
+            let mut follows_name = false;
+            for token in tokens {
+                match &token {
+                    TokenTree::Group(group) => lists.push((follows_name, group.stream())),
+                    other => found.extend(is_wanted.then(|| other.to_smolstr())),
+                }
+                follows_name = matches!(&token, TokenTree::Ident(word) if word == name);
+            }
+        }
+    }
+    found
+}
+
+fn serde_default(arguments: &[SmolStr]) -> Option<Vec<SmolStr>> {
+    let given = arguments.windows(3).find(|words| words[0] == "default" && words[1] == "=")?;
+    Some(given[2].trim_matches('"').split("::").map(SmolStr::from).collect())
 }

@@ -1,86 +1,56 @@
 //! Which impl blocks belong to which type and trait.
 
+use std::sync::Arc;
+
+use ruling_ir::FunctionId;
 use rustc_hash::FxHashMap;
-use smol_str::SmolStr;
 
 use super::Ty;
+use crate::index::Defs;
 use crate::program::{DefId, Program};
 use crate::syntax::ItemKind;
 
-#[derive(Default)]
-pub struct Impls {
-    of_type: FxHashMap<DefId, Vec<DefId>>,
-    of_trait: FxHashMap<DefId, Vec<DefId>>,
-    /// Blanket impls and impls for foreign types, by the name of each function that they bring.
-    extensions: FxHashMap<SmolStr, Vec<DefId>>,
-    /// The functions of impl blocks and traits.
-    functions: FxHashMap<SmolStr, Vec<DefId>>,
-    /// The structs that have a field of this name.
-    structs: FxHashMap<SmolStr, Vec<DefId>>,
-}
+/// The impl blocks of each type or trait of one name.
+pub type Impls = Arc<FxHashMap<DefId, Defs>>;
 
 impl Program {
-    fn impls_so_far(&self) -> Option<&Impls> {
-        if self.caches.types.is_indexing.get() { self.caches.types.impls.get() } else { Some(self.impls()) }
-    }
-
-    fn impls(&self) -> &Impls {
-        self.caches.types.impls.get_or_init(|| {
-            self.caches.types.is_indexing.set(true);
-            let mut impls = Impls::default();
-            for id in self.def_ids() {
-                let def = &self.defs[id];
-                match def.item.kind {
-                    ItemKind::Impl => self.index_impl(id, &mut impls),
-                    ItemKind::Function if def.owner.is_some() => {
-                        impls.functions.entry(def.name().clone()).or_default().push(id)
-                    }
-                    ItemKind::Struct => {
-                        def.item
-                            .members
-                            .iter()
-                            .for_each(|field| impls.structs.entry(field.clone()).or_default().push(id));
-                    }
-                    _ => {}
+    /// The impl blocks for a struct or an enum, or those of a trait.
+    pub(crate) fn impls_of_type(&self, def: DefId) -> Defs {
+        let name = self.defs[def].name();
+        let namesakes = self.caches.types.impls.get_or(name.clone(), || {
+            let mut impls: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for block in
+                self.blocks_naming(name).into_iter().filter(|&block| self.defs[block].item.kind == ItemKind::Impl)
+            {
+                for named in self.implementing_type(block).into_iter().chain(self.implemented_trait(block)) {
+                    impls.entry(named).or_default().push(block);
                 }
             }
-            impls
+            Arc::new(impls.into_iter().map(|(named, blocks)| (named, blocks.into())).collect())
+        });
+        namesakes.get(&def).cloned().unwrap_or_default()
+    }
+
+    /// The blanket impls, and those for foreign types, that bring a function of this name.
+    pub(super) fn extensions_with(&self, function: &str) -> Defs {
+        if self.functions_named(function).is_empty() {
+            return Defs::default();
+        }
+        self.caches.types.extensions.get_or(function.into(), || {
+            let owners = self.functions_named(function).iter().filter_map(|&def| self.defs[def].owner);
+            let traits = owners.clone().filter(|&owner| self.defs[owner].item.kind == ItemKind::Trait);
+            let of_foreign_traits = owners.filter(|&owner| self.implemented_trait(owner).is_none());
+            let blocks = traits.flat_map(|owner| self.impls_of_type(owner).to_vec()).chain(of_foreign_traits);
+            blocks.filter(|&block| self.implementing_type(block).is_none()).collect()
         })
     }
 
-    fn index_impl(&self, id: DefId, impls: &mut Impls) {
-        let own_trait = self.implemented_trait(id);
-        if let Some(own_trait) = own_trait {
-            impls.of_trait.entry(own_trait).or_default().push(id);
-        }
-        match self.header(id).self_ty {
-            Ty::Own(def, _) => impls.of_type.entry(def).or_default().push(id),
-            _ => {
-                for &member in &self.defs[own_trait.unwrap_or(id)].members {
-                    impls.extensions.entry(self.defs[member].name().clone()).or_default().push(id);
-                }
-            }
-        }
-    }
-
-    pub(crate) fn impls_of_type(&self, def: DefId) -> &[DefId] {
-        self.impls().of_type.get(&def).map_or(&[], Vec::as_slice)
-    }
-
-    pub(super) fn impls_of_trait(&self, def: DefId) -> &[DefId] {
-        self.impls().of_trait.get(&def).map_or(&[], Vec::as_slice)
-    }
-
-    pub(super) fn extensions_with(&self, function: &str) -> &[DefId] {
-        self.impls().extensions.get(function).map_or(&[], Vec::as_slice)
-    }
-
-    pub(super) fn functions_named(&self, name: &str) -> &[DefId] {
-        self.impls().functions.get(name).map_or(&[], Vec::as_slice)
+    pub(crate) fn functions_named(&self, name: &str) -> &[DefId] {
+        self.names().members.get(name).map_or(&[], Vec::as_slice)
     }
 
     pub(crate) fn structs_with(&self, field: &str) -> &[DefId] {
-        self.impls().structs.get(field).map_or(&[], Vec::as_slice)
+        self.names().structs.get(field).map_or(&[], Vec::as_slice)
     }
 
     /// The trait of the workspace that an impl block implements, or a trait itself.
@@ -101,6 +71,19 @@ impl Program {
         self.defs[owner].members.iter().copied().find(|&member| self.defs[member].name() == name)
     }
 
+    /// A type's method of a foreign trait, such as the `fmt` of `Display`.
+    pub(crate) fn trait_method(&self, def: DefId, of_trait: &str, name: &str) -> Option<FunctionId> {
+        self.trait_methods(def, of_trait, name).first().copied()
+    }
+
+    /// The same from each impl of a generic trait.
+    pub(crate) fn trait_methods(&self, def: DefId, of_trait: &str, name: &str) -> Vec<FunctionId> {
+        let blocks = self.impls_of_type(def);
+        let members = blocks.iter().filter_map(|&block| Some((block, self.member(block, name)?)));
+        let of_it = members.filter(|(block, _)| self.header(*block).trait_name.as_deref() == Some(of_trait));
+        of_it.map(|(_, member)| member.function()).collect()
+    }
+
     pub(super) fn with_supertraits(&self, traits: &[DefId]) -> Vec<DefId> {
         let (mut all, mut next) = (traits.to_vec(), 0);
         while let Some(&one) = all.get(next) {
@@ -113,26 +96,41 @@ impl Program {
         all
     }
 
-    /// An associated type of a struct or an enum, such as the `Target` that it dereferences to.
+    /// An associated type of a struct or an enum, such as the `Item` that it gives.
     pub(crate) fn associated_type(&self, def: DefId, name: &str) -> Option<Ty> {
-        // A type that a header needs while the index is being built stays unknown.
-        let alias = self.impls_so_far()?.of_type.get(&def)?.iter().find_map(|&block| self.member(block, name))?;
+        let alias = self.impls_of_type(def).iter().find_map(|&block| self.member(block, name))?;
         Some(self.type_of_def(alias, Vec::new()))
     }
+}
 
-    /// A type, then what a `.` looks through it to: its `Deref` target, or what a foreign wrapper holds.
-    pub(crate) fn receivers(&self, ty: &Ty) -> impl Iterator<Item = Ty> {
-        let inner = |outer: &Ty| match outer {
-            Ty::Own(def, arguments) => {
-                let target = self.associated_type(*def, "Target")?;
-                let held = arguments.first().filter(|_| matches!(target, Ty::Parameter(_)));
-                Some(held.unwrap_or(&target).bounded().clone())
-            }
-            Ty::Foreign(_, arguments) => {
-                arguments.iter().map(Ty::bounded).find(|held| matches!(held, Ty::Own(..) | Ty::Dyn(_))).cloned()
-            }
-            _ => None,
-        };
-        std::iter::successors(Some(ty.bounded().clone()), inner).take(4)
-    }
+/// Whether the language calls a trait's methods with no word of them: in an operator, a loop, a `?` or a format string.
+pub fn is_called_implicitly(of_trait: &str) -> bool {
+    let operator = of_trait.strip_suffix("Assign").or(of_trait.strip_suffix("Mut")).unwrap_or(of_trait);
+    matches!(
+        operator,
+        "Add"
+            | "Sub"
+            | "Mul"
+            | "Div"
+            | "Rem"
+            | "BitAnd"
+            | "BitOr"
+            | "BitXor"
+            | "Shl"
+            | "Shr"
+            | "Neg"
+            | "Not"
+            | "Index"
+            | "Deref"
+            | "PartialEq"
+            | "PartialOrd"
+            | "From"
+            | "TryFrom"
+            | "FromStr"
+            | "Display"
+            | "Debug"
+            | "Iterator"
+            | "IntoIterator"
+            | "Stream"
+    )
 }

@@ -1,45 +1,21 @@
 //! Which functions a method call may run, and what it gives.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
+use ruling_ir::{Certainty, FunctionId, TypeId, Version};
 use smol_str::SmolStr;
 
-use super::library::{function_result, is_common};
-use super::{Chain, Substitution, Ty};
-use crate::body::Instance;
+use super::{Substitution, Ty};
+use crate::library::LIBRARY;
 use crate::program::{DefId, Program};
 use crate::syntax::ItemKind;
 
-#[derive(Clone, Debug)]
-pub enum Callee {
-    /// Never empty. For a trait object or a generic: the trait's declaration, then every implementation.
-    Own(Rc<[Instance]>, Certainty),
-    Foreign(Chain),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Certainty {
-    Resolved,
-    /// The receiver's type is unknown, and only one type or trait has a method of this name.
-    ByName,
-}
-
-impl Callee {
-    pub fn instances(&self) -> &[Instance] {
-        if let Self::Own(instances, _) = self { instances } else { &[] }
-    }
-
-    pub fn is_uncertain(&self) -> bool {
-        match self {
-            Self::Own(_, certainty) => *certainty == Certainty::ByName,
-            Self::Foreign(chain) => chain.is_guessed(),
-        }
-    }
-}
+/// Several are alternatives under different `cfg`s, or impls of one generic trait.
+pub type Functions = Arc<[FunctionId]>;
 
 impl Program {
     /// `None` when the method is not one of the workspace.
-    pub(crate) fn method(&self, receiver: &Ty, name: &SmolStr, arguments: usize) -> Option<Callee> {
+    pub(crate) fn method(&self, receiver: &Ty, name: &SmolStr, arguments: usize) -> Option<(Functions, Certainty)> {
         if self.functions_named(name).is_empty() {
             return None;
         }
@@ -48,14 +24,13 @@ impl Program {
             signature.has_receiver() && signature.parameters.len() == arguments + 1
         };
         if receiver.is_unknown() {
-            return self.method_by_name(name, fits);
+            let by_name = || self.method_by_name(name, fits);
+            return Some((self.caches.types.by_name.get_or((name.clone(), arguments), by_name)?, Certainty::ByName));
         }
-        let receiver = &self.dispatched_as(receiver, name).unwrap_or_else(|| receiver.clone());
-        let is_wrapped = matches!(receiver.bounded(), Ty::Foreign(..));
-        let receivers = self.receivers(receiver).take(if is_wrapped && is_common(name) { 1 } else { usize::MAX });
-        let found =
-            receivers.map(|ty| self.associated(&ty, name)).find(|found| found.first().is_some_and(|one| fits(one.def)));
-        found.map(|instances| Callee::Own(instances, Certainty::Resolved))
+        let held = receiver.held().filter(|_| !LIBRARY.is_common(name));
+        let types = [self.dispatched_as(receiver, name), Some(receiver.clone()), held.cloned()];
+        let mut found = types.iter().flatten().map(|ty| self.associated(ty, name));
+        Some((found.find(|found| found.first().is_some_and(|&one| fits(DefId::of(one))))?, Certainty::Resolved))
     }
 
     /// `#[enum_dispatch]` makes an enum stand for every implementation of a trait.
@@ -67,67 +42,102 @@ impl Program {
         owners.find(|&owner| is_marked(owner)).map(|owner| self.type_of_def(owner, Vec::new()))
     }
 
-    fn method_by_name(&self, name: &SmolStr, fits: impl Fn(DefId) -> bool) -> Option<Callee> {
-        let candidates = self.functions_named(name).iter().filter(|&&def| !is_common(name) && fits(def));
+    fn method_by_name(&self, name: &SmolStr, fits: impl Fn(DefId) -> bool) -> Option<Functions> {
+        let candidates = self.functions_named(name).iter().filter(|&&def| !LIBRARY.is_common(name) && fits(def));
         let mut homes = candidates.filter_map(|&def| {
             let owner = self.defs[def].owner?;
             Some(self.implemented_trait(owner).or(self.implementing_type(owner)).unwrap_or(owner))
         });
         let home = homes.next().filter(|&first| homes.all(|other| other == first))?;
-        let instances = self.associated(&self.type_of_def(home, Vec::new()), name);
-        (!instances.is_empty()).then_some(Callee::Own(instances, Certainty::ByName))
+        Some(self.associated(&self.type_of_def(home, Vec::new()), name)).filter(|found| !found.is_empty())
     }
 
     /// The functions or constants of this name that a type has.
-    pub(crate) fn associated(&self, ty: &Ty, name: &SmolStr) -> Rc<[Instance]> {
-        let own: Rc<[Instance]> = match ty.bounded() {
+    pub(crate) fn associated(&self, ty: &Ty, name: &SmolStr) -> Functions {
+        let own: Functions = match ty.bounded() {
             Ty::Own(def, _) => self.caches.types.dispatch.get_or((*def, name.clone()), || {
-                let blocks = self.impls_of_type(*def).iter().copied();
                 let (inherent, traits): (Vec<_>, Vec<_>) =
-                    blocks.partition(|&block| self.header(block).trait_name.is_none());
+                    self.impls_of_type(*def).iter().partition(|&&block| self.header(block).trait_name.is_none());
                 let in_blocks =
-                    |blocks: Vec<DefId>| Rc::from_iter(blocks.into_iter().flat_map(|block| self.in_impl(block, name)));
+                    |blocks: Vec<DefId>| Arc::from_iter(blocks.into_iter().flat_map(|block| self.in_impl(block, name)));
                 Some(in_blocks(inherent)).filter(|found| !found.is_empty()).unwrap_or_else(|| in_blocks(traits))
             }),
-            Ty::Dyn(traits) => {
-                let declared =
-                    self.with_supertraits(traits).into_iter().find_map(|one| Some((one, self.member(one, name)?)));
-                declared.map(|(one, def)| self.implementations(one, def)).unwrap_or_default()
-            }
-            _ => Rc::default(),
+            Ty::Dyn(traits) => match self.with_supertraits(traits).into_iter().find_map(|one| self.member(one, name)) {
+                Some(declared) if self.defs[declared].item.kind == ItemKind::Function => [declared.dispatcher()].into(),
+                declared => declared.map(|declared| self.implementations_of(declared)).unwrap_or_default(),
+            },
+            _ => Arc::default(),
         };
         if !own.is_empty() {
             return own;
         }
-        let blocks = self.extensions_with(name).iter().filter(|&&block| self.extends(block, ty, name));
-        let on = if let Ty::Own(def, _) = ty.bounded() { Some(*def) } else { None };
-        blocks.flat_map(|&block| self.in_impl(block, name)).map(|instance| Instance { on, ..instance }).collect()
+        let blocks = self.extensions_with(name);
+        let version = if let Ty::Own(def, _) = ty.bounded() { Version::For(TypeId(def.0)) } else { Version::Written };
+        let found =
+            blocks.iter().filter(|&&block| self.extends(block, ty, name)).flat_map(|&block| self.in_impl(block, name));
+        found.map(|function| FunctionId { version, ..function }).collect()
     }
 
-    /// The `From` and `TryFrom` of a type that take a value of the type `from`.
-    pub(crate) fn conversions(&self, from: &Ty, to: DefId) -> Vec<Instance> {
-        let all = ["from", "try_from"].map(|name| self.associated(&Ty::Own(to, Rc::new([])), &name.into())).concat();
-        all.into_iter()
-            .filter(|one| self.signature(one.def).parameters.first().is_some_and(|taken| taken.ty.is_like(from)))
-            .collect()
+    /// The `From` and `TryFrom` of the workspace that may turn one type into another. Either may be unknown.
+    pub(crate) fn conversions(&self, from: &Ty, to: &Ty) -> Vec<FunctionId> {
+        let named = match (to.bounded(), from.bounded()) {
+            (Ty::Own(def, _), _) | (_, Ty::Own(def, _)) => *def,
+            _ => return Vec::new(),
+        };
+        let all = self.caches.types.conversions.get_or(named, || {
+            let blocks = self.blocks_naming(self.defs[named].name()).into_iter();
+            let blocks =
+                blocks.filter(|&block| matches!(self.header(block).trait_name.as_deref(), Some("From" | "TryFrom")));
+            blocks
+                .filter_map(|block| Some((block, self.member(block, "from").or(self.member(block, "try_from"))?)))
+                .collect()
+        });
+        let fits =
+            |declared: &Ty, actual: &Ty| actual.is_unknown() || declared.is_unknown() || declared.is_like(actual);
+        let converts = |&&(block, function): &&(DefId, DefId)| {
+            let (makes, signature) = (&self.header(block).self_ty, self.signature(function));
+            let takes = signature.parameters.first().map(|taken| &taken.ty);
+            fits(makes, to) && takes.is_some_and(|takes| fits(takes, from) && (!to.is_unknown() || takes.is_like(from)))
+        };
+        all.iter().filter(converts).map(|found| found.1.function()).collect()
     }
 
-    fn implementations(&self, of_trait: DefId, declared: DefId) -> Rc<[Instance]> {
-        let name = self.defs[declared].name();
+    /// A trait's function or constant, then each that overrides it.
+    pub(crate) fn implementations_of(&self, declared: DefId) -> Functions {
+        let (Some(of_trait), name) = (self.defs[declared].owner, self.defs[declared].name()) else {
+            return Arc::default();
+        };
         self.caches.types.dispatch.get_or((of_trait, name.clone()), || {
-            let overriding = self.impls_of_trait(of_trait).iter().filter_map(|&block| self.member(block, name));
-            [declared].into_iter().chain(overriding).map(Instance::of).collect()
+            let blocks = self.impls_of_type(of_trait);
+            [declared]
+                .into_iter()
+                .chain(blocks.iter().filter_map(|&block| self.member(block, name)))
+                .map(DefId::function)
+                .collect()
         })
     }
 
+    /// The function that stands for all implementations of this one's trait method.
+    pub(crate) fn dispatcher_of(&self, function: FunctionId) -> Option<FunctionId> {
+        let def = Some(&self.defs[DefId::of(function)]).filter(|def| def.item.kind == ItemKind::Function)?;
+        let declared = self.member(self.implemented_trait(def.owner?)?, def.name())?;
+        (function.version != Version::Dispatch).then(|| declared.dispatcher())
+    }
+
+    pub(crate) fn has_body(&self, function: FunctionId) -> bool {
+        let def = DefId::of(function);
+        self.defs[def].has_code() || (function.version == Version::Dispatch && self.implementations_of(def).len() > 1)
+    }
+
     /// What an impl block defines under a name, or else takes over from its trait.
-    fn in_impl(&self, block: DefId, name: &str) -> Vec<Instance> {
+    fn in_impl(&self, block: DefId, name: &str) -> Vec<FunctionId> {
         let defined = self.defs[block].members.iter().filter(|&&member| self.defs[member].name() == name);
         let defined = defined.filter(|&&member| self.defs[member].item.kind != ItemKind::Alias);
-        let mut found: Vec<_> = defined.copied().map(Instance::of).collect();
+        let mut found: Vec<_> = defined.map(|member| member.function()).collect();
         if found.is_empty() {
             let inherited = self.implemented_trait(block).and_then(|own| self.member(own, name));
-            found.extend(inherited.map(|def| Instance { def, on: self.implementing_type(block) }));
+            let version = self.implementing_type(block).map_or(Version::Written, |def| Version::For(TypeId(def.0)));
+            found.extend(inherited.map(|def| FunctionId { version, ..def.function() }));
         }
         found
     }
@@ -141,14 +151,19 @@ impl Program {
                 .iter()
                 .all(|&one| self.impls_of_type(*def).iter().any(|&other| self.implemented_trait(other) == Some(one))),
             (Ty::Dyn(_), _) => false,
-            _ if matches!(header.self_ty, Ty::Parameter(_)) => !is_common(method),
+            _ if matches!(header.self_ty, Ty::Parameter(_)) => !LIBRARY.is_common(method),
             (Ty::Foreign(needed, _), Ty::Foreign(had, _)) => {
                 let (needed, had) = (needed.names(), had.names());
                 let mut from_type = had.iter().skip_while(|&name| Some(name) != needed.last());
                 // A constructor or a builder may follow the type's name. After more, the value is something else.
-                had.contains(&needed[0]) && from_type.next().is_some() && (from_type.count() <= 1 || !is_common(method))
+                had.contains(&needed[0])
+                    && from_type.next().is_some()
+                    && (from_type.count() <= 1 || !LIBRARY.is_common(method))
             }
-            (Ty::Text, Ty::Text) | (Ty::Many(_), Ty::Many(_)) | (Ty::Map(_), Ty::Map(_)) => true,
+            (Ty::Text, Ty::Text)
+            | (Ty::Many(_), Ty::Many(_))
+            | (Ty::Map(_), Ty::Map(_))
+            | (Ty::Channel(_), Ty::Channel(_)) => true,
             _ => false,
         }
     }
@@ -166,17 +181,5 @@ impl Program {
             .zip(arguments)
             .for_each(|(parameter, actual)| parameter.ty.unify(actual, &mut known));
         known
-    }
-
-    pub(crate) fn call_result(&self, callee: &Callee, on: &Ty, written: &[Ty], arguments: &[Ty]) -> Ty {
-        match callee {
-            Callee::Own(instances, _) => {
-                let def = instances[0].def;
-                self.signature(def).output.substitute(&self.call_generics(def, on, written, arguments))
-            }
-            // A derived or foreign trait's function on a type of the workspace makes one: `default`, `parse`.
-            Callee::Foreign(_) if matches!(on, Ty::Own(..)) => on.clone(),
-            Callee::Foreign(chain) => function_result(chain, written, arguments),
-        }
     }
 }

@@ -3,27 +3,24 @@
 //! Wrappers are erased: `Arc<Mutex<Option<Client>>>` is `Client`, and `lock` or `unwrap` leave a type as it is.
 //! So an unfamiliar wrapper method costs nothing, and no layer can be miscounted.
 
-mod chain;
 mod declarations;
 mod impls;
-mod library;
 mod methods;
-mod twins;
+mod records;
 mod written;
 
-use std::cell::{Cell, OnceCell};
-use std::rc::Rc;
+use std::sync::Arc;
 
-pub(crate) use chain::{Chain, Origin};
-pub(crate) use declarations::{Field, Passing, Shape, Signature};
-pub(crate) use library::{
-    Method, handles_error, joins_futures, makes_callback, makes_pair, makes_shared, names_shared, passes_argument,
-};
-pub(crate) use methods::{Callee, Certainty};
+pub(crate) use declarations::Parameter;
+pub(crate) use impls::is_called_implicitly;
+pub(crate) use methods::Functions;
+use ruling_ir::{Chain, Kind, Shown, TypeId, View};
 use smol_str::SmolStr;
-pub(crate) use written::{TypeScope, names_of};
+pub(crate) use written::{Declared, TypeScope, known_type, names_of};
 
-use crate::program::{DefId, Memo};
+use crate::index::Defs;
+use crate::memo::Memo;
+use crate::program::DefId;
 
 #[derive(Clone, Debug, Default)]
 pub enum Ty {
@@ -33,19 +30,21 @@ pub enum Ty {
     Scalar,
     Text,
     /// A struct or an enum of the workspace.
-    Own(DefId, Rc<[Ty]>),
+    Own(DefId, Arc<[Ty]>),
     /// Any type that implements these traits of the workspace.
-    Dyn(Rc<[DefId]>),
+    Dyn(Arc<[DefId]>),
     /// A generic parameter, and what its bounds say of it.
-    Parameter(Rc<(SmolStr, Ty)>),
-    Tuple(Rc<[Ty]>),
-    /// The parameters, then the result.
-    Function(Rc<[Ty]>),
-    /// A collection, an iterator, a stream or a channel's end.
-    Many(Rc<Ty>),
+    Parameter(Arc<(SmolStr, Ty)>),
+    Tuple(Arc<[Ty]>),
+    /// The parameters, then the result; and a bit for each parameter that is a mutable reference.
+    Function(Arc<[Ty]>, u8),
+    /// A collection, an iterator or a stream.
+    Many(Arc<Ty>),
+    /// Either end.
+    Channel(Arc<Ty>),
     /// A key and a value.
-    Map(Rc<[Ty]>),
-    Foreign(Chain, Rc<[Ty]>),
+    Map(Arc<[Ty]>),
+    Foreign(Chain, Arc<[Ty]>),
 }
 
 /// Types nested deeper than this are unknown.
@@ -55,11 +54,11 @@ pub type Substitution = Vec<(SmolStr, Ty)>;
 
 impl Ty {
     pub fn many(element: Ty) -> Self {
-        Self::Many(Rc::new(element))
+        Self::Many(Arc::new(element))
     }
 
     pub fn parameter(name: &str, bound: Ty) -> Self {
-        Self::Parameter(Rc::new((name.into(), bound)))
+        Self::Parameter(Arc::new((name.into(), bound)))
     }
 
     /// A generic parameter as its bounds describe it.
@@ -77,25 +76,46 @@ impl Ty {
         }
     }
 
+    pub fn kind(&self) -> Kind {
+        match self.bounded() {
+            Self::Scalar => Kind::Scalar,
+            Self::Text => Kind::Text,
+            Self::Function(..) => Kind::Function,
+            Self::Own(def, _) => Kind::Record(TypeId(def.0)),
+            // Bytes can be text.
+            Self::Many(element) | Self::Channel(element) => {
+                Some(element.kind()).filter(|&kind| kind != Kind::Scalar).unwrap_or_default()
+            }
+            _ => Kind::Unknown,
+        }
+    }
+
+    /// The type of the workspace that a foreign wrapper holds, and may lead to.
+    pub fn held(&self) -> Option<&Ty> {
+        let Self::Foreign(_, arguments) = self.bounded() else { return None };
+        arguments.iter().map(Ty::bounded).find(|held| matches!(held, Self::Own(..) | Self::Dyn(_)))
+    }
+
     /// Whether two types may be the same. Foreign ones are told apart only by their crate.
     pub fn is_like(&self, other: &Ty) -> bool {
         match (self.bounded(), other.bounded()) {
             (Self::Own(one, _), Self::Own(other, _)) => one == other,
-            (Self::Foreign(one, _), Self::Foreign(other, _)) => one.names()[0] == other.names()[0],
+            (Self::Foreign(one, _), Self::Foreign(other, _)) => one.backward().last() == other.backward().last(),
             (Self::Many(one), Self::Many(other)) => one.is_like(other),
             (one, other) => std::mem::discriminant(one) == std::mem::discriminant(other) && !one.is_unknown(),
         }
     }
 
     pub fn or(self, other: Ty) -> Ty {
-        let is_vague = self.is_unknown() || matches!(&self, Self::Many(element) if element.is_unknown());
+        let is_vague =
+            self.is_unknown() || matches!(&self, Self::Many(element) | Self::Channel(element) if element.is_unknown());
         if is_vague && !other.is_unknown() { other } else { self }
     }
 
     /// What indexing or a lookup gives.
     pub fn element(&self) -> Ty {
         match self.bounded() {
-            Self::Many(element) => Ty::clone(element),
+            Self::Many(element) | Self::Channel(element) => Ty::clone(element),
             Self::Map(pair) => pair[1].clone(),
             other => other.clone(),
         }
@@ -104,7 +124,7 @@ impl Ty {
     /// What a loop gives.
     pub fn item(&self) -> Ty {
         match self.bounded() {
-            Self::Map(pair) => Self::Tuple(Rc::clone(pair)),
+            Self::Map(pair) => Self::Tuple(Arc::clone(pair)),
             other => other.element(),
         }
     }
@@ -112,7 +132,7 @@ impl Ty {
     /// What calling it gives. Anything but a function, such as a signal, gives itself.
     pub fn called(&self) -> Ty {
         match self.bounded() {
-            Self::Function(parts) => parts.last().cloned().unwrap_or_default(),
+            Self::Function(parts, _) => parts.last().cloned().unwrap_or_default(),
             _ => self.clone(),
         }
     }
@@ -129,10 +149,12 @@ impl Ty {
                 known.push((parameter.0.clone(), actual.clone()));
                 parameter.1.unify_within(actual, known, depth);
             }
-            (Self::Many(one), Self::Many(other)) => one.unify_within(other, known, depth),
+            (Self::Many(one) | Self::Channel(one), Self::Many(other) | Self::Channel(other)) => {
+                one.unify_within(other, known, depth)
+            }
             (Self::Own(_, ones), Self::Own(_, others))
             | (Self::Tuple(ones), Self::Tuple(others))
-            | (Self::Function(ones), Self::Function(others))
+            | (Self::Function(ones, _), Self::Function(others, _))
             | (Self::Map(ones), Self::Map(others)) => {
                 ones.iter().zip(others.iter()).for_each(|(one, other)| one.unify_within(other, known, depth));
             }
@@ -156,7 +178,8 @@ impl Ty {
             }
             Self::Own(def, parts) => Self::Own(*def, all(parts)),
             Self::Tuple(parts) => Self::Tuple(all(parts)),
-            Self::Function(parts) => Self::Function(all(parts)),
+            Self::Function(parts, lent) => Self::Function(all(parts), *lent),
+            Self::Channel(element) => Self::Channel(Arc::new(element.substitute_within(known, depth))),
             Self::Map(parts) => Self::Map(all(parts)),
             Self::Many(element) => Self::many(element.substitute_within(known, depth)),
             Self::Foreign(chain, parts) => Self::Foreign(chain.clone(), all(parts)),
@@ -167,12 +190,15 @@ impl Ty {
 
 #[derive(Default)]
 pub struct TypeCaches {
-    signatures: Memo<DefId, Rc<Signature>>,
-    layouts: Memo<DefId, Rc<declarations::Layout>>,
-    headers: Memo<DefId, Rc<declarations::Header>>,
-    aliases: Memo<DefId, (Vec<SmolStr>, Ty)>,
-    dispatch: Memo<(DefId, SmolStr), Rc<[crate::body::Instance]>>,
-    impls: OnceCell<impls::Impls>,
-    is_indexing: Cell<bool>,
-    repeats: OnceCell<twins::Repeats>,
+    signatures: Memo<DefId, Arc<declarations::Signature>>,
+    layouts: Memo<DefId, Arc<declarations::Layout>>,
+    headers: Memo<DefId, Arc<declarations::Header>>,
+    aliases: Memo<DefId, (Vec<SmolStr>, Declared)>,
+    dispatch: Memo<(DefId, SmolStr), Functions>,
+    by_name: Memo<(SmolStr, usize), Option<Functions>>,
+    /// Each `From` or `TryFrom` that names a type, with its function.
+    conversions: Memo<DefId, Arc<[(DefId, DefId)]>>,
+    impls: Memo<SmolStr, impls::Impls>,
+    extensions: Memo<SmolStr, Defs>,
+    views: Memo<(DefId, View), Shown>,
 }

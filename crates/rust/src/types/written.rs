@@ -1,18 +1,19 @@
 //! Types as the source writes them.
 
-use std::rc::Rc;
+use std::cell::RefCell;
+use std::sync::Arc;
 
+use ruling_ir::{Chain, Sharing};
 use smol_str::SmolStr;
 use syn::ext::IdentExt;
 use syn::{GenericArgument, PathArguments, Type, TypeParamBound};
 
-use super::library::known_type;
-use super::{Chain, Substitution, Ty};
+use super::{Substitution, Ty};
+use crate::library::{Family, LIBRARY};
 use crate::program::{DefId, ModuleId, Namespace, Program, Resolution};
 use crate::syntax::ItemKind;
 
 /// What the names in a written type mean.
-#[derive(Clone)]
 pub struct TypeScope<'p> {
     pub program: &'p Program,
     pub module: ModuleId,
@@ -20,6 +21,47 @@ pub struct TypeScope<'p> {
     pub owner: Option<DefId>,
     /// `Self` is among them.
     pub generics: Substitution,
+    /// False while an impl block's header is read, since associated types are found through those.
+    has_projections: bool,
+    /// What has been erased from the type that is being read.
+    erased: RefCell<Declared>,
+}
+
+/// A type with what its wrappers say.
+#[derive(Clone, Default)]
+pub struct Declared {
+    pub ty: Ty,
+    pub sharing: Option<Sharing>,
+    /// Whether it is or holds a mutable reference.
+    pub borrows: bool,
+    /// The error of a `Result`.
+    pub error: Ty,
+}
+
+impl Declared {
+    /// A handle behind another stays a handle when the outer one is opened.
+    fn share(&mut self, sharing: Option<Sharing>) {
+        self.sharing = if self.sharing.is_some() && sharing.is_some() {
+            Some(Sharing::Connected)
+        } else {
+            self.sharing.or(sharing)
+        };
+    }
+}
+
+/// What a foreign type is to the search, if a row says.
+pub fn known_type(path: &[impl AsRef<str>], arguments: &[Ty]) -> Option<Ty> {
+    let argument = |index: usize| arguments.get(index).cloned().unwrap_or_default();
+    Some(match LIBRARY.type_row(path)?.family {
+        Family::Text => Ty::Text,
+        Family::Number => Ty::Scalar,
+        Family::List => Ty::many(argument(0)),
+        Family::Channel if arguments.len() == 1 => Ty::Channel(Arc::new(argument(0))),
+        Family::Map => Ty::Map(Arc::new([argument(0), argument(1)])),
+        Family::Function => Ty::Function(Arc::new([argument(0), argument(1)]), 0),
+        Family::Wrapper | Family::Guard => argument(0),
+        Family::Channel | Family::Environment | Family::Marker | Family::View => return None,
+    })
 }
 
 pub fn names_of(path: &syn::Path) -> Vec<SmolStr> {
@@ -51,11 +93,23 @@ impl TypeScope<'_> {
         names
     }
 
+    pub fn without_projections(self) -> Self {
+        Self { has_projections: false, ..self }
+    }
+
+    pub fn declared(&self, written: &Type) -> Declared {
+        let outer = self.erased.take();
+        let ty = self.ty(written);
+        Declared { ty, ..self.erased.replace(outer) }
+    }
+
     pub fn ty(&self, written: &Type) -> Ty {
         match written {
-            Type::Reference(syn::TypeReference { elem, .. })
-            | Type::Ptr(syn::TypePtr { elem, .. })
-            | Type::Paren(syn::TypeParen { elem, .. }) => self.ty(elem),
+            Type::Reference(reference) => {
+                self.erased.borrow_mut().borrows |= reference.mutability.is_some();
+                self.ty(&reference.elem)
+            }
+            Type::Ptr(syn::TypePtr { elem, .. }) | Type::Paren(syn::TypeParen { elem, .. }) => self.ty(elem),
             Type::Slice(syn::TypeSlice { elem, .. }) | Type::Array(syn::TypeArray { elem, .. }) => {
                 Ty::many(self.ty(elem))
             }
@@ -72,12 +126,13 @@ impl TypeScope<'_> {
         }
     }
 
-    pub fn output(&self, output: &syn::ReturnType) -> Ty {
-        if let syn::ReturnType::Type(_, written) = output { self.ty(written) } else { Ty::Scalar }
-    }
-
     fn function<'a>(&self, inputs: impl Iterator<Item = &'a syn::NamedArg>, output: &syn::ReturnType) -> Ty {
-        Ty::Function(inputs.map(|input| self.ty(&input.ty)).chain([self.output(output)]).collect())
+        let inputs: Vec<_> = inputs.map(|input| self.declared(&input.ty)).collect();
+        let lent =
+            inputs.iter().zip(0..u8::BITS).fold(0, |lent, (input, index)| lent | u8::from(input.borrows) << index);
+        let output =
+            if let syn::ReturnType::Type(_, written) = output { self.declared(written).ty } else { Ty::Scalar };
+        Ty::Function(inputs.into_iter().map(|input| input.ty).chain([output]).collect(), lent)
     }
 
     /// The type arguments on any segment of a path, with those given by name, as in `Item = T`.
@@ -102,10 +157,27 @@ impl TypeScope<'_> {
             return path[1..].iter().fold(generic.clone(), |ty, name| self.associated(&ty, name));
         }
         match self.program.resolve(self.module, path, Namespace::Types).into_iter().next() {
-            Some(Resolution::Def(def)) => self.program.type_of_def(def, arguments),
+            Some(Resolution::Def(def)) => {
+                let (declared, mut erased) = (self.program.declared_by(def, arguments), self.erased.borrow_mut());
+                erased.share(declared.sharing);
+                (erased.borrows, erased.error) =
+                    (erased.borrows || declared.borrows, declared.error.or(erased.error.clone()));
+                declared.ty
+            }
             Some(Resolution::Foreign(path)) => {
-                let known = path.last().and_then(|name| known_type(name, &arguments));
-                known.unwrap_or_else(|| Ty::Foreign(Chain::of_path(&path), arguments.into()))
+                if let Some(row) = LIBRARY.type_row(&path) {
+                    let (mut erased, is_channel) = (self.erased.borrow_mut(), row.family == Family::Channel);
+                    erased.share(row.is_shared.then_some(if is_channel {
+                        Sharing::Connected
+                    } else {
+                        Sharing::Shared
+                    }));
+                    erased.borrows |= row.family == Family::Guard;
+                    if path.last().is_some_and(|name| name == "Result") {
+                        erased.error = arguments.get(1).cloned().unwrap_or_default();
+                    }
+                }
+                known_type(&path, &arguments).unwrap_or_else(|| Ty::Foreign(Chain::of_path(&path), arguments.into()))
             }
             _ => Ty::Unknown,
         }
@@ -118,6 +190,7 @@ impl TypeScope<'_> {
     fn associated(&self, ty: &Ty, name: &str) -> Ty {
         let program = self.program;
         let owners = match ty.bounded() {
+            _ if !self.has_projections => Vec::new(),
             Ty::Dyn(traits) => program.with_supertraits(traits),
             Ty::Own(def, _)
                 if !self.is_self(*def) || self.owner.and_then(|owner| program.member(owner, name)).is_none() =>
@@ -140,11 +213,10 @@ impl TypeScope<'_> {
             let argument = || self.arguments(path).pop().unwrap_or_default();
             match self.program.resolve(self.module, &names_of(path), Namespace::Types).into_iter().next() {
                 Some(Resolution::Def(def)) => own.push(def),
-                Some(Resolution::Foreign(path)) => match path.last().map_or("", SmolStr::as_str) {
-                    "Future" | "Into" | "AsRef" | "AsMut" | "Borrow" | "Deref" => described = argument(),
-                    "Iterator" | "IntoIterator" | "Stream" => described = Ty::many(argument()),
-                    "Send" | "Sync" | "Sized" | "Unpin" | "Clone" | "Copy" | "Debug" | "Default" | "Display"
-                    | "Any" => {}
+                Some(Resolution::Foreign(path)) => match LIBRARY.type_row(&path).map(|row| row.family) {
+                    Some(Family::Wrapper) => described = argument(),
+                    Some(Family::List) => described = Ty::many(argument()),
+                    Some(Family::Marker | Family::View) => {}
                     _ => foreign.extend(path),
                 },
                 _ => {}
@@ -152,7 +224,7 @@ impl TypeScope<'_> {
         }
         match (own.is_empty(), foreign.is_empty()) {
             (false, _) => Ty::Dyn(own.into()),
-            (_, false) => described.or(Ty::Foreign(Chain::of_path(&foreign), Rc::new([]))),
+            (_, false) => described.or(Ty::Foreign(Chain::of_path(&foreign), Arc::new([]))),
             _ => described,
         }
     }
@@ -163,27 +235,47 @@ impl Program {
     pub(crate) fn type_scope(&self, def: DefId) -> TypeScope<'_> {
         let def = &self.defs[def];
         let generics = def.owner.map(|owner| self.header(owner).generics.clone()).unwrap_or_default();
-        TypeScope { program: self, module: def.scope, owner: def.owner, generics }
-    }
-
-    pub(crate) fn type_of_def(&self, def: DefId, arguments: Vec<Ty>) -> Ty {
-        match self.defs[def].item.kind {
-            ItemKind::Struct | ItemKind::Enum => Ty::Own(def, arguments.into()),
-            ItemKind::Trait => Ty::Dyn(Rc::new([def])),
-            ItemKind::Alias => {
-                let (parameters, ty) =
-                    self.caches.types.aliases.get_or_cycle(def, || self.alias(def).unwrap_or_default());
-                ty.substitute(&parameters.into_iter().zip(arguments).collect())
-            }
-            _ => Ty::Unknown,
+        TypeScope {
+            program: self,
+            module: def.scope,
+            owner: def.owner,
+            generics,
+            has_projections: true,
+            erased: RefCell::default(),
         }
     }
 
-    fn alias(&self, def: DefId) -> Option<(Vec<SmolStr>, Ty)> {
-        let (item, mut scope) = (&self.defs[def].item, self.type_scope(def));
+    pub(crate) fn type_of_def(&self, def: DefId, arguments: Vec<Ty>) -> Ty {
+        self.declared_by(def, arguments).ty
+    }
+
+    fn declared_by(&self, def: DefId, arguments: Vec<Ty>) -> Declared {
+        let ty = match self.defs[def].item.kind {
+            ItemKind::Struct | ItemKind::Enum => Ty::Own(def, arguments.into()),
+            ItemKind::Trait => Ty::Dyn(Arc::new([def])),
+            ItemKind::Alias => {
+                let alias = self.caches.types.aliases.get_or_cycle(def, || self.alias(def).unwrap_or_default());
+                let (parameters, declared) = alias.unwrap_or_default();
+                let known = parameters.into_iter().zip(arguments).collect();
+                return Declared {
+                    ty: declared.ty.substitute(&known),
+                    error: declared.error.substitute(&known),
+                    ..declared
+                };
+            }
+            _ => Ty::Unknown,
+        };
+        Declared { ty, ..Declared::default() }
+    }
+
+    fn alias(&self, def: DefId) -> Option<(Vec<SmolStr>, Declared)> {
+        let (item, scope) = (&self.defs[def].item, self.type_scope(def));
+        // A header may name it.
+        let mut scope = if self.defs[def].owner.is_none() { scope.without_projections() } else { scope };
         let alias: syn::TraitItemType =
             syn::parse_str(self.defs[def].text(&(item.header.start..item.whole.end))).ok()?;
         let parameters = scope.declare(&alias.generics);
-        Some((parameters, alias.default.map_or_else(|| scope.bounds(&alias.bounds), |(_, ty)| scope.ty(&ty))))
+        let bounded = || Declared { ty: scope.bounds(&alias.bounds), ..Declared::default() };
+        Some((parameters, alias.default.as_ref().map_or_else(bounded, |(_, ty)| scope.declared(ty))))
     }
 }

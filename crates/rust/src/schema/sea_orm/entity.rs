@@ -2,13 +2,15 @@
 
 use heck::ToSnakeCase;
 use quote::ToTokens;
+use ruling_ir::FrontEnd;
 use ruling_sql::{Column, Name, ValueKind};
 use syn::ext::IdentExt;
 
 use crate::program::{DefId, Program};
+use crate::syntax::without_test_code;
 
 fn parsed(program: &Program, def: DefId) -> Option<syn::DeriveInput> {
-    syn::parse_str(program.defs[def].whole_text()).ok()
+    syn::parse_str(&without_test_code(program.defs[def].whole_text())).ok()
 }
 
 /// What `Enum::Variant` is called in the database. `Table` is named after its enum.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use ruling_ir::FrontEnd;
 use ruling_source::Place;
 use ruling_sql::{Column, Evidence, Name, ValueKind};
 use rustc_hash::FxHashMap;
@@ -30,7 +31,7 @@ pub struct Reader<'p> {
 
 impl<'p> Reader<'p> {
     pub fn of(program: &'p Program, def: DefId, given: FxHashMap<SmolStr, Vec<Column>>) -> Option<Self> {
-        let tokens = Tokens::new(program.defs[def].code.text(), program.defs[def].item.body.clone()?).ok()?;
+        let tokens = Tokens::of_product(program.defs[def].code.text(), program.defs[def].item.body.clone()?).ok()?;
         let mut bindings: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for at in tokens.all().filter(|&at| matches!(tokens.text(at), "let" | "for")) {
             let (opener, closer) = if tokens.text(at) == "let" { ("=", ";") } else { ("in", "{") };

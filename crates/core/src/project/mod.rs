@@ -1,0 +1,159 @@
+//! Reads the files that the lints judge, on all threads.
+
+mod scope;
+
+use std::collections::BTreeSet;
+use std::io::Read;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use ruling_rust::{Program, RustFile};
+use ruling_source::{SourceFile, Tree, Unread, decode, path};
+use rustc_hash::FxHashMap;
+
+use crate::exceptions;
+use crate::settings::Settings;
+pub use scope::Scope;
+
+const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// Parsing is about fifty times slower than reading. Up to this much Rust, all of it is parsed to find faults.
+const PARSE_ALL_BELOW_BYTES: usize = 256 << 10;
+
+#[derive(Default)]
+pub struct Project {
+    pub sql: Vec<Arc<SourceFile>>,
+    pub rust: Vec<Arc<RustFile>>,
+    /// The Rust files that are not kept, since none of them concerns a lint.
+    pub passed_over: usize,
+    pub manifests: Vec<Arc<SourceFile>>,
+    pub unread: Vec<Unread>,
+    /// Files past the size limit. Their text is not kept.
+    pub too_large: Vec<String>,
+}
+
+enum Input {
+    Sql(Arc<SourceFile>),
+    Rust(Arc<RustFile>),
+    Manifest(Arc<SourceFile>),
+    Unread(Unread),
+    TooLarge(String),
+}
+
+/// Whether a lint may read a file. No lint reads test code, or the half of a migration that undoes it.
+pub fn is_input(file: &str) -> bool {
+    let is_migration = path::has_extension(file, "sql") && ruling_sql::is_replayed(file);
+    (is_migration || path::has_extension(file, "rs") || path::file_name(file) == "Cargo.toml")
+        && !path::is_in_test_folder(file)
+}
+
+impl Project {
+    /// `earlier` is another revision that has been read, whose unchanged Rust files are taken over with their outlines.
+    pub fn read(tree: &dyn Tree, scope: &Scope, earlier: Option<(&dyn Tree, &Project)>) -> Self {
+        let unchanged = earlier.into_iter().flat_map(|(other, project)| {
+            let is_same = move |path: &str| tree.content_id(path).is_some_and(|id| other.content_id(path) == Some(id));
+            project.rust.iter().filter(move |file| is_same(&file.source.path))
+        });
+        let unchanged: FxHashMap<_, _> = unchanged.map(|file| (file.source.path.as_str(), file)).collect();
+        let included = tree.paths().iter().filter(|path| is_input(path) && !scope.excludes(path));
+        let (mut rust, others): (Vec<_>, Vec<_>) = included.partition(|path| path::has_extension(path, "rs"));
+        let mut project = Self::default();
+        // Files that are at hand already are not read again to learn that they might have been left out.
+        if unchanged.is_empty() && can_pass_over(tree, &rust, scope) {
+            project.passed_over = std::mem::take(&mut rust).len();
+        }
+        let inputs: Vec<_> = [rust, others]
+            .concat()
+            .into_par_iter()
+            .map_init(Vec::new, |buffer, path| match unchanged.get(path.as_str()) {
+                Some(&file) => Input::Rust(Arc::clone(file)),
+                None => input(tree, path, buffer),
+            })
+            .collect();
+        for input in inputs {
+            match input {
+                Input::Sql(file) => project.sql.push(file),
+                Input::Rust(file) => project.rust.push(file),
+                Input::Manifest(file) => project.manifests.push(file),
+                Input::Unread(unread) => project.unread.push(unread),
+                Input::TooLarge(path) => {
+                    project.unread.push(whole(&path, "", format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
+                    project.too_large.push(path);
+                }
+            }
+        }
+        let unlisted = tree.unlisted().iter().filter(|(folder, _)| !scope.excludes(folder));
+        project.unread.extend(unlisted.map(|(folder, cause)| whole(folder, "", cause.clone())));
+        project
+    }
+
+    pub fn program(&self, settings: &Settings) -> Program {
+        Program::new(&self.rust, if self.rust.is_empty() { &[] } else { &self.manifests }, &settings.rows)
+    }
+
+    /// Whether `program`, which is this project's, would have answered the same of `base`.
+    pub fn has_same_answers(&self, program: &Program, tree: &dyn Tree, base: &dyn Tree) -> bool {
+        let is_of_program = |path: &&String| is_input(path) && !path::has_extension(path, "sql");
+        let is_edited = |path: &&String| tree.content_id(path) != base.content_id(path);
+        let is_harmless = |path: &String| {
+            let after = self.rust.binary_search_by_key(&path, |file| &file.source.path).map(|at| &self.rust[at]);
+            let absent = || Input::Rust(RustFile::new(SourceFile::new(path, "")));
+            let before = if base.has_file(path) { input(base, path, &mut Vec::new()) } else { absent() };
+            let (Ok(after), Input::Rust(before)) = (after, before) else { return false };
+            let has_permit = [&before, after].iter().any(|file| exceptions::may_be_in(&file.source.text));
+            !has_permit && !program.may_depend_on_edit(&before, after)
+        };
+        let edited: BTreeSet<_> =
+            tree.paths().iter().chain(base.paths()).filter(is_of_program).filter(is_edited).collect();
+        edited.into_iter().all(is_harmless)
+    }
+
+    /// The Rust files that are not sound.
+    pub fn broken_rust(&self) -> Vec<Unread> {
+        let is_small = self.rust.iter().map(|file| file.source.text.len()).sum::<usize>() < PARSE_ALL_BELOW_BYTES;
+        self.rust
+            .par_iter()
+            .filter_map(|file| if is_small { file.unread_when_parsed() } else { file.unread() })
+            .collect()
+    }
+}
+
+/// Most trees concern no lint, and finding that out takes half the time if no text is kept.
+/// In the others, one of the first files usually does.
+fn can_pass_over(tree: &dyn Tree, rust: &[&String], scope: &Scope) -> bool {
+    let sizes = rust.par_iter().map_init(Vec::new, |buffer, path| match input(tree, path, buffer) {
+        Input::Rust(file) if !scope.is_concerned_by(&file) => Some(file.source.text.len()),
+        _ => None,
+    });
+    sizes.try_reduce(|| 0, |one, other| Some(one + other)).is_some_and(|bytes| bytes >= PARSE_ALL_BELOW_BYTES)
+}
+
+fn input(tree: &dyn Tree, path: &str, buffer: &mut Vec<u8>) -> Input {
+    buffer.clear();
+    let text = match tree.open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(buffer)) {
+        Ok(size) if size as u64 > MAX_FILE_BYTES => return Input::TooLarge(path.to_owned()),
+        Ok(_) => decode(buffer),
+        Err(error) => return Input::Unread(whole(path, "", error.to_string())),
+    };
+    if memchr::memchr(0, &text.as_bytes()[..text.len().min(8192)]).is_some() {
+        return Input::Unread(whole(
+            path,
+            &text.replace('\0', ""),
+            "it is binary, or UTF-16 without a byte order mark".to_owned(),
+        ));
+    }
+    match SourceFile::new(path, text) {
+        file if path::has_extension(path, "sql") => Input::Sql(file),
+        file if path::has_extension(path, "rs") => Input::Rust(RustFile::new(file)),
+        file => Input::Manifest(file),
+    }
+}
+
+/// A whole file as unread. Its text is searched for trigger words and never shown.
+fn whole(path: &str, text: &str, cause: String) -> Unread {
+    Unread {
+        at: SourceFile::new(path, "").place(0..0),
+        skipped: SourceFile::new(path, text).place(0..text.len()),
+        cause,
+    }
+}

@@ -1,0 +1,43 @@
+//! Which of a tree's files a run has any use for.
+
+use ruling_flow::Effort;
+use ruling_rust::RustFile;
+
+use crate::exceptions;
+use crate::lint::Lint;
+use crate::report::Options;
+use crate::rules::Rule;
+use crate::settings::Settings;
+
+pub enum Scope<'a> {
+    Everything,
+    /// What the settings do not exclude.
+    Included(&'a Settings),
+    /// The same, but no Rust at all unless some file concerns a lint.
+    Concerning(&'a Settings),
+}
+
+impl<'a> Scope<'a> {
+    pub fn of(settings: &'a Settings, options: Options) -> Self {
+        let needs_all = options.lists_targets || !settings.rows.is_empty() || options.effort == Effort::Exhaustive;
+        if needs_all { Self::Included(settings) } else { Self::Concerning(settings) }
+    }
+
+    pub fn excludes(&self, path: &str) -> bool {
+        matches!(self, Self::Included(settings) | Self::Concerning(settings) if settings.is_excluded(path))
+    }
+
+    /// False if a file's text shows that it is sound and holds no site, no definition and no permit.
+    pub fn is_concerned_by(&self, file: &RustFile) -> bool {
+        let Self::Concerning(settings) = self else { return true };
+        let concerns = |lint: &Lint| match &lint.rule {
+            Rule::Schema(_) => file.may_change_schema(),
+            Rule::Code(rule) => {
+                !rule.depends_on_text_alone()
+                    || rule.may_have_site(&file.source.path)
+                    || file.has_name(|text| rule.may_have_site(text))
+            }
+        };
+        file.unread().is_some() || exceptions::may_be_in(&file.source.text) || settings.lints_in_force().any(concerns)
+    }
+}

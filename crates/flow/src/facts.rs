@@ -1,0 +1,188 @@
+//! The functions that have been lowered so far, and who uses what among them. All lints share one of these.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use ruling_ir::{Body, Effect, Field, FrontEnd, FunctionId, NodeId, Op, Record, Shortlist, TypeId, Used, Version};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Effort {
+    /// Lowers only what the front end's shortlists name.
+    #[default]
+    Pruned,
+    /// Lowers everything first. Tests compare the two.
+    Exhaustive,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct BodyId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Point {
+    pub body: BodyId,
+    pub node: NodeId,
+}
+
+impl Point {
+    pub fn to(self, node: NodeId) -> Self {
+        Self { node, ..self }
+    }
+}
+
+pub struct Facts<'a> {
+    pub(crate) front: &'a dyn FrontEnd,
+    pub(crate) effort: Effort,
+    bodies: IndexMap<FunctionId, Option<Arc<Body>>, FxBuildHasher>,
+    /// The uses in the lowered bodies. A call of unknown callee is a use of its name.
+    uses: FxHashMap<Used, Vec<Point>>,
+    /// The uses that are known in full.
+    complete: FxHashMap<Used, Users>,
+    /// The shortlists that have been lowered, by their address. Holding them keeps the addresses apart.
+    lowered_lists: FxHashMap<usize, Shortlist>,
+    records: FxHashMap<TypeId, Arc<Record>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Users {
+    pub points: Arc<[Point]>,
+    /// For a function: whether it may have a caller that is not among these.
+    pub are_open: bool,
+}
+
+/// What a search is waiting for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Need {
+    Body(BodyId),
+    Users(Used),
+}
+
+impl<'a> Facts<'a> {
+    pub fn new(front: &'a dyn FrontEnd, effort: Effort) -> Self {
+        let (bodies, uses, complete, lowered_lists, records) = Default::default();
+        let mut facts = Self { front, effort, bodies, uses, complete, lowered_lists, records };
+        if effort == Effort::Exhaustive {
+            facts.lower(front.functions());
+        }
+        facts
+    }
+
+    pub(crate) fn id(&mut self, function: FunctionId) -> BodyId {
+        let entry = self.bodies.entry(function);
+        let id = BodyId(entry.index() as u32);
+        entry.or_default();
+        id
+    }
+
+    pub(crate) fn function(&self, BodyId(index): BodyId) -> FunctionId {
+        self.bodies.keys()[index as usize]
+    }
+
+    pub(crate) fn is_lowered(&self, BodyId(index): BodyId) -> bool {
+        self.bodies[index as usize].is_some()
+    }
+
+    pub(crate) fn body(&self, id: BodyId) -> Arc<Body> {
+        self.bodies[id.0 as usize].clone().unwrap_or_else(|| self.front.lower(self.function(id)))
+    }
+
+    pub(crate) fn users(&self, used: Used) -> Option<Users> {
+        self.complete.get(&used).cloned()
+    }
+
+    pub(crate) fn record(&mut self, ty: TypeId) -> &Arc<Record> {
+        self.records.entry(ty).or_insert_with(|| self.front.record(ty))
+    }
+
+    /// Lowers all that some needs take, on all threads.
+    pub(crate) fn meet(&mut self, needs: impl IntoIterator<Item = Need>) {
+        let (mut functions, mut wanted, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
+        for need in needs.into_iter().filter(|&need| seen.insert(need)) {
+            match need {
+                Need::Body(id) => functions.push(self.function(id)),
+                Need::Users(used) => wanted.push(used),
+            }
+        }
+        let front = self.front;
+        let shortlists: Vec<_> = wanted.par_iter().map(|&used| front.shortlists(used)).collect();
+        for list in shortlists.iter().flatten() {
+            if self.lowered_lists.insert(Arc::as_ptr(list).addr(), Arc::clone(list)).is_none() {
+                functions.extend(list.iter());
+            }
+        }
+        self.lower(functions);
+        for (used, lists) in wanted.into_iter().zip(shortlists) {
+            let users = self.gather(used, &lists);
+            self.complete.insert(used, users);
+        }
+    }
+
+    pub(crate) fn lower(&mut self, mut functions: Vec<FunctionId>) {
+        functions.retain(|function| self.bodies.get(function).is_none_or(Option::is_none));
+        functions.sort_unstable();
+        functions.dedup();
+        let front = self.front;
+        let lower = |&function: &FunctionId| {
+            let body = front.lower(function);
+            // A version for one type repeats the uses of the written function.
+            let uses = if function == function.as_written() { uses_in(&body) } else { Vec::new() };
+            (body, uses)
+        };
+        // One at a time, since a single long body can outweigh hundreds.
+        let lowered: Vec<_> = functions.par_iter().with_max_len(1).map(lower).collect();
+        for (function, (body, uses)) in functions.into_iter().zip(lowered) {
+            let id = self.id(function);
+            self.bodies[id.0 as usize] = Some(body);
+            uses.into_iter().for_each(|(used, node)| self.uses.entry(used).or_default().push(Point { body: id, node }));
+        }
+    }
+
+    fn gather(&self, used: Used, lists: &[Shortlist]) -> Users {
+        let at = |used: Used| self.uses.get(&used).into_iter().flatten().copied();
+        // A use that no type explains counts only where the front end allows that it is this one.
+        let is_listed = |at: &Point| lists.iter().any(|list| list.binary_search(&self.function(at.body)).is_ok());
+        let untyped = |field: Field| Some(Field::named(field.name)).filter(|_| !field.is_position());
+        let vague = match used {
+            Used::Read(field) => untyped(field).map(Used::Read),
+            Used::Written(field) => untyped(field).map(Used::Written),
+            _ => None,
+        };
+        let mut points: Vec<_> = at(used).chain(vague.into_iter().flat_map(at).filter(is_listed)).collect();
+        points.sort_unstable_by_key(|at| (self.function(at.body), at.node));
+        let are_open = matches!(used, Used::Function(function) if points.is_empty()
+            || self.front.is_called_from_outside(function)
+            || at(Used::Word(self.front.function(function).name.into())).any(|at| is_listed(&at)));
+        // Whoever calls an implementation calls it through its interface.
+        let is_dispatched = points.iter().any(|at| self.function(at.body).version == Version::Dispatch);
+        Users { are_open: are_open && !is_dispatched, points: points.into() }
+    }
+}
+
+fn uses_in(body: &Body) -> Vec<(Used, NodeId)> {
+    let mut uses = Vec::new();
+    let is_sought = |field: &Field| field.holder.is_some() || !field.is_position();
+    for node in body.ids() {
+        let mut note = |used| uses.push((used, node));
+        match &body[node].op {
+            Op::Call(call) if call.effect == Effect::Unknown && call.has_receiver() && call.is_uncertain() => {
+                note(Used::Word(call.name));
+            }
+            Op::Call(call) => call.functions().iter().for_each(|callee| note(Used::Function(callee.as_written()))),
+            Op::Static(value) => note(Used::Function(value.as_written())),
+            Op::Part(_, field) if is_sought(field) => note(Used::Read(*field)),
+            Op::Write(write) => write.field.filter(is_sought).into_iter().for_each(|field| note(Used::Written(field))),
+            Op::Build(build) => {
+                build
+                    .fields
+                    .iter()
+                    .filter(|given| given.0.holder.is_some())
+                    .for_each(|given| note(Used::Built(given.0)));
+            }
+            Op::Publish(name, _) => note(Used::Published(*name)),
+            Op::Receive(name) => note(Used::Received(*name)),
+            _ => {}
+        }
+    }
+    uses
+}

@@ -1,0 +1,74 @@
+//! What a lint asks, and what it is answered.
+
+use ruling_ir::PathPattern;
+use ruling_source::Place;
+
+use crate::Calls;
+
+#[derive(Clone, Copy)]
+pub struct Query<'a> {
+    pub targets: &'a Calls,
+    /// What a trace calls one of the targets.
+    pub target_noun: &'a str,
+    /// Functions through which the targets may be used.
+    pub gates: &'a [PathPattern],
+    /// Functions that must not reach the targets.
+    pub functions: &'a [PathPattern],
+    /// Arguments that must not come from the targets.
+    pub slots: &'a [PathPattern],
+    pub naming: Option<&'a dyn Naming>,
+    /// Whether a number, such as a length, is free of the text that it was worked out from.
+    pub text_only: bool,
+    pub is_permitted: &'a dyn Fn(&Place) -> bool,
+    /// The steps after which a search gives up, so that no input can exhaust the memory.
+    pub max_steps: usize,
+}
+
+/// Tells sites by their names.
+pub trait Naming: Sync {
+    /// Whether a text holds anything that the other methods could accept.
+    fn may_occur_in(&self, text: &str) -> bool;
+    /// `around` are the names of its type and its modules, innermost first.
+    fn names_site(&self, name: &str, around: &[&str]) -> bool;
+    /// Whether a name has nothing but the telling words, or has others that confirm them.
+    fn leaves_no_doubt(&self, name: &str) -> bool;
+    /// Whether everything in a module or a type of this name is a site.
+    fn names_container(&self, name: &str, around: &[&str]) -> bool;
+    /// The fields, properties and attributes that are slots.
+    fn fields(&self) -> &[String];
+    /// The calls that make a site of a local that is named like one.
+    fn drawn_by(&self) -> &[PathPattern];
+}
+
+#[derive(Default)]
+pub struct Verdicts {
+    /// Of the sites on one route, only the one nearest to the target has a trace.
+    pub sites: Vec<Site>,
+    /// The sites that were still open when a search gave up.
+    pub undecided: Vec<Site>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub kind: SiteKind,
+    pub name: String,
+    /// Its name within the function that holds it.
+    pub item: String,
+    pub at: Place,
+    /// Empty for a clean site. From a function to the target; for a value, from the target to the site.
+    pub trace: Vec<TraceStep>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SiteKind {
+    /// Judged by what it calls.
+    Function,
+    /// Judged by where its value comes from.
+    Slot,
+}
+
+#[derive(Clone, Debug)]
+pub struct TraceStep {
+    pub at: Place,
+    pub note: String,
+}

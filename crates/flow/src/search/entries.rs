@@ -1,0 +1,241 @@
+//! Stepping into a call and back out.
+//!
+//! The search steps into a callee once for each thing asked of it, and notes by which doors the answer leaves. That is
+//! the callee's summary. Every call that asks the same goes on from its own arguments, so calls never mix.
+
+use ruling_ir::{Body, Call, Choice, Kind, Name, NodeId, Op, Used};
+use rustc_hash::FxHashMap;
+
+use super::Search;
+use super::graph::StateId;
+use super::locations::Found;
+use super::paths::Path;
+use super::state::{Door, EntryId, HandleId, HandleKind, Question, State, Writers};
+use super::trace::Hop;
+use crate::facts::{BodyId, Point};
+
+#[derive(Default)]
+pub struct Entries {
+    all: Vec<Entry>,
+    known: FxHashMap<(Question, Path, Option<Around>, Option<Given>), EntryId>,
+}
+
+struct Entry {
+    around: Option<Around>,
+    given: Option<Given>,
+    callers: Vec<Caller>,
+    exits: Vec<(Exit, StateId)>,
+}
+
+/// A closure, and the entry of the code around it.
+type Around = (NodeId, Option<EntryId>);
+
+/// A plain variant that a call passes, as in `url(Route::Count)`, and the parameter that gets it.
+type Given = (u16, Name);
+
+#[derive(Clone, Copy)]
+struct Caller {
+    state: StateId,
+    resume: Resume,
+    hop: Option<Hop>,
+}
+
+/// Where the search goes on when it leaves a callee.
+#[derive(Clone, Copy)]
+pub enum Resume {
+    Call(Point),
+    Closure {
+        closure: Point,
+        site: Option<Point>,
+    },
+    /// The callee shows this value.
+    View(Point),
+    /// No call: a parameter leads on only if one of its fields is meant.
+    Outside(BodyId),
+}
+
+#[derive(Clone, Copy)]
+pub enum Exit {
+    Argument(u16),
+    Result(HandleId),
+    Output(u16, HandleId),
+}
+
+impl Search<'_, '_, '_> {
+    pub(super) fn enter_callees(&mut self, at: Point, call: &Call, door: Door) {
+        for &function in call.functions() {
+            let hop = if door == Door::Result { Hop::Returns(at, function) } else { Hop::Fills(at, function) };
+            let question = Question::Door(self.facts.id(function), door);
+            self.enter(question, self.state().path, Resume::Call(at), Some(hop));
+        }
+    }
+
+    pub(super) fn enter_from_outside(&mut self, result: Point) {
+        self.enter(Question::Origin(result), Path::WHOLE, Resume::Outside(result.body), None);
+    }
+
+    pub(super) fn enter(&mut self, question: Question, path: Path, resume: Resume, hop: Option<Hop>) {
+        let (around, given) = match resume {
+            Resume::Closure { closure, .. } => (Some((closure.node, self.state().entry)), None),
+            Resume::Call(at) => (None, self.given_at(at)),
+            Resume::View(_) | Resume::Outside(_) => (None, None),
+        };
+        let path = self.bounded_at_door(question, path);
+        let Entries { all, known } = &mut self.entries;
+        let id = *known.entry((question, path, around, given)).or_insert_with(|| {
+            all.push(Entry { around, given, callers: Vec::new(), exits: Vec::new() });
+            EntryId(all.len() as u32 - 1)
+        });
+        if self.follow(State { question, path, entry: Some(id) }, hop).is_some() {
+            let (caller, entry) = (Caller { state: self.current, resume, hop }, &mut self.entries.all[id.0 as usize]);
+            entry.callers.push(caller);
+            entry.exits.clone().into_iter().for_each(|(exit, from)| self.resume(caller, exit, from));
+        }
+    }
+
+    /// Each path makes an entry of its own, so they are counted together.
+    fn bounded_at_door(&mut self, question: Question, path: Path) -> Path {
+        if self.paths.depth(path) < 2 || self.entries.known.contains_key(&(question, path, None, None)) {
+            return path;
+        }
+        self.bounded(State { question, path, entry: Some(EntryId(u32::MAX)) })
+    }
+
+    pub(super) fn door(&mut self, body: BodyId, door: Door) {
+        let (lowered, path) = (self.facts.body(body), self.state().path);
+        let (frame, at) = (&lowered.frame, |node| Point { body, node });
+        match door {
+            Door::Result => self.value(at(frame.result), path, None),
+            Door::Output(index) => match (frame.outputs.get(usize::from(index)), self.entry_for(None)) {
+                (Some(&Some(output)), _) => self.value(at(output), path, None),
+                (_, entry) => entry.into_iter().for_each(|entry| self.leave(entry, Exit::Argument(index))),
+            },
+            Door::Parameter(index, handle) => {
+                if let Some(&parameter) = frame.parameters.get(usize::from(index)) {
+                    self.ask(Question::Uses(at(parameter), handle), path, None);
+                }
+            }
+        }
+    }
+
+    pub(super) fn parameter(&mut self, at: Point, kind: Kind, index: u16) {
+        if let Some(entry) = self.entry_for(None) {
+            return self.leave(entry, Exit::Argument(index));
+        }
+        let (function, path) = (self.facts.function(at.body).as_written(), self.state().path);
+        // An application's state has far fewer writes than journeys.
+        if self.is_widespread(kind, path) && !self.is_parsed_whole(kind, path) {
+            self.ask_any_of_type(kind, Writers::WritesAndLiterals);
+            return;
+        }
+        let Some(callers) = self.users(Used::Function(function)) else { return };
+        if callers.are_open {
+            self.ask_any_of_type(kind, Writers::WritesAndLiterals);
+            self.locate(Found::Outside);
+        }
+        for &call in callers.points.iter() {
+            if let Some(argument) = self.argument(call, index) {
+                self.follow(
+                    State { question: Question::Origin(argument), path, entry: None },
+                    Some(Hop::Passes(call, function)),
+                );
+            }
+        }
+    }
+
+    fn argument(&self, call: Point, index: u16) -> Option<Point> {
+        Some(call.to(self.facts.body(call.body).call(call.node)?.arguments.get(usize::from(index))?.value))
+    }
+
+    pub(super) fn leave(&mut self, id: EntryId, exit: Exit) {
+        let (entry, from) = (&mut self.entries.all[id.0 as usize], self.current);
+        entry.exits.push((exit, from));
+        entry.callers.clone().into_iter().for_each(|caller| self.resume(caller, exit, from));
+    }
+
+    fn resume(&mut self, caller: Caller, exit: Exit, from: StateId) {
+        let (path, outer) = (self.graph.state(from).path, std::mem::replace(&mut self.current, caller.state));
+        let hop = Some(Hop::Through { exit: from, call: caller.hop.and_then(Hop::call) });
+        match (caller.resume, exit) {
+            (Resume::Call(call), Exit::Argument(index)) => {
+                self.argument(call, index).into_iter().for_each(|argument| self.value(argument, path, hop));
+            }
+            (Resume::Call(call), _) => self.leave_to(call, exit, path, self.state().entry),
+            (Resume::Closure { closure, site }, Exit::Argument(index)) => {
+                self.follow_handle(closure, Path::WHOLE, HandleKind::Closure(index, site), path, hop);
+            }
+            (Resume::View(shown), Exit::Argument(0)) => self.value(shown, path, hop),
+            (Resume::Outside(body), Exit::Argument(index)) if self.paths.typed_field(path).is_some() => {
+                if let Some(&node) = self.facts.body(body).frame.parameters.get(usize::from(index)) {
+                    self.ask_anywhere(Question::Origin(Point { body, node }), path, hop);
+                }
+            }
+            _ => {}
+        }
+        self.current = outer;
+    }
+
+    /// Follows a handle that a callee gives back to this call.
+    pub(super) fn leave_to(&mut self, call: Point, exit: Exit, path: Path, entry: Option<EntryId>) {
+        let body = self.facts.body(call.body);
+        let question = match exit {
+            Exit::Argument(_) => None,
+            Exit::Result(handle) => Some(Question::Uses(call, handle)),
+            Exit::Output(wanted, handle) => {
+                let is_it = |&&user: &&NodeId| matches!(body[user].op, Op::After { index, .. } if index == wanted);
+                body.users(call.node).iter().find(is_it).map(|&after| Question::Uses(call.to(after), handle))
+            }
+        };
+        question.map(|question| self.follow(State { question, path, entry }, None));
+    }
+
+    /// The entry of the current function, or of one of its closures if the search came in through that.
+    pub(super) fn entry_for(&self, closure: Option<NodeId>) -> Option<EntryId> {
+        let around = |id: &EntryId| self.entries.all[id.0 as usize].around;
+        std::iter::successors(self.state().entry, |id| around(id)?.1)
+            .find(|id| around(id).map(|around| around.0) == closure)
+    }
+
+    /// Whether a state belongs to an entry, or to a closure inside it.
+    pub(super) fn is_inside(&self, state: StateId, entry: Option<EntryId>) -> bool {
+        let mut around =
+            std::iter::successors(self.graph.state(state).entry, |id| self.entries.all[id.0 as usize].around?.1);
+        around.any(|id| Some(id) == entry)
+    }
+
+    /// What a closure captures is the same at each call of it, and so is asked outside.
+    pub(super) fn entry_around(&self, state: State) -> Option<EntryId> {
+        let (Question::Origin(at) | Question::Uses(at, _)) = state.question else { return state.entry };
+        let mut entry = state.entry;
+        while let Some((closure, outer)) = entry.and_then(|id| self.entries.all[id.0 as usize].around) {
+            if (self.facts.body(at.body).frame_of(Some(closure)).first..closure).contains(&at.node) {
+                break;
+            }
+            entry = outer;
+        }
+        entry
+    }
+
+    fn given_at(&self, at: Point) -> Option<Given> {
+        let body = self.facts.body(at.body);
+        let mut arguments = body.call(at.node)?.arguments.iter().zip(0..);
+        arguments.find_map(|(argument, index)| Some((index, self.variant(&body, argument.value)?)))
+    }
+
+    /// The one arm that a branch takes in the current call, or else all of them.
+    pub(super) fn chosen_arm(&self, body: &Body, choice: &Choice) -> NodeId {
+        let arm = |variant| choice.arms.iter().find(|arm| arm.0.is_none_or(|taken| taken == variant));
+        self.variant(body, choice.on).and_then(arm).map_or(choice.any_arm, |arm| arm.1)
+    }
+
+    fn variant(&self, body: &Body, node: NodeId) -> Option<Name> {
+        match body[body.behind_reads(node)].op {
+            Op::Constant(variant) => variant,
+            Op::Parameter { closure: None, index } => self.entries.all[self.entry_for(None)?.0 as usize]
+                .given
+                .filter(|given| given.0 == index)
+                .map(|given| given.1),
+            _ => None,
+        }
+    }
+}

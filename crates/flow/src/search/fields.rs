@@ -1,0 +1,146 @@
+//! A field of any value of its type. The search widens to this where it loses sight of the one value that is meant.
+
+use ruling_ir::{Body, Field, Kind, Meeting, NodeId, Op, TypeId, Used};
+use rustc_hash::FxHashSet;
+
+use super::Search;
+use super::paths::{Goal, Path, Step};
+use super::state::{Door, FieldId, Handle, HandleId, HandleKind, Question, Writers};
+use super::trace::Hop;
+use crate::facts::Point;
+
+impl Search<'_, '_, '_> {
+    /// The type of the record that a path is about, in a value of this kind.
+    fn record_type(&self, kind: Kind, path: Path) -> Option<TypeId> {
+        match (self.paths.typed_field(path), kind) {
+            (Some((field, _)), _) => Some(field.holder?.ty),
+            (None, Kind::Record(ty))
+                if self.paths.depth(path) == 0 && matches!(self.paths.goal(path), Goal::Value(_)) =>
+            {
+                Some(ty)
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_widespread(&mut self, kind: Kind, path: Path) -> bool {
+        self.record_type(kind, path).is_some_and(|ty| self.facts.record(ty).is_widespread)
+    }
+
+    pub(super) fn is_parsed(&mut self, path: Path) -> bool {
+        self.is_parsed_whole(Kind::Unknown, path)
+    }
+
+    /// Whether the record may have been made with no literal, so that only its own journey shows what it holds.
+    /// An address that is parsed at run time is no literal, and is not sought.
+    pub(super) fn is_parsed_whole(&mut self, kind: Kind, path: Path) -> bool {
+        self.paths.goal(path).is_value()
+            && self.record_type(kind, path).is_some_and(|ty| self.facts.record(ty).is_parsed)
+    }
+
+    /// Asks the current question of every value of a type. False if it is about no record.
+    pub(super) fn ask_any_of_type(&mut self, kind: Kind, writers: Writers) -> bool {
+        let path = self.state().path;
+        let fields = match (self.paths.typed_field(path), self.record_type(kind, path)) {
+            (Some(one), _) => vec![one],
+            (None, Some(ty)) => self.facts.record(ty).fields().map(|field| (field, path)).collect(),
+            (None, None) => return false,
+        };
+        for (field, rest) in fields {
+            let question = Question::Field(self.field_id(field), writers);
+            self.ask_anywhere(question, rest, None);
+        }
+        true
+    }
+
+    fn field_id(&mut self, field: Field) -> FieldId {
+        FieldId(self.fields.insert_full(field).0 as u32)
+    }
+
+    pub(super) fn field(&mut self, field: Field, writers: Writers) {
+        let path = self.state().path;
+        let literals = (writers == Writers::WritesAndLiterals).then_some(Used::Built(field));
+        let users: Vec<_> = [Used::Written(field)].into_iter().chain(literals).map(|used| self.users(used)).collect();
+        let Some(users) = users.into_iter().collect::<Option<Vec<_>>>() else { return };
+        for &at in users.iter().flat_map(|users| users.points.iter()) {
+            let body = self.facts.body(at.body);
+            let (value, is_private) = match &body[at.node].op {
+                Op::Write(write) => (Some(write.value), write.is_private),
+                Op::Build(build) => (build.fields.iter().find(|given| given.0 == field).map(|given| given.1), true),
+                _ => continue,
+            };
+            if let Some(value) = value.filter(|_| can_be_seen(&body, at.node, field, is_private)) {
+                self.value(at.to(value), path, Some(Hop::Stores(at, field)));
+            }
+        }
+        if literals.is_some() {
+            self.defaults(field, path);
+        }
+        let whole = self.paths.prepend(Step::Field(field), path);
+        if let Some((Handle { within, kind }, rest)) = self.shared_part(whole) {
+            self.through_field(within, kind, rest);
+        }
+    }
+
+    /// Asks what a parser fills a missing field with.
+    pub(super) fn defaults(&mut self, field: Field, path: Path) {
+        let Some(holder) = field.holder else { return };
+        let record = self.facts.record(holder.ty).clone();
+        for &(_, function) in record.defaults.iter().filter(|default| default.0 == field) {
+            let door = Question::Door(self.facts.id(function), Door::Result);
+            self.ask_anywhere(door, path, None);
+        }
+        // A setting that is parsed over its defaults has their address.
+        if matches!(self.paths.goal(path), Goal::Address(_)) && matches!(self.state().question, Question::Origin(_)) {
+            self.ask_any_of_type(Kind::Unknown, Writers::WritesAndLiterals);
+        }
+    }
+
+    /// Follows a handle from every read of the typed field that it lies in. False if it lies in none.
+    pub(super) fn through_field(&mut self, within: Path, kind: HandleKind, path: Path) -> bool {
+        let Some((field, within)) = self.paths.typed_field(within) else { return false };
+        let kind = if let HandleKind::Closure(index, _) = kind { HandleKind::Closure(index, None) } else { kind };
+        let question = Question::Reads(self.field_id(field), self.handle_id(Handle { within, kind }));
+        self.ask_anywhere(question, path, None);
+        true
+    }
+
+    pub(super) fn reads(&mut self, field: Field, handle: HandleId) {
+        let Some(reads) = self.users(Used::Read(field)) else { return };
+        reads.points.iter().for_each(|&at| self.ask(Question::Uses(at, handle), self.state().path, None));
+    }
+
+    /// The other ends of a shared store whose values may be of this kind.
+    pub(super) fn partners(&mut self, used: Used, kind: Kind) -> Vec<Point> {
+        let Some(users) = self.users(used) else { return Vec::new() };
+        let fits = |other: Kind| other == kind || other == Kind::Unknown || kind == Kind::Unknown;
+        users.points.iter().copied().filter(|at| fits(self.facts.body(at.body)[at.node].kind)).collect()
+    }
+}
+
+/// Whether other code can see what a literal or a write puts in a field. It cannot if the field is always replaced
+/// first, or if the value never leaves the function that made it.
+fn can_be_seen(body: &Body, start: NodeId, field: Field, is_private: bool) -> bool {
+    /// Past so many steps it is taken to be seen, since every write of a long function would walk the rest of it.
+    const MAX_STEPS: usize = 64;
+    let (mut pending, mut seen, mut is_replaced) = (vec![start], FxHashSet::default(), false);
+    while let Some(node) = pending.pop() {
+        if seen.len() > MAX_STEPS || node == body.frame.result || body.frame.outputs.contains(&Some(node)) {
+            return true;
+        }
+        for &user in body.users(node).iter().filter(|&&user| seen.insert(user)) {
+            match &body[user].op {
+                Op::Part(..) | Op::Show(..) => {}
+                Op::Write(write)
+                    if write.place == node && write.field.is_some_and(|other| other.meets(field) == Meeting::Same) =>
+                {
+                    is_replaced = true;
+                }
+                Op::Write(write) if write.place == node => pending.push(user),
+                Op::Pass(_) | Op::Merge(_) | Op::Copy(_) => pending.push(user),
+                _ => return true,
+            }
+        }
+    }
+    !is_private && !is_replaced
+}

@@ -1,0 +1,234 @@
+//! The questions that have been asked, and which leads to which. All sites of a query share it.
+//!
+//! It keeps two things up to date as it grows: which questions lead to a target, and which are still worth answering,
+//! since an open site leads to them.
+
+use std::collections::VecDeque;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::state::State;
+use super::trace::{Hit, Hop};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StateId(u32);
+
+/// An index, or the end of a list.
+type Link = u32;
+const END: Link = u32::MAX;
+
+#[derive(Default)]
+pub struct Graph {
+    states: IndexMap<State, Record, FxBuildHasher>,
+    edges: Vec<Edge>,
+    hops: Vec<Hop>,
+    hits: Vec<(StateId, Hit)>,
+    /// Wanted states that have not been answered.
+    queue: VecDeque<StateId>,
+}
+
+struct Record {
+    /// The edge by which it was first reached.
+    parent: Link,
+    first_out: Link,
+    first_in: Link,
+    /// The hops on some route to a target, or `END`.
+    distance: u32,
+    is_wanted: bool,
+    progress: Progress,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Progress {
+    Idle,
+    Queued,
+    Answered,
+}
+
+struct Edge {
+    from: StateId,
+    to: StateId,
+    hop: Link,
+    next_out: Link,
+    next_in: Link,
+}
+
+/// For each state that leads to a target, the first edge of a shortest route.
+pub struct Routes(Vec<Link>);
+
+impl Graph {
+    pub fn size(&self) -> usize {
+        self.states.len() + self.edges.len()
+    }
+
+    pub fn state(&self, StateId(index): StateId) -> State {
+        self.states.keys()[index as usize]
+    }
+
+    pub fn find(&self, state: &State) -> Option<StateId> {
+        Some(StateId(self.states.get_index_of(state)? as u32))
+    }
+
+    fn record(&mut self, StateId(index): StateId) -> &mut Record {
+        &mut self.states[index as usize]
+    }
+
+    /// The hops on some route to a target, if one is known.
+    pub fn distance(&self, StateId(index): StateId) -> Option<usize> {
+        Some(self.states[index as usize].distance).filter(|&distance| distance != END).map(|distance| distance as usize)
+    }
+
+    /// Adds a state that nothing leads to and nothing is asked of.
+    pub fn add_root(&mut self, state: State) -> StateId {
+        let id = self.insert(state, END);
+        (self.record(id).progress, self.record(id).is_wanted) = (Progress::Answered, true);
+        id
+    }
+
+    fn insert(&mut self, state: State, parent: Link) -> StateId {
+        let entry = self.states.entry(state);
+        let id = StateId(entry.index() as u32);
+        entry.or_insert(Record {
+            parent,
+            first_out: END,
+            first_in: END,
+            distance: END,
+            is_wanted: false,
+            progress: Progress::Idle,
+        });
+        id
+    }
+
+    pub fn connect(&mut self, from: StateId, state: State, hop: Option<Hop>) -> StateId {
+        let edge = self.edges.len() as Link;
+        let to = self.insert(state, edge);
+        let next_out = std::mem::replace(&mut self.record(from).first_out, edge);
+        let next_in = std::mem::replace(&mut self.record(to).first_in, edge);
+        self.edges.push(Edge { from, to, hop: hop.map_or(END, |_| self.hops.len() as Link), next_out, next_in });
+        self.hops.extend(hop);
+        if self.record(from).is_wanted {
+            self.want(to);
+        }
+        if let Some(distance) = self.distance(to) {
+            self.spread(from, distance as u32 + self.weight(edge));
+        }
+        to
+    }
+
+    pub fn hit(&mut self, at: StateId, hit: Hit) {
+        self.hits.push((at, hit));
+        self.spread(at, 0);
+    }
+
+    fn weight(&self, edge: Link) -> u32 {
+        self.hops.get(self.edges[edge as usize].hop as usize).map_or(0, Hop::weight)
+    }
+
+    fn spread(&mut self, start: StateId, distance: u32) {
+        let mut pending = VecDeque::from([(start, distance)]);
+        while let Some((id, distance)) = pending.pop_front() {
+            if self.record(id).distance == END {
+                self.record(id).distance = distance;
+                pending.extend(
+                    self.edges_into(id).map(|edge| (self.edges[edge as usize].from, distance + self.weight(edge))),
+                );
+            }
+        }
+    }
+
+    fn edges_into(&self, StateId(index): StateId) -> impl Iterator<Item = Link> {
+        let link = |edge: Link| (edge != END).then_some(edge);
+        std::iter::successors(link(self.states[index as usize].first_in), move |&edge| {
+            link(self.edges[edge as usize].next_in)
+        })
+    }
+
+    fn want(&mut self, start: StateId) {
+        let (mut next, mut pending) = (Some(start), Vec::new());
+        while let Some(id) = next.take().or_else(|| pending.pop()) {
+            let record = self.record(id);
+            if std::mem::replace(&mut record.is_wanted, true) {
+                continue;
+            }
+            let mut edge = record.first_out;
+            self.ask_again(id);
+            while let Some(Edge { to, next_out, .. }) = self.edges.get(edge as usize) {
+                pending.push(*to);
+                edge = *next_out;
+            }
+        }
+    }
+
+    /// Wants nothing but what these lead to.
+    pub fn want_only(&mut self, roots: impl IntoIterator<Item = StateId>) {
+        self.states.values_mut().for_each(|record| record.is_wanted = false);
+        roots.into_iter().for_each(|root| self.want(root));
+    }
+
+    pub fn is_wanted(&self, StateId(index): StateId) -> bool {
+        self.states[index as usize].is_wanted
+    }
+
+    pub fn ask_again(&mut self, id: StateId) {
+        let record = self.record(id);
+        if record.progress == Progress::Idle {
+            record.progress = Progress::Queued;
+            self.queue.push_back(id);
+        }
+    }
+
+    /// Takes back the answer to a state that had to wait.
+    pub fn set_aside(&mut self, id: StateId) {
+        self.record(id).progress = Progress::Idle;
+    }
+
+    pub fn next(&mut self) -> Option<StateId> {
+        while let Some(id) = self.queue.pop_front() {
+            let record = self.record(id);
+            record.progress = if record.is_wanted { Progress::Answered } else { Progress::Idle };
+            if record.is_wanted {
+                return Some(id);
+            }
+        }
+        None
+    }
+
+    pub fn routes(&self) -> Routes {
+        let (mut best, mut first) = (vec![END; self.states.len()], vec![END; self.states.len()]);
+        let mut pending: VecDeque<_> = self.hits.iter().map(|hit| (hit.0, 0, END)).collect();
+        while let Some((id, distance, onward)) = pending.pop_front() {
+            if best[id.0 as usize] != END {
+                continue;
+            }
+            (best[id.0 as usize], first[id.0 as usize]) = (distance, onward);
+            for edge in self.edges_into(id) {
+                match (self.edges[edge as usize].from, self.weight(edge)) {
+                    (from, 0) => pending.push_front((from, distance, edge)),
+                    (from, _) => pending.push_back((from, distance + 1, edge)),
+                }
+            }
+        }
+        Routes(first)
+    }
+
+    pub fn hits(&self) -> &[(StateId, Hit)] {
+        &self.hits
+    }
+
+    /// The steps from a state to its target: the hop of each, and the state that it comes to.
+    pub fn route<'g>(&'g self, routes: &'g Routes, from: StateId) -> impl Iterator<Item = (Option<Hop>, StateId)> {
+        let onward = |id: StateId| self.edges.get(routes.0[id.0 as usize] as usize);
+        std::iter::successors(onward(from), move |edge| onward(edge.to)).map(|edge| (self.hop(edge), edge.to))
+    }
+
+    /// The steps by which a state was first reached, last first: the hop of each, and the state that it came from.
+    pub fn ancestry(&self, id: StateId) -> impl Iterator<Item = (Option<Hop>, StateId)> {
+        let parent = |id: StateId| self.edges.get(self.states[id.0 as usize].parent as usize);
+        std::iter::successors(parent(id), move |edge| parent(edge.from)).map(|edge| (self.hop(edge), edge.from))
+    }
+
+    fn hop(&self, edge: &Edge) -> Option<Hop> {
+        self.hops.get(edge.hop as usize).copied()
+    }
+}

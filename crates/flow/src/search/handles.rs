@@ -1,0 +1,317 @@
+//! What is written to a place through its other names: one step forward, to whatever takes a handle.
+//!
+//! A closure is followed the same way, and what it is called with counts as written to its parameter.
+
+use ruling_ir::{Access, Body, Call, Effect, Field, Invoke, Kind, Meeting, NodeId, Op, Sharing, Side, Used, Write};
+
+use super::Search;
+use super::entries::Exit;
+use super::paths::{Goal, Path, Step};
+use super::state::{Door, Handle, HandleId, HandleKind, Question, Writers};
+use super::trace::Hop;
+use crate::facts::Point;
+use crate::targets::Role;
+
+/// A handle that lies deeper in a value is sought in every value of that type, or anywhere in this one.
+const MAX_DEPTH: usize = 4;
+const BORROWED: HandleKind = HandleKind::Place(Sharing::Borrowed);
+const SHARED: HandleKind = HandleKind::Place(Sharing::Shared);
+
+impl Search<'_, '_, '_> {
+    pub(super) fn handle_id(&mut self, handle: Handle) -> HandleId {
+        HandleId(self.handles.insert_full(handle).0 as u32)
+    }
+
+    pub(super) fn follow_handle(&mut self, at: Point, within: Path, kind: HandleKind, path: Path, hop: Option<Hop>) {
+        let question = Question::Uses(at, self.handle_id(Handle { within, kind }));
+        self.ask(question, path, hop);
+    }
+
+    fn carry(&mut self, at: Point, handle: Handle) {
+        self.follow_handle(at, handle.within, handle.kind, self.state().path, None);
+    }
+
+    /// Turns forward at a cell, to find what is written to it.
+    pub(super) fn turn(&mut self, cell: Point, body: &Body, sharing: Sharing) {
+        let (path, kind) = (self.state().path, body[cell.node].kind);
+        if sharing != Sharing::Connected && self.is_widespread(kind, path) {
+            self.ask_any_of_type(kind, Writers::WritesAndLiterals);
+            return;
+        }
+        let handle = Handle { within: Path::WHOLE, kind: HandleKind::Place(sharing) };
+        for &user in body.users(cell.node).iter().filter(|&&user| !matches!(body[user].op, Op::Content(_))) {
+            self.taken_by(cell, body, user, handle);
+        }
+    }
+
+    /// The same for a cell that a declared field holds, in a value whose making is not in sight.
+    pub(super) fn turn_inside(&mut self, at: Point, path: Path) {
+        if let Some((Handle { within, kind }, rest)) = self.shared_part(path) {
+            self.follow_handle(at, within, kind, rest, None);
+        }
+    }
+
+    /// The same where that field is given its value.
+    pub(super) fn turn_at_field(&mut self, at: Point, path: Path) {
+        if matches!(self.paths.first(path), Some(Step::Field(Field { sharing: Some(_), .. }))) {
+            self.turn_inside(at, path);
+        }
+    }
+
+    pub(super) fn has_shared_field(&self, path: Path) -> bool {
+        self.paths.steps(path).any(|(step, _)| sharing_of(step).is_some())
+    }
+
+    /// Splits a path after its first field that is declared to hold a handle.
+    pub(super) fn shared_part(&mut self, path: Path) -> Option<(Handle, Path)> {
+        let mut steps = self.paths.steps(path).enumerate();
+        let (depth, sharing, rest) = steps.find_map(|(depth, (step, rest))| Some((depth, sharing_of(step)?, rest)))?;
+        drop(steps);
+        let outer: Vec<_> = self.paths.steps(path).take(depth + 1).map(|(step, _)| step).collect();
+        Some((
+            Handle { within: self.paths.of_steps(&outer, Goal::Value(None)), kind: HandleKind::Place(sharing) },
+            rest,
+        ))
+    }
+
+    pub(super) fn uses(&mut self, at: Point, handle: Handle) {
+        let (body, path) = (self.facts.body(at.body), self.state().path);
+        let is_lost = self.paths.depth(handle.within) >= MAX_DEPTH || self.is_widespread(Kind::Unknown, handle.within);
+        if is_lost && self.through_field(handle.within, handle.kind, path) {
+            return;
+        }
+        let id = self.handle_id(handle);
+        let output = body.frame.outputs.iter().position(|&output| output == Some(at.node));
+        match (output, &body[at.node].op) {
+            _ if at.node == body.frame.result => return self.give_back(at, Exit::Result(id), handle),
+            // What a caller lent is not taken back as a handle.
+            (Some(_), _) if handle.kind == BORROWED && self.is_bare(handle) => return,
+            (Some(index), _) => return self.give_back(at, Exit::Output(index as u16, id), handle),
+            (_, Op::Publish(store, _)) => {
+                for to in self.partners(Used::Received(*store), body[at.node].kind) {
+                    self.ask_anywhere(Question::Uses(to, id), path, None);
+                }
+            }
+            _ => {}
+        }
+        body.users(at.node).iter().for_each(|&user| self.taken_by(at, &body, user, handle));
+    }
+
+    fn give_back(&mut self, at: Point, exit: Exit, handle: Handle) {
+        if let Some(entry) = self.entry_for(None) {
+            return self.leave(entry, exit);
+        }
+        let Some(callers) = self.users(Used::Function(self.facts.function(at.body).as_written())) else { return };
+        if callers.are_open {
+            self.escape(handle);
+        }
+        callers.points.iter().for_each(|&call| self.leave_to(call, exit, self.state().path, None));
+    }
+
+    /// A handle goes to code that is not in sight, and may come back anywhere.
+    pub(super) fn escape(&mut self, handle: Handle) {
+        if !self.through_field(handle.within, handle.kind, self.state().path)
+            && matches!(handle.kind, HandleKind::Place(_))
+        {
+            self.ask_any_of_type(Kind::Unknown, Writers::Writes);
+        }
+    }
+
+    /// Whether the value may be the handle itself.
+    fn is_bare(&self, handle: Handle) -> bool {
+        matches!(self.paths.first(handle.within), None | Some(Step::Anywhere))
+    }
+
+    fn put_in(&mut self, step: Step, handle: Handle) -> Handle {
+        let is_lost =
+            self.paths.depth(handle.within) > MAX_DEPTH || self.paths.first(handle.within) == Some(Step::Anywhere);
+        let within = match step {
+            Step::Field(Field { holder: Some(_), .. }) if is_lost => {
+                self.paths.of_steps(&[step, Step::Anywhere], Goal::Value(None))
+            }
+            _ if is_lost => self.paths.prepend(Step::Anywhere, Path::WHOLE),
+            _ => self.paths.prepend(step, handle.within),
+        };
+        Handle { within, ..handle }
+    }
+
+    /// Goes on if this step is the one that the handle lies behind.
+    fn take_out(&mut self, at: Point, step: Step, handle: Handle) {
+        match self.paths.split(handle.within) {
+            Some((first, within)) if first == step => self.carry(at, Handle { within, ..handle }),
+            Some((Step::Anywhere, _)) => self.carry(at, handle),
+            _ => {}
+        }
+    }
+
+    fn taken_by(&mut self, from: Point, body: &Body, user: NodeId, handle: Handle) {
+        let (at, is_only_handle) = (from.to(user), handle.within == Path::WHOLE);
+        let carried = match &body[user].op {
+            Op::Copy(_) | Op::Convert(_) if is_only_handle && handle.kind == BORROWED => return,
+            Op::Open(_) if is_only_handle && handle.kind == SHARED => Handle { kind: BORROWED, ..handle },
+            Op::Returned { value, .. } if *value != from.node => return,
+            Op::Pass(_)
+            | Op::Merge(_)
+            | Op::Choice(_)
+            | Op::Convert(_)
+            | Op::Cell(..)
+            | Op::Content(_)
+            | Op::Open(_)
+            | Op::Copy(_)
+            | Op::Any(_)
+            | Op::Publish(..)
+            | Op::Returned { .. }
+            | Op::Wrap(Side::Success, _)
+            | Op::Unwrap(Side::Success, _) => handle,
+            Op::Wrap(side, _) => self.put_in(Step::Side(*side), handle),
+            Op::Unwrap(side, _) => return self.take_out(at, Step::Side(*side), handle),
+            Op::Part(_, field) => return self.part_of(at, *field, handle),
+            Op::Build(build) => {
+                for &(field, _) in build.fields.iter().filter(|given| given.1 == from.node) {
+                    let inside = self.put_in(Step::Field(field), handle);
+                    self.carry(at, inside);
+                }
+                if build.rest != Some(from.node) {
+                    return;
+                }
+                handle
+            }
+            Op::Write(write) if write.place == from.node => return self.written_through(at, body, write, handle),
+            Op::Write(write) => return self.moved(at, body, write, handle),
+            Op::Closure(_) => self.put_in(Step::Result(None), handle),
+            Op::Invoke(invoke) => return self.in_invocation(from, at, invoke, handle),
+            Op::Call(call) => return self.in_call(from, at, call, handle),
+            _ => return,
+        };
+        self.carry(at, carried);
+    }
+
+    fn part_of(&mut self, at: Point, field: Field, handle: Handle) {
+        match (self.paths.split(handle.within), handle.kind) {
+            (Some((Step::Field(holding), within)), _) => match holding.meets(field) {
+                Meeting::Same => self.carry(at, Handle { within, ..handle }),
+                Meeting::Apart => {}
+                Meeting::Askew if holding.is_position() => self.part_of(at, field, Handle { within, ..handle }),
+                Meeting::Askew => self.carry(at, handle),
+            },
+            // A part of a place is a place.
+            (None, HandleKind::Place(_)) => {
+                if let (Some(path), _) = self.inside(self.state().path, field) {
+                    self.follow_handle(at, Path::WHOLE, BORROWED, path, None);
+                }
+            }
+            _ => self.take_out(at, Step::Field(field), handle),
+        }
+    }
+
+    fn written_through(&mut self, at: Point, body: &Body, write: &Write, handle: Handle) {
+        let path = self.state().path;
+        let wanted = match (handle.kind, write.field) {
+            _ if !self.is_bare(handle) => None,
+            (HandleKind::Place(_), Some(field)) => self.inside(path, field).0,
+            (HandleKind::Place(_), None) => Some(path),
+            // An unknown method of a callback may call it.
+            (HandleKind::Closure(..), _) => {
+                Some(path).filter(|_| body.call(write.value).is_some_and(|call| call.effect == Effect::Unknown))
+            }
+        };
+        if let Some(wanted) = wanted {
+            let hop = match write.field {
+                Some(field) => (!field.is_position()).then_some(Hop::Stores(at, field)),
+                None => (handle.kind != BORROWED || !is_local_loan(body, write.place)).then_some(Hop::Shares(at)),
+            };
+            self.value(at.to(write.value), wanted, hop);
+        }
+        let is_replaced = |field: Field| matches!(self.paths.first(handle.within), Some(Step::Field(holding)) if holding.meets(field) == Meeting::Same);
+        if !write.field.is_some_and(is_replaced) {
+            self.carry(at, handle);
+        }
+    }
+
+    /// A handle is put in a place, from where it may be written through.
+    fn moved(&mut self, at: Point, body: &Body, write: &Write, mut handle: Handle) {
+        let is_handed_back = matches!(body[write.value].op, Op::Content(_) | Op::After { .. } | Op::Write(_));
+        // Opening the cell that it is put in does not open it.
+        if handle.kind == SHARED && handle.within == Path::WHOLE && write.field.is_none() && !is_handed_back {
+            handle.kind = HandleKind::Place(Sharing::Connected);
+        }
+        let handle = write.field.map_or(handle, |field| self.put_in(Step::Field(field), handle));
+        self.carry(at, handle);
+        // A plain field's holder is written next, and a loan ends where it was made.
+        let is_plain_field = matches!(body[write.place].op, Op::Part(_, Field { holder: Some(_), sharing: None, .. }));
+        let is_found_by_field = self.is_widespread(Kind::Unknown, handle.within);
+        if !is_plain_field
+            && !is_found_by_field
+            && !write.is_private
+            && handle.kind != BORROWED
+            && (!is_handed_back || write.field.is_some())
+        {
+            self.await_location(at.to(write.place), handle, None);
+        }
+    }
+
+    fn in_invocation(&mut self, from: Point, at: Point, invoke: &Invoke, handle: Handle) {
+        for (argument, index) in invoke.arguments.iter().zip(0..).filter(|(one, _)| one.value == from.node) {
+            if argument.access != Access::Changes || handle.kind != BORROWED {
+                self.await_location(at.to(invoke.function), handle, Some(index));
+            }
+        }
+        if invoke.function != from.node {
+            return;
+        }
+        self.take_out(at, Step::Result(None), handle);
+        let index = match handle.kind {
+            _ if !self.is_bare(handle) => return,
+            HandleKind::Closure(index, site) if site.is_none_or(|site| site == at) => index,
+            HandleKind::Closure(..) | HandleKind::Place(Sharing::Borrowed) => return,
+            // A signal is written by calling it. A cell that holds a function is not.
+            HandleKind::Place(_) if self.facts.body(at.body)[from.node].kind == Kind::Function => return,
+            HandleKind::Place(_) => 0,
+        };
+        if let Some(argument) = invoke.arguments.get(usize::from(index)) {
+            self.value(at.to(argument.value), self.state().path, Some(Hop::CallsBack(at)));
+        }
+    }
+
+    fn in_call(&mut self, from: Point, at: Point, call: &Call, handle: Handle) {
+        for (argument, index) in call.arguments.iter().zip(0..).filter(|(one, _)| one.value == from.node) {
+            let is_receiver = index == 0 && call.has_receiver();
+            let is_loan = handle.kind == BORROWED && handle.within == Path::WHOLE;
+            // A target may answer through a callback or a channel, or into a buffer.
+            let takes_answer = !is_receiver
+                && self.is_bare(handle)
+                && handle.kind != SHARED
+                && (!is_loan || argument.access == Access::Takes);
+            match (call.effect, argument.access) {
+                (Effect::Row, _) | (_, Access::Plain | Access::Calls) => {}
+                (_, Access::Reads | Access::Changes) if is_loan => {}
+                _ if (takes_answer || self.roles.of_call(call) == Role::Gate) && self.ends_at(at, call) => {}
+                (Effect::Body, _) => {
+                    let door = Door::Parameter(index, self.handle_id(handle));
+                    self.enter_callees(at, call, door);
+                }
+                (Effect::Unknown, _) => {
+                    if index == 0 {
+                        self.carry(at, handle);
+                    }
+                    if !is_receiver && !is_loan {
+                        self.escape(handle);
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn sharing_of(step: Step) -> Option<Sharing> {
+    if let Step::Field(field) = step { field.sharing } else { None }
+}
+
+/// Whether a place is a reference that its own function has just made, which is not worth a step of a trace.
+fn is_local_loan(body: &Body, place: NodeId) -> bool {
+    let inner = |&node: &NodeId| match body[node].op {
+        Op::Pass(inner) | Op::Returned { value: inner, .. } | Op::Unwrap(_, inner) | Op::Wrap(_, inner) => Some(inner),
+        _ => None,
+    };
+    std::iter::successors(Some(place), inner).any(|node| matches!(body[node].op, Op::Cell(_, Sharing::Borrowed)))
+}

@@ -1,0 +1,92 @@
+//! A handle that is put in a cell, or passed to a function value, goes on from wherever that cell or closure is.
+//!
+//! Finding them is a question of its own, asked once for each place and outside any call. That keeps a handle in a
+//! handle in a handle from making ever longer questions.
+
+use ruling_ir::{Op, Sharing};
+use rustc_hash::FxHashMap;
+
+use super::Search;
+use super::graph::StateId;
+use super::paths::Goal;
+use super::state::{Handle, Question};
+use crate::facts::Point;
+
+#[derive(Default)]
+pub struct Locations(FxHashMap<Point, Location>);
+
+#[derive(Default)]
+struct Location {
+    found: Vec<Found>,
+    waiting: Vec<Waiting>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Found {
+    Cell(Point),
+    Closure(Point),
+    /// It comes from code that is not in sight.
+    Outside,
+}
+
+#[derive(Clone, Copy)]
+struct Waiting {
+    state: StateId,
+    handle: Handle,
+    /// The argument that the handle is, if the place is called.
+    argument: Option<u16>,
+}
+
+impl Search<'_, '_, '_> {
+    pub(super) fn await_location(&mut self, place: Point, handle: Handle, argument: Option<u16>) {
+        let path = self.paths.whole(Goal::Location(place));
+        self.ask_anywhere(Question::Origin(place), path, None);
+        let (waiting, location) =
+            (Waiting { state: self.current, handle, argument }, self.locations.0.entry(place).or_default());
+        location.waiting.push(waiting);
+        location.found.clone().into_iter().for_each(|found| self.arrive(waiting, found));
+    }
+
+    /// Notes a location, if the current question seeks one.
+    pub(super) fn locate(&mut self, found: Found) {
+        let (Goal::Location(place), depth) = (self.goal(), self.paths.depth(self.state().path)) else { return };
+        let location = self.locations.0.entry(place).or_default();
+        if (depth == 0 || found == Found::Outside) && !location.found.contains(&found) {
+            location.found.push(found);
+            location.waiting.clone().into_iter().for_each(|waiting| self.arrive(waiting, found));
+        }
+    }
+
+    fn arrive(&mut self, Waiting { state, handle, argument }: Waiting, found: Found) {
+        let outer = std::mem::replace(&mut self.current, state);
+        let onward = match (found, argument) {
+            (Found::Cell(cell), None) => self.readers(cell),
+            (Found::Closure(closure), Some(index)) => {
+                let body = self.facts.body(closure.body);
+                Vec::from_iter(
+                    body.frame_of(Some(closure.node)).parameters.get(usize::from(index)).map(|&node| closure.to(node)),
+                )
+            }
+            (Found::Outside, _) => {
+                self.through_field(handle.within, handle.kind, self.state().path);
+                Vec::new()
+            }
+            _ => Vec::new(),
+        };
+        let handle = self.handle_id(handle);
+        onward.into_iter().for_each(|at| self.ask_anywhere(Question::Uses(at, handle), self.state().path, None));
+        self.current = outer;
+    }
+
+    /// What is sent on a channel comes out at its other end only.
+    fn readers(&self, cell: Point) -> Vec<Point> {
+        let body = self.facts.body(cell.body);
+        let ends = body.users(cell.node).iter().filter(|&&user| matches!(body[user].op, Op::Content(_)));
+        let ends: Vec<_> = ends.map(|&end| cell.to(end)).collect();
+        if matches!(body[cell.node].op, Op::Cell(_, Sharing::Connected)) && !ends.is_empty() {
+            ends
+        } else {
+            vec![cell]
+        }
+    }
+}

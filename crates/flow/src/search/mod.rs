@@ -1,0 +1,301 @@
+//! One search serves every site of a query, and both kinds of question.
+//!
+//! It goes backward from the sites (`origins`, `runs`), steps into calls through summaries (`entries`), and turns
+//! forward where a place can be written from elsewhere (`handles`). It works in rounds: it answers all that it can, and
+//! then has the functions that it is waiting for lowered at once.
+
+mod addresses;
+mod entries;
+mod fields;
+mod graph;
+mod handles;
+mod locations;
+mod origins;
+mod paths;
+mod runs;
+mod state;
+mod trace;
+
+use graph::{Graph, StateId};
+use indexmap::IndexSet;
+use paths::{Goal, Path, Paths};
+use ruling_ir::{Field, Op, Used};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use state::{EntryId, Handle, Question, State};
+use trace::{Hop, Route};
+
+use crate::facts::{BodyId, Need, Point, Users};
+use crate::targets::Roles;
+use crate::{Facts, Query};
+
+/// When so many parts of one value have been asked for, further paths are cut to this depth. Recursive types would
+/// otherwise have more paths than there is memory.
+const WIDENINGS: [(u32, usize); 2] = [(256, 1), (64, 2)];
+/// Each function on a journey takes a round to find and a round to lower, at most.
+const ROUNDS_PER_FUNCTION: usize = 2;
+
+pub(crate) enum Start {
+    Calls(BodyId),
+    /// What a function returns, apart from what it is given.
+    Result(Point),
+    Values(Vec<Point>),
+    /// One call or request.
+    Call(Point),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Patience {
+    Endless,
+    /// Only a route through at most this many functions counts.
+    Functions(usize),
+}
+
+/// Other sites, at which a search stops since they answer for themselves.
+#[derive(Default)]
+pub(crate) struct Barriers {
+    pub functions: FxHashSet<BodyId>,
+    pub values: FxHashSet<Point>,
+    /// The search passes these, and tells whether a target lies behind them.
+    pub watched: FxHashSet<Point>,
+}
+
+pub(crate) enum Outcome {
+    Clean,
+    Rejected(Route),
+    Undecided,
+}
+
+pub(crate) struct Decision {
+    pub outcomes: Vec<Outcome>,
+    pub watched: FxHashSet<Point>,
+}
+
+pub(crate) struct Search<'s, 'q, 'a> {
+    facts: &'s mut Facts<'a>,
+    roles: &'s mut Roles<'q>,
+    query: Query<'q>,
+    barriers: &'s Barriers,
+    /// The bodies that hold a barred or watched value.
+    marked: FxHashSet<BodyId>,
+    watched: Vec<(Point, StateId)>,
+    graph: Graph,
+    /// The state that is being answered.
+    current: StateId,
+    waiting: Vec<(StateId, Need)>,
+    paths: Paths,
+    /// How many long paths have been asked of each question.
+    breadth: FxHashMap<(Question, Option<EntryId>), u32>,
+    handles: IndexSet<Handle, FxBuildHasher>,
+    fields: IndexSet<Field, FxBuildHasher>,
+    entries: entries::Entries,
+    locations: locations::Locations,
+    surroundings: addresses::KnownSurroundings,
+}
+
+impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
+    pub fn new(facts: &'s mut Facts<'a>, roles: &'s mut Roles<'q>, query: Query<'q>, barriers: &'s Barriers) -> Self {
+        let mut graph = Graph::default();
+        let current = graph.add_root(State { question: Question::Site(u32::MAX), path: Path::WHOLE, entry: None });
+        let marked = barriers.values.iter().chain(&barriers.watched).map(|at| at.body).collect();
+        let (watched, waiting, paths, breadth, handles, fields, entries, locations, surroundings) = Default::default();
+        Self {
+            facts,
+            roles,
+            query,
+            barriers,
+            marked,
+            watched,
+            graph,
+            current,
+            waiting,
+            paths,
+            breadth,
+            handles,
+            fields,
+            entries,
+            locations,
+            surroundings,
+        }
+    }
+
+    pub fn decide(mut self, starts: &[(Start, Patience)]) -> Decision {
+        let roots: Vec<_> = starts.iter().zip(0..).map(|((start, _), number)| self.begin(start, number)).collect();
+        let mut open: Vec<_> = (0..starts.len()).collect();
+        // Going over the whole graph is paid for by its growth since the last time.
+        let mut size_when_pruned = 0;
+        let mut round = 0;
+        while self.answer_all() && !self.waiting.is_empty() {
+            if self.graph.size() >= size_when_pruned + size_when_pruned / 8 + open.len() / 8 {
+                let count = open.len();
+                open.retain(|&site| self.stays_open(&starts[site], roots[site], round));
+                if open.len() < count {
+                    self.graph.want_only(open.iter().map(|&site| roots[site]));
+                }
+                size_when_pruned = self.graph.size();
+            }
+            let mut waiting = std::mem::take(&mut self.waiting);
+            waiting.retain(|&(id, _)| self.graph.is_wanted(id));
+            self.facts.meet(waiting.iter().map(|one| one.1));
+            waiting.into_iter().for_each(|(id, _)| self.graph.ask_again(id));
+            round += 1;
+        }
+        let mut outcomes = self.outcomes(starts, &roots);
+        if self.graph.size() > self.query.max_steps {
+            open.retain(|&site| matches!(outcomes[site], Outcome::Clean));
+            open.into_iter().for_each(|site| outcomes[site] = Outcome::Undecided);
+        }
+        let watched = self.watched.iter().filter(|one| self.graph.distance(one.1).is_some()).map(|one| one.0).collect();
+        Decision { outcomes, watched }
+    }
+
+    fn begin(&mut self, start: &Start, number: u32) -> StateId {
+        self.current = self.graph.add_root(State { question: Question::Site(number), path: Path::WHOLE, entry: None });
+        match start {
+            Start::Calls(body) => self.ask(Question::Runs(*body, None), Path::WHOLE, None),
+            Start::Result(at) => self.enter_from_outside(*at),
+            Start::Values(values) => values.iter().for_each(|&at| self.ask(Question::Origin(at), Path::WHOLE, None)),
+            Start::Call(at) => self.ask(Question::Origin(*at), Path::WHOLE, None),
+        }
+        self.current
+    }
+
+    fn stays_open(&self, (start, patience): &(Start, Patience), root: StateId, round: usize) -> bool {
+        match (self.graph.distance(root), start, patience) {
+            // A round goes one call deeper, so a shorter chain may yet be found.
+            (Some(calls), Start::Calls(_), _) => round < calls,
+            (Some(_), ..) => false,
+            (None, _, Patience::Functions(limit)) => round <= limit * ROUNDS_PER_FUNCTION,
+            (None, _, Patience::Endless) => true,
+        }
+    }
+
+    /// False if the search gives up.
+    fn answer_all(&mut self) -> bool {
+        while let Some(id) = self.graph.next() {
+            if self.graph.size() > self.query.max_steps {
+                return false;
+            }
+            self.current = id;
+            match self.state().question {
+                question if let Some(body) = question.body().filter(|&body| !self.facts.is_lowered(body)) => {
+                    self.wait_for(Need::Body(body));
+                }
+                Question::Site(_) => {}
+                Question::Runs(body, closure) => self.runs(body, closure),
+                Question::Origin(at) => self.origin(at),
+                Question::Uses(at, handle) => self.uses(at, self.handles[handle.0 as usize]),
+                Question::Door(body, door) => self.door(body, door),
+                Question::Field(field, writers) => self.field(self.fields[field.0 as usize], writers),
+                Question::Reads(field, handle) => self.reads(self.fields[field.0 as usize], handle),
+            }
+        }
+        true
+    }
+
+    fn wait_for(&mut self, need: Need) {
+        self.graph.set_aside(self.current);
+        self.waiting.push((self.current, need));
+    }
+
+    /// `None` if the current state has to wait for them. It is then answered again from its start.
+    fn users(&mut self, used: Used) -> Option<Users> {
+        let users = self.facts.users(used);
+        if users.is_none() {
+            self.wait_for(Need::Users(used));
+        }
+        users
+    }
+
+    fn state(&self) -> State {
+        self.graph.state(self.current)
+    }
+
+    fn goal(&self) -> Goal {
+        self.paths.goal(self.state().path)
+    }
+
+    fn ask(&mut self, question: Question, path: Path, hop: Option<Hop>) {
+        self.follow(State { question, path, entry: self.state().entry }, hop);
+    }
+
+    /// Asks outside any call, as storage that many functions share requires.
+    fn ask_anywhere(&mut self, question: Question, path: Path, hop: Option<Hop>) {
+        let path = self.paths.at_any_call(path);
+        self.follow(State { question, path, entry: None }, hop);
+    }
+
+    /// Makes the current state lead to another, unless that is barred or can hold nothing.
+    fn follow(&mut self, mut state: State, hop: Option<Hop>) -> Option<StateId> {
+        let from = self.state();
+        let is_value = self.paths.goal(state.path).is_value();
+        let is_site = matches!(from.question, Question::Site(_));
+        if let Some(body) =
+            state.question.body().filter(|&body| is_value && !is_site && from.question.body() != Some(body))
+            && self.is_barred(body)
+            && !matches!(state.question, Question::Runs(_, Some(_)))
+        {
+            return None;
+        }
+        if let Question::Origin(at) = state.question {
+            let (at, path) = self.settled(at, state.path, is_site)?;
+            (state.question, state.path) = (Question::Origin(at), path);
+        }
+        state.entry = self.entry_around(state);
+        state.path = self.bounded(state);
+        // What is asked on the side is no part of a route, but for the closure that it finds.
+        let hop = hop.filter(|hop| self.paths.goal(from.path).is_value() || hop.may_end_aside());
+        let id = self.graph.connect(self.current, state, hop);
+        if let Question::Origin(at) = state.question
+            && is_value
+            && self.barriers.watched.contains(&at)
+        {
+            self.watched.push((at, id));
+        }
+        Some(id)
+    }
+
+    fn is_barred(&mut self, body: BodyId) -> bool {
+        !self.barriers.functions.is_empty() && {
+            let written = self.facts.id(self.facts.function(body).as_written());
+            self.barriers.functions.contains(&written)
+        }
+    }
+
+    fn bounded(&mut self, state: State) -> Path {
+        if self.paths.depth(state.path) < 2 || self.graph.find(&state).is_some() {
+            return state.path;
+        }
+        let breadth = self.breadth.entry((state.question, state.entry)).or_default();
+        *breadth += 1;
+        let widening = WIDENINGS.iter().find(|widening| *breadth > widening.0);
+        widening.map_or(state.path, |widening| self.paths.widened(state.path, widening.1))
+    }
+
+    /// The first node behind a value that is worth a state of its own.
+    fn settled(&mut self, mut at: Point, mut path: Path, mut is_own_value: bool) -> Option<(Point, Path)> {
+        let body = self.facts.body(at.body);
+        let has_marks = self.marked.contains(&at.body) && self.paths.goal(path).is_value();
+        loop {
+            let node = &body[at.node];
+            path = self.narrowed(node.kind, path)?;
+            if has_marks && !std::mem::take(&mut is_own_value) && self.barriers.values.contains(&at) {
+                return None;
+            }
+            at.node = match &node.op {
+                _ if has_marks && self.barriers.watched.contains(&at) => break,
+                _ if self.view_of(node.kind, path).is_some() => break,
+                Op::Constant(_) if !self.has_shared_field(path) => return None,
+                Op::Pass(inner) | Op::Copy(inner) | Op::Open(inner) | Op::Content(inner) => *inner,
+                Op::Merge(all)
+                    if let [only] = all[..]
+                        && only < at.node =>
+                {
+                    only
+                }
+                Op::Returned { call, value } if self.is_plain(&body, *call) => *value,
+                _ => break,
+            };
+        }
+        Some((at, path))
+    }
+}

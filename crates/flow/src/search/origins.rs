@@ -1,0 +1,403 @@
+//! Where a value comes from: one step backward.
+
+use ruling_ir::{
+    Access, Body, Build, Call, Effect, Field, Frame, Kind, Meeting, NodeId, Op, Shown, Side, TypeId, Used, View, Write,
+};
+
+use super::Search;
+use super::entries::{Exit, Resume};
+use super::locations::Found;
+use super::paths::{Goal, Path, Step};
+use super::state::{Door, HandleKind, Question, State, Writers};
+use super::trace::{Hit, Hop};
+use crate::facts::Point;
+use crate::targets::Role;
+
+const ERROR: Step = Step::Side(Side::Error);
+
+impl Search<'_, '_, '_> {
+    pub(super) fn origin(&mut self, at: Point) {
+        let (body, path) = (self.facts.body(at.body), self.state().path);
+        let (node, first) = (&body[at.node], self.paths.split(path));
+        if let Some(shown) = self.view_of(node.kind, path) {
+            return self.shown(at, shown);
+        }
+        match &node.op {
+            Op::Constant(_) => self.turn_inside(at, path),
+            Op::Text(text) => match self.goal() {
+                Goal::Address(around) => self.address(at, around, text),
+                Goal::Value(_) if !matches!(first, Some((Step::Side(_), _))) => self.each(at, &text.holes, Path::WHOLE),
+                _ => {}
+            },
+            Op::Parameter { closure: None, index } => self.parameter(at, node.kind, *index),
+            Op::Parameter { closure: Some(closure), index } => match self.entry_for(Some(*closure)) {
+                Some(entry) => self.leave(entry, Exit::Argument(*index)),
+                None => self.follow_handle(at.to(*closure), Path::WHOLE, HandleKind::Closure(*index, None), path, None),
+            },
+            Op::Pass(inner) | Op::Copy(inner) | Op::Open(inner) | Op::Content(inner) | Op::Publish(_, inner) => {
+                self.value(at.to(*inner), path, None);
+            }
+            Op::Merge(all) if all.is_empty() => self.turn_inside(at, path),
+            Op::Merge(all) => self.each(at, all, path),
+            Op::Choice(choice) => self.value(at.to(self.chosen_arm(&body, choice)), path, None),
+            Op::Blend(all) => self.blend(at, &body, all.iter().copied()),
+            Op::Convert(inner) => self.converted(at.to(*inner), body[*inner].kind, None),
+            Op::Show(inner, view) => self.show(at.to(*inner), *view),
+            Op::Part(base, field) => {
+                let path = self.paths.prepend(Step::Field(*field), path);
+                self.value(at.to(*base), path, field.holder.map(|_| Hop::Reads(at, *field)));
+            }
+            Op::Build(build) => self.literal(at, node.kind, build),
+            Op::Write(write) => self.written(at, write),
+            Op::Wrap(side, inner) => self.wrapped(at.to(*inner), *side),
+            Op::Unwrap(side, inner) => {
+                let is_kept = *side == Side::Error || matches!(first, Some((Step::Side(_), _)));
+                let path = if is_kept { self.paths.prepend(Step::Side(*side), path) } else { path };
+                self.value(at.to(*inner), path, None);
+            }
+            Op::Cell(inner, sharing) => {
+                self.locate(Found::Cell(at));
+                self.value(at.to(*inner), path, None);
+                self.turn(at, &body, *sharing);
+            }
+            Op::Any(inner) => {
+                if !self.ask_any_of_type(node.kind, Writers::WritesAndLiterals) || self.is_parsed(path) {
+                    self.value(at.to(*inner), path, None);
+                }
+            }
+            Op::Static(value) if self.roles.of_function(*value) == Role::Gate => {}
+            Op::Static(value) => {
+                let door = Question::Door(self.facts.id(*value), Door::Result);
+                self.ask_anywhere(door, path, Some(Hop::ReadsStatic(at, *value)));
+            }
+            Op::Receive(store) => {
+                for from in self.partners(Used::Published(*store), node.kind) {
+                    self.ask_anywhere(Question::Origin(from), path, Some(Hop::Publishes(from)));
+                }
+            }
+            Op::Closure(frame) => self.closure(at, frame),
+            Op::Invoke(invoke) => self.invoked(at, &body, invoke.function, Step::Result(Some(at))),
+            Op::Call(call) => self.call(at, &body, call),
+            Op::After { call, index } => self.after(at, &body, *call, *index),
+            Op::Returned { call, value } => {
+                if !body.call(*call).is_some_and(|inner| self.ends_at(at.to(*call), inner)) {
+                    self.value(at.to(*value), path, None);
+                }
+            }
+            Op::Request(request) if self.seeks_target(path) => self.request(at, &body, request),
+            Op::Reply(inner) if self.seeks_target(path) => {
+                let path = self.paths.whole(Goal::Reply);
+                self.value(at.to(*inner), path, None);
+            }
+            Op::Request(_) | Op::Reply(_) => {}
+        }
+    }
+
+    pub(super) fn value(&mut self, at: Point, path: Path, hop: Option<Hop>) {
+        self.ask(Question::Origin(at), path, hop);
+    }
+
+    fn each(&mut self, at: Point, nodes: &[NodeId], path: Path) {
+        nodes.iter().for_each(|&node| self.value(at.to(node), path, None));
+    }
+
+    /// What is left to ask of a value of this kind. `None` if it cannot hold what is sought.
+    pub(super) fn narrowed(&mut self, kind: Kind, path: Path) -> Option<Path> {
+        let goal = self.paths.goal(path);
+        match (kind, self.paths.split(path)) {
+            // A kind looks through wrappers, and so says nothing of an error or of what a signal gives.
+            (Kind::Unknown | Kind::Function, _)
+            | (_, Some((Step::Side(_) | Step::Result(_) | Step::Output(..), _))) => Some(path),
+            (Kind::Scalar | Kind::Text, _) => match goal {
+                Goal::Location(_) => Some(path).filter(|&path| self.paths.depth(path) == 0),
+                Goal::Code | Goal::Reply => None,
+                _ if kind == Kind::Scalar && (self.query.text_only || !goal.is_value()) => None,
+                // It has no parts: whatever was asked for has been parsed from it.
+                Goal::Value(_) => Some(Path::WHOLE),
+                Goal::Address(_) => Some(self.paths.whole(goal)),
+            },
+            (Kind::Record(ty), Some((Step::Field(field), rest))) => match field.holder {
+                // A generic container also holds values of other types.
+                Some(holder) => (holder.ty == ty).then_some(path),
+                None if field.is_position() => Some(path),
+                None => {
+                    let typed = self.facts.record(ty).fields().find(|own| own.name == field.name);
+                    Some(typed.map_or(path, |typed| self.paths.prepend(Step::Field(typed), rest)))
+                }
+            },
+            (Kind::Record(_), first) => (first.is_some() || goal != Goal::Code).then_some(path),
+        }
+    }
+
+    /// What a view leaves of a record, if it leaves anything out.
+    pub(super) fn view_of(&self, kind: Kind, path: Path) -> Option<Shown> {
+        let (Kind::Record(ty), Goal::Value(Some(view)), 0) = (kind, self.paths.goal(path), self.paths.depth(path))
+        else {
+            return None;
+        };
+        Some(self.facts.front.shown(ty, view)).filter(|shown| !matches!(shown, Shown::Everything))
+    }
+
+    fn shown(&mut self, at: Point, shown: Shown) {
+        match shown {
+            Shown::Everything => {}
+            Shown::Fields(fields) => self.each_field(at, fields),
+            Shown::By(functions) => {
+                for function in functions {
+                    let (callee, hop) = (self.facts.id(function), Some(Hop::Shows(at, function)));
+                    for door in [Door::Result, Door::Output(1)] {
+                        self.enter(Question::Door(callee, door), Path::WHOLE, Resume::View(at), hop);
+                    }
+                }
+            }
+        }
+    }
+
+    fn each_field(&mut self, at: Point, fields: Vec<Field>) {
+        for field in fields {
+            let path = self.paths.prepend(Step::Field(field), self.state().path);
+            self.value(at, path, None);
+        }
+    }
+
+    fn show(&mut self, inner: Point, view: View) {
+        let path = self.state().path;
+        match self.goal() {
+            Goal::Value(_) if self.seeks_target(path) => {
+                let shown = self.paths.whole(Goal::Value(Some(view)));
+                self.value(inner, shown, None);
+                if view == View::Debug {
+                    let error = self.paths.prepend(ERROR, shown);
+                    self.value(inner, error, None);
+                }
+            }
+            Goal::Address(_) if view == View::Display => self.value(inner, path, None),
+            _ => {}
+        }
+    }
+
+    fn blend(&mut self, at: Point, body: &Body, inputs: impl Iterator<Item = NodeId>) {
+        let path = self.state().path;
+        self.turn_inside(at, path);
+        match self.goal() {
+            Goal::Value(_) => {
+                inputs.for_each(|input| self.converted(at.to(input), body[input].kind, Some(View::Library)))
+            }
+            Goal::Reply | Goal::Location(_) => inputs.take(1).for_each(|input| self.value(at.to(input), path, None)),
+            Goal::Address(_) | Goal::Code => {}
+        }
+        if let Some((field, rest)) = self.paths.typed_field(path) {
+            self.defaults(field, rest);
+        }
+    }
+
+    /// Asks of an input that may be the value itself, or may have been made into it.
+    fn converted(&mut self, input: Point, kind: Kind, view: Option<View>) {
+        let path = self.state().path;
+        let first = self.paths.first(path);
+        if first.is_some() || view.is_none() {
+            self.value(input, path, None);
+        }
+        let is_same_type = match (kind, first) {
+            (Kind::Record(ty), Some(Step::Field(field))) => field.holder.is_some_and(|holder| holder.ty == ty),
+            _ => first.is_none() && view.is_none(),
+        };
+        if matches!(self.goal(), Goal::Value(_)) && self.seeks_target(path) && !is_same_type {
+            let whole = self.paths.whole(Goal::Value(view));
+            self.value(input, whole, None);
+        }
+    }
+
+    fn wrapped(&mut self, inner: Point, side: Side) {
+        let path = self.state().path;
+        let rest = match (side, self.paths.split(path)) {
+            (Side::Success, Some((Step::Side(Side::Success), rest))) => Some(rest),
+            (Side::Success, first) => first.is_none_or(|first| first.0 != ERROR).then_some(path),
+            // An optional value is unwrapped too, so there may be more successes in the path than in the value.
+            (Side::Error, _) => {
+                let inside = self.paths.steps(path).find(|(step, _)| *step != Step::Side(Side::Success));
+                inside.filter(|(step, _)| *step == ERROR).map(|(_, rest)| rest)
+            }
+        };
+        rest.into_iter().for_each(|rest| self.value(inner, rest, None));
+    }
+
+    /// What to ask of the value in a field, when this path is asked of its holder. Also says whether the path may mean
+    /// something else in the holder.
+    pub(super) fn inside(&self, path: Path, field: Field) -> (Option<Path>, bool) {
+        let Some((Step::Field(wanted), rest)) = self.paths.split(path) else { return (Some(path), true) };
+        match wanted.meets(field) {
+            Meeting::Same => (Some(rest), false),
+            Meeting::Apart => (None, true),
+            Meeting::Askew if wanted.is_position() => (self.inside(rest, field).0, true),
+            Meeting::Askew => (Some(path), true),
+        }
+    }
+
+    fn literal(&mut self, at: Point, kind: Kind, build: &Build) {
+        let path = self.state().path;
+        // A record that holds an address among other things is not itself one.
+        if self.paths.depth(path) == 0 && !self.goal().is_value() && build.fields.len() > 1 {
+            return;
+        }
+        let mut may_be_in_rest = true;
+        for &(field, value) in &build.fields {
+            let (inside, may_be_elsewhere) = self.inside(path, field);
+            inside.into_iter().for_each(|inside| self.value(at.to(value), inside, None));
+            may_be_in_rest &= may_be_elsewhere;
+        }
+        self.turn_at_field(at, path);
+        if let Some(rest) = build.rest.filter(|_| may_be_in_rest) {
+            let ty = if let Kind::Record(ty) = kind { Some(ty) } else { None };
+            self.all_but(at.to(rest), ty, &build.fields.iter().map(|given| given.0).collect::<Vec<_>>());
+        }
+    }
+
+    fn written(&mut self, at: Point, write: &Write) {
+        let path = self.state().path;
+        let Some(field) = write.field else {
+            let seeks_place = matches!(self.goal(), Goal::Location(_)) && self.paths.depth(path) == 0;
+            if write.keeps_old || seeks_place {
+                self.value(at.to(write.place), path, None);
+            }
+            return self.value(at.to(write.value), path, None);
+        };
+        let (inside, may_be_elsewhere) = self.inside(path, field);
+        if let Some(inside) = inside.filter(|_| self.paths.depth(path) > 0 || self.goal().is_value()) {
+            self.value(at.to(write.value), inside, (!field.is_position()).then_some(Hop::Stores(at, field)));
+        }
+        if may_be_elsewhere {
+            self.all_but(at.to(write.place), field.holder.map(|holder| holder.ty), &[field]);
+        } else {
+            self.turn_at_field(at, path);
+        }
+    }
+
+    /// Asks the current question of a value whose `replaced` fields no longer count.
+    fn all_but(&mut self, at: Point, ty: Option<TypeId>, replaced: &[Field]) {
+        let path = self.state().path;
+        match ty.filter(|_| self.paths.depth(path) == 0 && matches!(self.goal(), Goal::Value(_))) {
+            Some(ty) => {
+                let kept = self.facts.record(ty).fields().filter(|field| !replaced.contains(field)).collect();
+                self.each_field(at, kept);
+            }
+            None => self.value(at, path, None),
+        }
+    }
+
+    fn closure(&mut self, at: Point, frame: &Frame) {
+        let path = self.state().path;
+        let (inner, site, rest) = match (self.paths.split(path), self.goal()) {
+            (None, Goal::Code) => {
+                return self.ask(Question::Runs(at.body, Some(at.node)), Path::WHOLE, Some(Hop::Closure(at)));
+            }
+            (None, Goal::Location(_)) => return self.locate(Found::Closure(at)),
+            (Some((Step::Result(site), rest)), _) => (Some(frame.result), site, rest),
+            (Some((Step::Output(index, site), rest)), _) => {
+                (frame.outputs.get(usize::from(index)).copied().flatten(), site, rest)
+            }
+            // A function stands for what it gives, as a future or a signal does.
+            _ => (Some(frame.result), None, path),
+        };
+        if let Some(inner) = inner {
+            self.enter(Question::Origin(at.to(inner)), rest, Resume::Closure { closure: at, site }, None);
+        }
+    }
+
+    fn invoked(&mut self, at: Point, body: &Body, function: NodeId, step: Step) {
+        let path = self.state().path;
+        let inside = self.paths.prepend(step, path);
+        match (body[function].kind, step) {
+            (Kind::Function | Kind::Unknown, _) => self.value(at.to(function), inside, None),
+            // A signal is read by calling it.
+            (_, Step::Result(_)) => self.value(at.to(function), path, None),
+            _ => {}
+        }
+    }
+
+    /// Whether a target would answer this path. Its own error is not what it gives.
+    pub(super) fn seeks_target(&self, path: Path) -> bool {
+        self.paths.goal(path).is_value() && !matches!(self.paths.first(path), Some(Step::Side(_)))
+    }
+
+    pub(super) fn is_plain(&mut self, body: &Body, call: NodeId) -> bool {
+        body.call(call).is_none_or(|call| self.roles.of_call(call) == Role::Plain)
+    }
+
+    /// Whether a call is a gate or a target to the current question.
+    pub(super) fn ends_at(&mut self, at: Point, call: &Call) -> bool {
+        match self.roles.of_call(call) {
+            Role::Gate => self.goal().is_value(),
+            Role::Target if self.seeks_target(self.state().path) => {
+                self.graph.hit(self.current, Hit::Call(at));
+                true
+            }
+            Role::Target | Role::Plain => false,
+        }
+    }
+
+    fn call(&mut self, at: Point, body: &Body, call: &Call) {
+        match call.effect {
+            _ if self.ends_at(at, call) => {}
+            Effect::Row => {}
+            Effect::Body => self.enter_callees(at, call, Door::Result),
+            Effect::Unknown => {
+                let inputs = call.arguments.iter().filter(|one| one.access != Access::Calls).map(|one| one.value);
+                self.blend(at, body, inputs.clone());
+                self.locate(Found::Outside);
+                // A library may hand back what it was given long ago, as a framework does with an application's state.
+                let holder = self.paths.typed_field(self.state().path).and_then(|(field, _)| field.holder);
+                if holder
+                    .is_some_and(|holder| !inputs.into_iter().any(|input| body[input].kind == Kind::Record(holder.ty)))
+                {
+                    self.ask_any_of_type(Kind::Unknown, Writers::WritesAndLiterals);
+                }
+            }
+        }
+    }
+
+    fn after(&mut self, at: Point, body: &Body, node: NodeId, index: u16) {
+        let State { path, .. } = self.state();
+        let call = match &body[node].op {
+            Op::Invoke(invoke) => {
+                return self.invoked(at, body, invoke.function, Step::Output(index, Some(at.to(node))));
+            }
+            Op::Call(call) => call,
+            _ => return,
+        };
+        let (before, kind) = (call.arguments[usize::from(index)].value, body[at.node].kind);
+        let is_widespread = self.is_widespread(kind, path);
+        let is_receiver = index == 0 && call.has_receiver();
+        let is_closed = match self.roles.of_call(call) {
+            Role::Gate => self.goal().is_value(),
+            // A target may answer into a buffer.
+            Role::Target => !is_receiver && !is_widespread && self.ends_at(at.to(node), call),
+            Role::Plain => false,
+        };
+        let is_barred = |search: &mut Self, callee| {
+            let callee = search.facts.id(callee);
+            search.goal().is_value() && search.is_barred(callee)
+        };
+        if is_closed || call.functions().iter().any(|&callee| is_barred(self, callee)) {
+            self.value(at.to(before), path, None);
+        } else if is_widespread && !is_made_here(body, before) {
+            self.value(at.to(before), path, None);
+            self.ask_any_of_type(kind, Writers::WritesAndLiterals);
+        } else {
+            self.enter_callees(at.to(node), call, Door::Output(index));
+        }
+    }
+}
+
+/// How far back a changed value is traced to see whether its own function made it.
+const MAX_CHANGES: usize = 64;
+
+fn is_made_here(body: &Body, value: NodeId) -> bool {
+    let earlier = |&node: &NodeId| match &body[node].op {
+        Op::Pass(inner) | Op::Copy(inner) => Some(*inner),
+        Op::Write(write) => Some(write.place),
+        _ => None,
+    };
+    let first = std::iter::successors(Some(value), earlier).take(MAX_CHANGES).last().unwrap_or(value);
+    matches!(body[first].op, Op::Build(_) | Op::Call(_) | Op::Returned { .. })
+}

@@ -1,0 +1,151 @@
+//! Which part of a value is meant, and what is sought in it.
+
+use indexmap::IndexSet;
+use ruling_ir::{Field, Side, View};
+use rustc_hash::FxBuildHasher;
+
+use crate::facts::Point;
+
+/// A longer path loses its innermost steps, and so means more of the value.
+const MAX_DEPTH: usize = 6;
+
+/// A list of steps, outermost first, that ends in a goal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Path(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    Field(Field),
+    /// A path has a success only above an error. Without an error, it means none of a value's errors.
+    Side(Side),
+    /// What a function value gives, at one call of it or at any.
+    Result(Option<Point>),
+    /// What it leaves in this parameter.
+    Output(u16, Option<Point>),
+    /// Any part, however deep.
+    Anywhere,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Goal {
+    /// One of the query's calls, in all of the value or in what a view shows of it.
+    Value(Option<View>),
+    /// The same among the calls that made a request, and not in what they were given.
+    Reply,
+    /// A literal that makes a request one of the query's calls, with the known text around it.
+    Address(Surroundings),
+    /// The closure that a called value is.
+    Code,
+    /// The cell or closure that this place stands for.
+    Location(Point),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Surroundings(pub u32);
+
+impl Goal {
+    pub fn is_value(self) -> bool {
+        matches!(self, Self::Value(_) | Self::Reply)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Link {
+    first: Option<(Step, Path)>,
+    goal: Goal,
+    depth: u8,
+}
+
+pub struct Paths(IndexSet<Link, FxBuildHasher>);
+
+impl Default for Paths {
+    fn default() -> Self {
+        Self(IndexSet::from_iter([Link { first: None, goal: Goal::Value(None), depth: 0 }]))
+    }
+}
+
+impl Path {
+    /// All of a value.
+    pub const WHOLE: Self = Self(0);
+}
+
+impl Paths {
+    pub fn whole(&mut self, goal: Goal) -> Path {
+        self.intern(Link { first: None, goal, depth: 0 })
+    }
+
+    pub fn goal(&self, path: Path) -> Goal {
+        self.0[path.0 as usize].goal
+    }
+
+    pub fn depth(&self, path: Path) -> usize {
+        self.0[path.0 as usize].depth.into()
+    }
+
+    pub fn split(&self, path: Path) -> Option<(Step, Path)> {
+        self.0[path.0 as usize].first
+    }
+
+    pub fn first(&self, path: Path) -> Option<Step> {
+        Some(self.split(path)?.0)
+    }
+
+    /// Each step with what follows it.
+    pub fn steps(&self, path: Path) -> impl Iterator<Item = (Step, Path)> {
+        std::iter::successors(self.split(path), |&(_, rest)| self.split(rest))
+    }
+
+    /// The outermost field whose type is known.
+    pub fn typed_field(&self, path: Path) -> Option<(Field, Path)> {
+        self.steps(path).find_map(|(step, rest)| match step {
+            Step::Field(field) if field.holder.is_some() => Some((field, rest)),
+            _ => None,
+        })
+    }
+
+    pub fn prepend(&mut self, step: Step, rest: Path) -> Path {
+        let rest = self.widened(rest, MAX_DEPTH - 1);
+        self.link(step, rest)
+    }
+
+    /// At most this many steps, meaning all that the longer path meant.
+    pub fn widened(&mut self, path: Path, depth: usize) -> Path {
+        if self.depth(path) <= depth {
+            return path;
+        }
+        let mut steps: Vec<_> = self.steps(path).map(|(step, _)| step).collect();
+        let error = Step::Side(Side::Error);
+        // A whole value has no errors, so one that is cut off must still be asked for.
+        let has_error = steps.split_off(depth).contains(&error);
+        steps.extend(has_error.then_some(error));
+        self.of_steps(&steps, self.goal(path))
+    }
+
+    /// The same path at any call, for a search that leaves its calls behind.
+    pub fn at_any_call(&mut self, path: Path) -> Path {
+        let is_at_call = |step| matches!(step, Step::Result(Some(_)) | Step::Output(_, Some(_)));
+        if !self.steps(path).any(|(step, _)| is_at_call(step)) {
+            return path;
+        }
+        let steps = self.steps(path).map(|(step, _)| match step {
+            Step::Result(_) => Step::Result(None),
+            Step::Output(index, _) => Step::Output(index, None),
+            other => other,
+        });
+        self.of_steps(&steps.collect::<Vec<_>>(), self.goal(path))
+    }
+
+    pub fn of_steps(&mut self, steps: &[Step], goal: Goal) -> Path {
+        let whole = self.whole(goal);
+        steps.iter().rev().fold(whole, |rest, &step| self.link(step, rest))
+    }
+
+    fn link(&mut self, step: Step, rest: Path) -> Path {
+        let Link { goal, depth, .. } = self.0[rest.0 as usize];
+        self.intern(Link { first: Some((step, rest)), goal, depth: depth + 1 })
+    }
+
+    fn intern(&mut self, link: Link) -> Path {
+        Path(self.0.insert_full(link).0 as u32)
+    }
+}

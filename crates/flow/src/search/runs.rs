@@ -1,0 +1,72 @@
+//! What a function calls. A closure runs where it is called, or where it is handed to a library that may call it.
+
+use ruling_ir::{Body, Effect, Invoke, Kind, NodeId, Op};
+
+use super::Search;
+use super::entries::Resume;
+use super::paths::{Goal, Path};
+use super::state::Question;
+use super::trace::Hop;
+use crate::facts::{BodyId, Point};
+use crate::targets::Role;
+
+impl Search<'_, '_, '_> {
+    pub(super) fn runs(&mut self, id: BodyId, closure: Option<NodeId>) {
+        let body = self.facts.body(id);
+        for node in own_nodes(&body, closure) {
+            let at = Point { body: id, node };
+            let callees = match &body[node].op {
+                Op::Call(call) if self.ends_at(at, call) || call.effect != Effect::Body => continue,
+                Op::Call(call) => call.functions(),
+                Op::Static(value) if self.roles.of_function(*value) != Role::Gate => std::slice::from_ref(value),
+                Op::Invoke(invoke) => {
+                    self.runs_value(at, &body, invoke);
+                    continue;
+                }
+                Op::Request(request) => {
+                    self.request(at, &body, request);
+                    continue;
+                }
+                _ => continue,
+            };
+            for &callee in callees {
+                let question = Question::Runs(self.facts.id(callee), None);
+                self.enter(question, Path::WHOLE, Resume::Call(at), Some(Hop::Calls(at, callee)));
+            }
+        }
+        // A site that gives a closure stands for it: that is how a framework takes text that may change.
+        let is_site = closure.is_none() && self.state().entry.is_none();
+        if let (true, Op::Merge(results)) = (is_site, &body[body.frame.result].op) {
+            let code = self.paths.whole(Goal::Code);
+            for &node in results.iter().filter(|&&result| body[result].kind == Kind::Function) {
+                self.value(Point { body: id, node }, code, None);
+            }
+        }
+    }
+
+    fn runs_value(&mut self, at: Point, body: &Body, invoke: &Invoke) {
+        let function = body.behind_reads(invoke.function);
+        match (&body[function].op, body[invoke.function].kind) {
+            _ if invoke.by.and_then(|by| body.call(by)).is_some_and(|by| self.roles.of_call(by) == Role::Gate) => {}
+            (Op::Closure(_), _) => self.ask(Question::Runs(at.body, Some(function)), Path::WHOLE, None),
+            (_, Kind::Function | Kind::Unknown) => {
+                let code = self.paths.whole(Goal::Code);
+                self.value(at.to(invoke.function), code, Some(Hop::Invokes(at)));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The nodes of a frame in order, without those of the closures in it.
+fn own_nodes(body: &Body, closure: Option<NodeId>) -> Vec<NodeId> {
+    let (first, mut next) = (body.frame_of(closure).first.0, closure.map_or(body.nodes.len() as u32, |node| node.0));
+    let mut nodes = Vec::new();
+    while next > first {
+        let node = NodeId(next - 1);
+        next = if let Op::Closure(inner) = &body[node].op { inner.first.0 } else { node.0 };
+        nodes.push(node);
+    }
+    nodes.reverse();
+    nodes
+}

@@ -1,0 +1,179 @@
+//! Finds the functions and slots that a query is about.
+
+use rayon::prelude::*;
+use ruling_ir::{Body, FrontEnd, FunctionId, FunctionKind, Kind, NodeId, Op, Owner, PathPattern, Span, Used, matching};
+use rustc_hash::FxHashSet;
+
+use super::{Candidate, Rank, Subject};
+use crate::targets::{Role, Roles, matches_call, matches_function};
+use crate::{Effort, Facts, Naming, Query, Site, SiteKind};
+
+pub(super) fn candidates(facts: &mut Facts, roles: &mut Roles, query: Query) -> Vec<Candidate> {
+    let front = facts.front;
+    let mut functions = match query.naming {
+        _ if !query.functions.is_empty() => front.functions(),
+        Some(naming) => front.functions_named(&|name| naming.may_occur_in(name)),
+        None => Vec::new(),
+    };
+    let mut with_slots = may_have_slots(front, facts.effort, query);
+    for list in [&mut functions, &mut with_slots] {
+        list.retain(|&id| front.function(id).kind != FunctionKind::Declaration);
+        list.retain(|&id| query.gates.is_empty() || roles.of_function(id) != Role::Gate);
+    }
+    facts.lower(with_slots.clone());
+    let mut finder = Finder { facts, query, found: Vec::new() };
+    functions.into_iter().for_each(|id| finder.function(id));
+    for id in with_slots {
+        let body = front.lower(id);
+        finder.arguments(id, &body);
+        if let Some(naming) = query.naming {
+            finder.properties(id, &body, naming);
+            finder.drawn_locals(id, &body, naming);
+        }
+    }
+    finder.found
+}
+
+fn may_have_slots(front: &dyn FrontEnd, effort: Effort, query: Query) -> Vec<FunctionId> {
+    let slots = query.slots.iter().filter(|slot| !slot.is_exception());
+    let words: Option<Vec<_>> = slots.map(PathPattern::telltale_word).collect();
+    let Some(mut words) = words.filter(|_| effort == Effort::Pruned) else { return front.functions() };
+    words.extend(query.naming.into_iter().flat_map(|naming| naming.fields()).map(String::as_str));
+    let lists: Vec<_> = words.into_iter().flat_map(|word| front.shortlists(Used::Word(word.into()))).collect();
+    let mut found: Vec<_> = lists.iter().flat_map(|list| list.iter().copied()).collect();
+    if let Some(naming) = query.naming {
+        found.par_extend(front.functions().into_par_iter().filter(|&id| has_telling_name(front, id, naming)));
+    }
+    found.sort_unstable();
+    found.dedup();
+    found
+}
+
+/// Most mentions are in comments and messages, or have another sense.
+fn has_telling_name(front: &dyn FrontEnd, id: FunctionId, naming: &dyn Naming) -> bool {
+    naming.may_occur_in(front.function(id).text) && {
+        let around = around_locals(front, id);
+        let mut names = front.names_in(id).into_iter().filter(|name| naming.may_occur_in(name));
+        names.any(|name| naming.leaves_no_doubt(name) || naming.names_site(name, &around))
+    }
+}
+
+fn around_locals(front: &dyn FrontEnd, id: FunctionId) -> Vec<&'static str> {
+    let name = front.qualified_name(id);
+    [vec![name.name.as_str()], name.around()].concat()
+}
+
+struct Finder<'f, 'a> {
+    facts: &'f mut Facts<'a>,
+    query: Query<'f>,
+    found: Vec<Candidate>,
+}
+
+impl Finder<'_, '_> {
+    fn add(&mut self, holder: FunctionId, name: &str, at: Span, subject: Subject, rank: Rank) {
+        let function = self.facts.front.qualified_name(holder).short();
+        let (kind, item) = match subject {
+            Subject::Calls => (SiteKind::Function, function),
+            Subject::Result(_) => (SiteKind::Slot, function),
+            Subject::Values(_) => (SiteKind::Slot, format!("{function}.{name}")),
+        };
+        let site = Site { kind, name: name.to_owned(), item, at: self.facts.front.place(at), trace: Vec::new() };
+        self.found.push(Candidate { site, holder: self.facts.id(holder), subject, rank, is_undecided: false });
+    }
+
+    fn function(&mut self, id: FunctionId) {
+        let (front, naming) = (self.facts.front, self.query.naming);
+        let function = front.function(id);
+        let is_listed = function.kind == FunctionKind::Function
+            && !matching(self.query.functions, |path| matches_function(front, path, id)).is_empty();
+        let says_so = naming.is_some_and(|naming| self.is_named(id, naming));
+        if is_listed || says_so || naming.is_some_and(|naming| self.is_in_container(id, naming)) {
+            self.add(id, function.name, function.at, Subject::Calls, Rank::Primary);
+        }
+        if says_so && naming.is_some_and(|naming| naming.leaves_no_doubt(function.name)) {
+            self.add(id, function.name, function.at, Subject::Result(front.lower(id).frame.result), Rank::Secondary);
+        }
+    }
+
+    fn is_named(&self, id: FunctionId, naming: &dyn Naming) -> bool {
+        let (front, name) = (self.facts.front, self.facts.front.function(id).name);
+        naming.may_occur_in(name) && naming.names_site(name, &front.qualified_name(id).around())
+    }
+
+    fn is_in_container(&self, id: FunctionId, naming: &dyn Naming) -> bool {
+        let around = self.facts.front.qualified_name(id).around();
+        // The last name is the package's, which says what a project is and not what a function does.
+        (1..around.len())
+            .any(|at| naming.may_occur_in(around[at - 1]) && naming.names_container(around[at - 1], &around[at..]))
+    }
+
+    fn arguments(&mut self, id: FunctionId, body: &Body) {
+        let front = self.facts.front;
+        for (node, call) in body.calls() {
+            let slots = matching(self.query.slots, |slot| matches_call(front, slot, call));
+            // A function of the project may have a setter's name and another meaning.
+            let means_otherwise = |naming: &dyn Naming| {
+                naming.may_occur_in(&call.name)
+                    && call.functions().first().is_some_and(|&own| !self.is_named(own, naming))
+            };
+            if slots.is_empty() || self.query.naming.is_some_and(means_otherwise) {
+                continue;
+            }
+            let arguments = call.without_receiver().iter().enumerate();
+            let marked =
+                arguments.filter(|(index, _)| slots.iter().any(|slot| slot.argument.is_none_or(|at| at == *index)));
+            let values: Vec<_> = marked.map(|(_, argument)| argument.value).collect();
+            if !values.is_empty() {
+                self.add(id, &call.name, body[node].at, Subject::Values(values), Rank::Primary);
+            }
+        }
+    }
+
+    fn properties(&mut self, id: FunctionId, body: &Body, naming: &dyn Naming) {
+        for property in body.properties.iter().filter(|property| naming.may_occur_in(&property.name)) {
+            let around = match property.owner {
+                Owner::Own(holder) => {
+                    let record = self.facts.record(holder.ty);
+                    let variant = record.variants.get(usize::from(holder.variant)).map(|variant| variant.name);
+                    variant.into_iter().chain([record.name]).map(|name| name.as_str()).collect()
+                }
+                Owner::Named(name) => vec![name.as_str()],
+                Owner::Unknown => Vec::new(),
+            };
+            let is_slot = naming.fields().iter().any(|field| property.name == *field);
+            if (is_slot || naming.leaves_no_doubt(&property.name)) && naming.names_site(&property.name, &around) {
+                let rank = if is_slot { Rank::Primary } else { Rank::Secondary };
+                self.add(id, &property.name, property.at, Subject::Values(vec![property.value]), rank);
+            }
+        }
+    }
+
+    fn drawn_locals(&mut self, id: FunctionId, body: &Body, naming: &dyn Naming) {
+        let front = self.facts.front;
+        let is_named = |name: &str| naming.may_occur_in(name) && naming.names_site(name, &around_locals(front, id));
+        let named: Vec<_> = body.locals.iter().filter(|local| is_named(&local.name)).collect();
+        let drawn = if named.is_empty() { FxHashSet::default() } else { drawn_values(front, body, naming) };
+        for local in named {
+            let reads: Vec<_> = local.reads.iter().copied().filter(|read| drawn.contains(read)).collect();
+            if !reads.is_empty() {
+                self.add(id, &local.name, local.at, Subject::Values(reads), Rank::Primary);
+            }
+        }
+    }
+}
+
+/// The values of a body that get into a drawing call, other than as a number or inside a record.
+fn drawn_values(front: &dyn FrontEnd, body: &Body, naming: &dyn Naming) -> FxHashSet<NodeId> {
+    let draws = |call| !matching(naming.drawn_by(), |path| matches_call(front, path, call)).is_empty();
+    let mut pending: Vec<_> = body.calls().filter(|(_, call)| draws(call)).map(|(node, _)| node).collect();
+    let mut drawn = FxHashSet::default();
+    while let Some(node) = pending.pop() {
+        match &body[node].op {
+            _ if body[node].kind == Kind::Scalar || !drawn.insert(node) => {}
+            Op::Part(_, field) if field.holder.is_some() => {}
+            Op::Write(write) if !write.keeps_old && write.field.is_none() => pending.push(write.value),
+            op => op.for_each_input(|input| pending.push(input)),
+        }
+    }
+    drawn
+}

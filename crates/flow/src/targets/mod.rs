@@ -1,0 +1,113 @@
+//! The calls that a lint looks for: by path, by the address of a request, or by what a client is plainly named.
+
+mod clients;
+mod endpoints;
+
+pub use clients::Clients;
+pub use endpoints::Endpoint;
+use ruling_ir::{Call, Callee, FrontEnd, FunctionId, Name, PathPattern, Used, Version, matching};
+use rustc_hash::FxHashMap;
+
+use crate::Query;
+
+#[derive(Clone, Debug, Default)]
+pub struct Calls {
+    pub paths: Vec<PathPattern>,
+    pub endpoints: Vec<Endpoint>,
+    /// Lower-case words that make the last part of an endpoint enough, when they stand near it.
+    pub endpoint_hints: Vec<String>,
+    pub clients: Clients,
+}
+
+impl Calls {
+    /// False if the project's words show that it makes none of these calls.
+    pub(crate) fn may_occur(&self, front: &dyn FrontEnd) -> bool {
+        let is_used = |word: &str| front.shortlists(Used::Word(word.into())).iter().any(|list| !list.is_empty());
+        let mut paths = self.paths.iter().filter(|path| !path.is_exception());
+        !self.endpoints.is_empty()
+            || !self.clients.kinds.is_empty()
+            || paths.any(|path| path.called_word().is_none_or(is_used))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Plain,
+    Gate,
+    Target,
+}
+
+/// What each call is to one query.
+pub(crate) struct Roles<'a> {
+    front: &'a dyn FrontEnd,
+    query: Query<'a>,
+    own: FxHashMap<FunctionId, Role>,
+    /// Whether a foreign call of this name can be anything but plain.
+    foreign: FxHashMap<Name, bool>,
+}
+
+impl<'a> Roles<'a> {
+    pub fn new(front: &'a dyn FrontEnd, query: Query<'a>) -> Self {
+        Self { front, query, own: FxHashMap::default(), foreign: FxHashMap::default() }
+    }
+
+    pub fn of_call(&mut self, call: &Call) -> Role {
+        let Query { gates, targets, .. } = self.query;
+        match &call.callee {
+            Callee::Own(functions, _) => {
+                let mut roles = functions.iter().map(|&function| self.of_function(function));
+                roles.find(|&role| role != Role::Plain).unwrap_or(Role::Plain)
+            }
+            Callee::Foreign(chain) => {
+                let may_matter = || {
+                    gates.iter().chain(&targets.paths).any(|path| path.may_match(&call.name))
+                        || targets.clients.may_include(&call.name)
+                };
+                let is_among =
+                    |paths| !matching(paths, |path| path.matches_foreign(chain, call.style, call.reach)).is_empty();
+                match *self.foreign.entry(call.name).or_insert_with(may_matter) {
+                    true if is_among(gates) => Role::Gate,
+                    true if is_among(&targets.paths) || targets.is_foreign_client(chain, call) => Role::Target,
+                    _ => Role::Plain,
+                }
+            }
+        }
+    }
+
+    pub fn of_function(&mut self, function: FunctionId) -> Role {
+        if let Some(&role) = self.own.get(&function) {
+            return role;
+        }
+        let (front, Query { gates, targets, .. }) = (self.front, self.query);
+        let is_among = |paths, id| !matching(paths, |path| matches_function(front, path, id)).is_empty();
+        let is_target = |id| is_among(&targets.paths, id) || targets.clients.includes_own(front, id);
+        let role = match function.version {
+            // An implementation that is a gate is one for its own calls only.
+            _ if is_among(gates, function) => Role::Gate,
+            Version::Dispatch
+                if front.implementations(function).iter().any(|&one| !is_among(gates, one) && is_target(one)) =>
+            {
+                Role::Target
+            }
+            Version::Written | Version::For(_) if is_target(function) => Role::Target,
+            _ => Role::Plain,
+        };
+        *self.own.entry(function).or_insert(role)
+    }
+}
+
+pub(crate) fn matches_function(front: &dyn FrontEnd, pattern: &PathPattern, id: FunctionId) -> bool {
+    pattern.may_match(front.function(id).name) && pattern.matches_own(&front.qualified_name(id.as_written()))
+}
+
+/// Whether a pattern names a callee, or any implementation that it may be.
+pub(crate) fn matches_call(front: &dyn FrontEnd, pattern: &PathPattern, call: &Call) -> bool {
+    let matches = |&id: &FunctionId| matches_function(front, pattern, id);
+    match &call.callee {
+        _ if !pattern.may_match(&call.name) => false,
+        Callee::Own(functions, _) => functions.iter().any(|id| {
+            if id.version == Version::Dispatch { front.implementations(*id).iter().any(matches) } else { matches(id) }
+        }),
+        Callee::Foreign(chain) => pattern.matches_foreign(chain, call.style, call.reach),
+    }
+}

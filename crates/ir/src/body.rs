@@ -1,0 +1,269 @@
+//! A function as a graph of values. A change makes a new value, so the order of statements is in the edges.
+
+use crate::{Call, Field, FunctionId, Holder, Invoke, Name, Request, Sharing, TypeId, View};
+
+/// A stretch of a file that the front end has numbered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    pub file: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub u32);
+
+pub struct Body {
+    pub nodes: Vec<Node>,
+    pub frame: Frame,
+    pub locals: Vec<Local>,
+    /// Named values in literals and markup, and fields that are written.
+    pub properties: Vec<Property>,
+    /// The users of each node, one node after another, and where each node's start.
+    users: Vec<NodeId>,
+    first_user: Vec<u32>,
+}
+
+/// The ways into and out of a function or a closure.
+#[derive(Debug, Default)]
+pub struct Frame {
+    /// Its nodes run from this one to the closure's own, or to the end of the body.
+    pub first: NodeId,
+    pub parameters: Vec<NodeId>,
+    pub result: NodeId,
+    /// What it leaves in each parameter that it may change.
+    pub outputs: Vec<Option<NodeId>>,
+}
+
+#[derive(Debug)]
+pub struct Node {
+    pub op: Op,
+    pub kind: Kind,
+    pub at: Span,
+}
+
+/// What a front end knows of a value's type, looking through wrappers and collections.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kind {
+    #[default]
+    Unknown,
+    /// A number or a truth value.
+    Scalar,
+    Text,
+    Function,
+    Record(TypeId),
+}
+
+#[derive(Debug)]
+pub enum Op {
+    /// A value that comes from nowhere. A plain variant has its name.
+    Constant(Option<Name>),
+    Text(Box<Text>),
+    Parameter {
+        closure: Option<NodeId>,
+        index: u16,
+    },
+    /// The same value, such as a read of a variable.
+    Pass(NodeId),
+    /// Any of them, or a collection of them.
+    Merge(Box<[NodeId]>),
+    Choice(Box<Choice>),
+    /// Worked out from all of them: any part of one may be in any part of this.
+    Blend(Box<[NodeId]>),
+    /// The same value or another form of it.
+    Convert(NodeId),
+    /// What formatting or serializing it gives.
+    Show(NodeId, View),
+    Part(NodeId, Field),
+    Build(Box<Build>),
+    Write(Box<Write>),
+    Wrap(Side, NodeId),
+    Unwrap(Side, NodeId),
+
+    /// A place that starts with this value and is written through other names.
+    Cell(NodeId, Sharing),
+    /// What a cell holds, with no way to write to it.
+    Content(NodeId),
+    /// The data behind a shared handle, such as a lock's guard.
+    Open(NodeId),
+    /// A copy. A handle's copy is a handle, and borrowed data's is not.
+    Copy(NodeId),
+    /// A record that has been out of sight, and so may be any of its type. Anything else is this value.
+    Any(NodeId),
+    /// The one value of a static or a constant.
+    Static(FunctionId),
+    /// Puts a value in a store that the whole program shares.
+    Publish(Name, NodeId),
+    Receive(Name),
+
+    Closure(Box<Frame>),
+    Invoke(Box<Invoke>),
+    Call(Box<Call>),
+    /// What a call leaves in one of its arguments.
+    After {
+        call: NodeId,
+        index: u16,
+    },
+    /// What a call gives, by its row.
+    Returned {
+        call: NodeId,
+        value: NodeId,
+    },
+    Request(Box<Request>),
+    /// The answer to a request, which holds nothing that the request was given.
+    Reply(NodeId),
+}
+
+/// A string literal, or a template with `{}` for each of its `holes`.
+#[derive(Debug)]
+pub struct Text {
+    pub template: Box<str>,
+    pub holes: Vec<NodeId>,
+}
+
+/// A branch on a value, as far as a plain variant decides it.
+#[derive(Debug)]
+pub struct Choice {
+    pub on: NodeId,
+    /// The value of each arm in order, with its variant. `None` takes any.
+    pub arms: Vec<(Option<Name>, NodeId)>,
+    pub any_arm: NodeId,
+}
+
+#[derive(Debug)]
+pub struct Build {
+    pub fields: Vec<(Field, NodeId)>,
+    /// Where the other fields come from.
+    pub rest: Option<NodeId>,
+}
+
+/// The value of `place` after a write.
+#[derive(Debug)]
+pub struct Write {
+    pub place: NodeId,
+    /// The field that is replaced. Without one, the write is to the whole.
+    pub field: Option<Field>,
+    pub value: NodeId,
+    pub keeps_old: bool,
+    /// Whether the place is a value that this function made, and so no other code's.
+    pub is_private: bool,
+}
+
+/// The two ways in which a computation can end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    Success,
+    Error,
+}
+
+pub struct Local {
+    pub name: Name,
+    pub at: Span,
+    pub reads: Vec<NodeId>,
+}
+
+pub struct Property {
+    pub name: Name,
+    pub at: Span,
+    pub value: NodeId,
+    pub owner: Owner,
+}
+
+#[derive(Clone, Copy)]
+pub enum Owner {
+    Own(Holder),
+    /// A foreign type or an element of markup.
+    Named(Name),
+    Unknown,
+}
+
+impl Op {
+    pub fn for_each_input(&self, mut visit: impl FnMut(NodeId)) {
+        match self {
+            Self::Constant(_) | Self::Parameter { .. } | Self::Static(_) | Self::Receive(_) => {}
+            Self::Pass(one)
+            | Self::Convert(one)
+            | Self::Show(one, _)
+            | Self::Part(one, _)
+            | Self::Wrap(_, one)
+            | Self::Unwrap(_, one)
+            | Self::Cell(one, _)
+            | Self::Content(one)
+            | Self::Open(one)
+            | Self::Copy(one)
+            | Self::Any(one)
+            | Self::Publish(_, one)
+            | Self::Reply(one)
+            | Self::After { call: one, .. } => visit(*one),
+            Self::Merge(all) | Self::Blend(all) => all.iter().copied().for_each(visit),
+            Self::Text(text) => text.holes.iter().copied().for_each(visit),
+            Self::Choice(choice) => visit(choice.any_arm),
+            Self::Build(build) => build.fields.iter().map(|field| field.1).chain(build.rest).for_each(visit),
+            Self::Write(write) => [write.place, write.value].into_iter().for_each(visit),
+            Self::Closure(frame) => visit(frame.result),
+            Self::Invoke(invoke) => {
+                invoke.arguments.iter().map(|one| one.value).chain([invoke.function]).for_each(visit)
+            }
+            Self::Call(call) => call.arguments.iter().map(|one| one.value).for_each(visit),
+            Self::Returned { call, value } => [*call, *value].into_iter().for_each(visit),
+            Self::Request(request) => visit(request.address),
+        }
+    }
+}
+
+impl std::ops::Index<NodeId> for Body {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.0 as usize]
+    }
+}
+
+impl Body {
+    pub(crate) fn new(mut nodes: Vec<Node>, frame: Frame, locals: Vec<Local>, properties: Vec<Property>) -> Self {
+        let mut first_user = vec![0; nodes.len() + 1];
+        nodes.iter().for_each(|node| node.op.for_each_input(|input| first_user[input.0 as usize] += 1));
+        (1..first_user.len()).for_each(|at| first_user[at] += first_user[at - 1]);
+        let mut users = vec![NodeId(0); first_user[nodes.len()] as usize];
+        for (id, node) in nodes.iter().enumerate().rev() {
+            node.op.for_each_input(|input| {
+                first_user[input.0 as usize] -= 1;
+                users[first_user[input.0 as usize] as usize] = NodeId(id as u32);
+            });
+        }
+        nodes.shrink_to_fit();
+        Self { nodes, frame, locals, properties, users, first_user }
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
+        (0..self.nodes.len() as u32).map(NodeId)
+    }
+
+    pub fn call(&self, node: NodeId) -> Option<&Call> {
+        if let Op::Call(call) = &self[node].op { Some(call) } else { None }
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = (NodeId, &Call)> {
+        self.ids().filter_map(|node| Some((node, self.call(node)?)))
+    }
+
+    /// The nodes that take this one as an input.
+    pub fn users(&self, node: NodeId) -> &[NodeId] {
+        let at = node.0 as usize;
+        &self.users[self.first_user[at] as usize..self.first_user[at + 1] as usize]
+    }
+
+    /// The frame of a closure, or the function's own.
+    pub fn frame_of(&self, closure: Option<NodeId>) -> &Frame {
+        match closure.map(|node| &self[node].op) {
+            Some(Op::Closure(frame)) => frame,
+            _ => &self.frame,
+        }
+    }
+
+    /// The node that a value is, behind any reads of variables.
+    pub fn behind_reads(&self, node: NodeId) -> NodeId {
+        let earlier = |&node: &NodeId| if let Op::Pass(inner) = self[node].op { Some(inner) } else { None };
+        std::iter::successors(Some(node), earlier).last().unwrap_or(node)
+    }
+}

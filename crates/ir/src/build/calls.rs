@@ -1,0 +1,140 @@
+//! What a call does to its arguments, when it has a body and when nothing is known of it.
+
+use super::{Builder, Place, Writing};
+use crate::{Access, Argument, Call, Effect, Invoke, Kind, NodeId, Op, Span, Style};
+
+/// How many parameters a function value is taken to have when it is not in sight.
+const UNSEEN_PARAMETERS: usize = 4;
+
+/// An argument as it is written.
+#[derive(Clone, Debug)]
+pub struct Operand {
+    pub value: NodeId,
+    pub place: Place,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Value,
+    /// A place that may be changed, if it is a method's receiver.
+    Mutable,
+    /// A mutable reference.
+    Borrowed,
+    /// A channel's end, through which a callee may answer.
+    Outlet,
+}
+
+impl Operand {
+    pub fn of(value: NodeId) -> Self {
+        Self { value, place: Place::value(value), role: Role::Value }
+    }
+}
+
+impl Builder {
+    /// Its value for keeping: a mutable reference stays one.
+    pub fn taken(&mut self, operand: &Operand) -> NodeId {
+        if operand.role != Role::Borrowed {
+            return operand.value;
+        }
+        self.lend(&operand.place, operand.value, self[operand.value].at)
+    }
+
+    /// A call of a function of the project. `call` has no arguments yet.
+    pub fn call_body(&mut self, call: Call, operands: &[(Operand, Access)], at: Span) -> NodeId {
+        let arguments = operands.iter().map(|&(ref operand, access)| Argument {
+            value: if access == Access::Takes { self.taken(operand) } else { operand.value },
+            access,
+        });
+        let call = Call { arguments: arguments.collect(), effect: Effect::Body, ..call };
+        let node = self.add(Op::Call(Box::new(call)), at);
+        for (index, (operand, _)) in operands.iter().enumerate().filter(|(_, one)| one.1 == Access::Changes) {
+            self.write_after(node, index, operand, Writing::Replaces);
+        }
+        node
+    }
+
+    /// A call that gives a value which the front end has worked out itself, and is given nothing else.
+    pub fn call_giving(&mut self, call: Call, value: NodeId, at: Span) -> NodeId {
+        let arguments = Box::new([Argument { value, access: Access::Plain }]);
+        let call = self.add(Op::Call(Box::new(Call { arguments, effect: Effect::Row, ..call })), at);
+        self.add(Op::Returned { call, value }, at)
+    }
+
+    /// A call of a value.
+    pub fn invoke(&mut self, function: NodeId, operands: &[Operand], at: Span) -> NodeId {
+        let arguments = operands.iter().map(|operand| Argument {
+            value: operand.value,
+            access: if operand.role == Role::Borrowed { Access::Changes } else { Access::Takes },
+        });
+        let node = self.add(Op::Invoke(Box::new(Invoke { function, arguments: arguments.collect(), by: None })), at);
+        for (index, operand) in operands.iter().enumerate().filter(|(_, one)| one.role == Role::Borrowed) {
+            // The function may be one that is not in sight, so the old value stays.
+            self.write_after(node, index, operand, Writing::Adds);
+        }
+        node
+    }
+
+    fn write_after(&mut self, call: NodeId, index: usize, operand: &Operand, how: Writing) {
+        let at = self[call].at;
+        let after = self.add(Op::After { call, index: index as u16 }, at);
+        self.set_kind(after, self[operand.value].kind);
+        self.write(&operand.place, after, how, at);
+    }
+
+    /// A call with no body and no row errs toward reporting: its arguments reach its result, its closures, its receiver
+    /// if that is mutable, and whatever it is given to write to.
+    pub fn call_unknown(&mut self, call: Call, operands: &[Operand], at: Span) -> NodeId {
+        let (style, first) = (call.style, usize::from(call.has_receiver()));
+        // Such a call may wrap what it is given, as a buffered writer or a throttled callback does.
+        let may_wrap = style == Style::Function && operands.len() == 1;
+        let arguments = operands.iter().enumerate().map(|(index, operand)| match self[operand.value].kind {
+            Kind::Function if index >= first => Argument { value: operand.value, access: Access::Calls },
+            _ if may_wrap => Argument { value: self.taken(operand), access: Access::Takes },
+            _ => Argument { value: operand.value, access: Access::Reads },
+        });
+        let arguments: Box<[_]> = arguments.collect();
+        let functions: Vec<_> =
+            arguments.iter().filter(|one| one.access == Access::Calls).map(|one| one.value).collect();
+        let node = self.add(Op::Call(Box::new(Call { arguments, effect: Effect::Unknown, ..call })), at);
+        let mut result = node;
+        for function in functions {
+            // A macro lists functions, as a table of routes does, and does not feed one with another.
+            let given = [if style == Style::Macro { self.nothing() } else { result }; UNSEEN_PARAMETERS];
+            let made = if may_wrap { self.call_back(node, function, &given) } else { self.run(node, function, &given) };
+            let made = self.add(Op::Convert(made), at);
+            let value = self.merge([result, made].into_iter().chain(may_wrap.then_some(function)).collect());
+            result = self.add(Op::Returned { call: node, value }, at);
+        }
+        for (index, operand) in operands.iter().enumerate() {
+            match (operand.role, index < first) {
+                (_, true) if operands.len() == 1 => {}
+                _ if style == Style::Macro && operand.role != Role::Borrowed => {}
+                (Role::Mutable, true) | (Role::Borrowed, _) => self.store(&operand.place, result, Writing::Adds, at),
+                // This counts only if the value is a handle.
+                (_, true) | (Role::Outlet, _) => self.write(&Place::value(operand.value), result, Writing::Adds, at),
+                (Role::Value | Role::Mutable, false) => {}
+            }
+        }
+        result
+    }
+
+    /// A library's call of a function value. A closure that is written in place is run by nothing else, so its
+    /// parameters are simply these values.
+    pub(super) fn run(&mut self, by: NodeId, function: NodeId, given: &[NodeId]) -> NodeId {
+        let Op::Closure(frame) = &self[function].op else { return self.call_back(by, function, given) };
+        let (parameters, result) = (frame.parameters.clone(), frame.result);
+        for (index, parameter) in parameters.into_iter().enumerate() {
+            let op = &mut self.nodes[parameter.0 as usize].op;
+            let earlier = if let Op::Merge(earlier) = op { &earlier[..] } else { &[] };
+            *op = Op::Merge(earlier.iter().chain(given.get(index)).copied().collect());
+        }
+        self.call_back(by, function, &[]);
+        result
+    }
+
+    fn call_back(&mut self, by: NodeId, function: NodeId, given: &[NodeId]) -> NodeId {
+        let arguments = given.iter().map(|&value| Argument { value, access: Access::Takes }).collect();
+        self.add(Op::Invoke(Box::new(Invoke { function, arguments, by: Some(by) })), self[by].at)
+    }
+}

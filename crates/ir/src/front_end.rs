@@ -1,0 +1,148 @@
+//! The one door between a language and the search.
+
+use std::sync::Arc;
+
+use ruling_source::Place;
+
+use crate::{Body, Field, Name, QualifiedName, Span, TypeId};
+
+/// A project's code in one language, without its tests. Any method may be called from any thread, and in any order,
+/// with the same answer.
+pub trait FrontEnd: Sync {
+    /// Every function and static, as written.
+    fn functions(&self) -> Vec<FunctionId>;
+
+    /// Those of them for which a test holds on their own name, or on that of their type or of a module around them.
+    fn functions_named(&self, holds: &(dyn Fn(&str) -> bool + Sync)) -> Vec<FunctionId>;
+
+    fn function(&self, id: FunctionId) -> Function<'_>;
+
+    fn qualified_name(&self, id: FunctionId) -> QualifiedName;
+
+    /// Whether it has a parameter besides a receiver.
+    fn takes_arguments(&self, id: FunctionId) -> bool;
+
+    /// The identifiers in a function's text.
+    fn names_in(&self, id: FunctionId) -> Vec<&str>;
+
+    /// The functions that a `Version::Dispatch` stands for, its declaration first.
+    fn implementations(&self, id: FunctionId) -> Arc<[FunctionId]>;
+
+    /// Whether code that is not in the project calls it, as a framework calls a method of its own interface.
+    fn is_called_from_outside(&self, id: FunctionId) -> bool;
+
+    fn lower(&self, id: FunctionId) -> Arc<Body>;
+
+    /// Lists that hold every function with this use, and maybe others. Only those need to be lowered to find them all.
+    fn shortlists(&self, used: Used) -> Vec<Shortlist>;
+
+    fn record(&self, ty: TypeId) -> Arc<Record>;
+
+    fn shown(&self, ty: TypeId, view: View) -> Shown;
+
+    /// The libraries that the project can call.
+    fn libraries(&self) -> Vec<&str>;
+
+    fn place(&self, span: Span) -> Place;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FunctionId {
+    pub definition: u32,
+    pub version: Version,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Version {
+    Written,
+    /// An inherited method, read for one type.
+    For(TypeId),
+    /// An interface's method, as a function that calls each implementation. Calls and implementations then meet in one
+    /// place, and not each with each.
+    Dispatch,
+}
+
+impl FunctionId {
+    /// The function whose text this one is read from.
+    pub fn as_written(self) -> Self {
+        if matches!(self.version, Version::For(_)) { Self { version: Version::Written, ..self } } else { self }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Function<'a> {
+    pub name: &'a str,
+    pub at: Span,
+    pub kind: FunctionKind,
+    pub text: &'a str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FunctionKind {
+    Function,
+    /// It has no body.
+    Declaration,
+    /// A static or a constant. Its body gives its first value.
+    Value,
+}
+
+/// Something that a body does, and that the search may want to find anywhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Used {
+    /// Any use of an identifier.
+    Word(Name),
+    /// A call of a function, or a read of a static.
+    Function(FunctionId),
+    Read(Field),
+    Written(Field),
+    Built(Field),
+    Published(Name),
+    Received(Name),
+}
+
+/// Sorted. A front end gives the same allocation for the same list, so that a long one is gone through once.
+pub type Shortlist = Arc<[FunctionId]>;
+
+pub struct Record {
+    pub name: Name,
+    /// A type without variants has one, under its own name.
+    pub variants: Vec<Variant>,
+    /// The functions that give a field its value when a parser finds none.
+    pub defaults: Vec<(Field, FunctionId)>,
+    /// Whether a library may make one with no literal, as a parser does.
+    pub is_parsed: bool,
+    /// Whether so much code handles it that following each value of it would mean reading most of the program.
+    pub is_widespread: bool,
+}
+
+pub struct Variant {
+    pub name: Name,
+    pub fields: Vec<Field>,
+}
+
+impl Record {
+    pub fn fields(&self) -> impl Iterator<Item = Field> {
+        self.variants.iter().flat_map(|variant| &variant.fields).copied()
+    }
+}
+
+/// A way in which a whole value is turned into text or data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum View {
+    /// For a programmer.
+    Debug,
+    /// For a user.
+    Display,
+    Serialized,
+    /// Whichever a library can make of a type that it has never heard of.
+    Library,
+}
+
+/// What a view holds of a record.
+#[derive(Clone, Debug)]
+pub enum Shown {
+    Everything,
+    Fields(Vec<Field>),
+    /// What these make of it: their result, and what they leave in their second parameter.
+    By(Vec<FunctionId>),
+}

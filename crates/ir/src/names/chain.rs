@@ -1,0 +1,80 @@
+use std::sync::Arc;
+
+use crate::Name;
+
+/// How a foreign value was obtained: a path, then each method called on it. It stands in for the value's type,
+/// which only the library's source could tell.
+#[derive(Clone, Debug)]
+pub struct Chain(Arc<Link>);
+
+#[derive(Debug)]
+struct Link {
+    name: Name,
+    before: Option<Chain>,
+    origin: Origin,
+    length: usize,
+}
+
+#[derive(Clone, Debug)]
+pub enum Origin {
+    Path,
+    /// A value of unknown type, in a module that imports these libraries.
+    Guessed(Option<Arc<[Name]>>),
+}
+
+/// Past this, a new name replaces the last one.
+const MAX_LENGTH: usize = 128;
+
+impl Chain {
+    pub fn start(name: Name, origin: Origin) -> Self {
+        Self(Arc::new(Link { name, before: None, origin, length: 1 }))
+    }
+
+    pub fn of_path(path: &[impl AsRef<str>]) -> Self {
+        let mut names = path.iter().map(|name| Name::from(name.as_ref()));
+        let first = Self::start(names.next().unwrap_or_default(), Origin::Path);
+        names.fold(first, |chain, name| chain.then(name))
+    }
+
+    pub fn then(&self, name: Name) -> Self {
+        let before = self.0.before.as_ref().filter(|_| self.0.length == MAX_LENGTH).unwrap_or(self).clone();
+        let (origin, length) = (self.0.origin.clone(), before.0.length + 1);
+        Self(Arc::new(Link { name, before: Some(before), origin, length }))
+    }
+
+    pub fn last(&self) -> Name {
+        self.0.name
+    }
+
+    pub fn origin(&self) -> &Origin {
+        &self.0.origin
+    }
+
+    pub fn is_guessed(&self) -> bool {
+        matches!(self.0.origin, Origin::Guessed(_))
+    }
+
+    /// The last name first.
+    pub fn backward(&self) -> impl Iterator<Item = Name> + Clone {
+        std::iter::successors(Some(self), |chain| chain.0.before.as_ref()).map(Self::last)
+    }
+
+    pub fn names(&self) -> Vec<Name> {
+        let mut names: Vec<_> = self.backward().collect();
+        names.reverse();
+        names
+    }
+
+    /// The words that tell a reader what it is: its library, its last type, and the call.
+    pub fn for_reader(&self) -> String {
+        let names = self.names();
+        let before = &names[..names.len() - 1];
+        let kept = match before.iter().rposition(|name| name.starts_with(char::is_uppercase)) {
+            _ if self.is_guessed() => Vec::new(),
+            _ if before.len() <= 2 => before.to_vec(),
+            Some(0) | None => vec![before[0], before[before.len() - 1]],
+            Some(ty) => vec![before[0], before[ty]],
+        };
+        kept.iter().chain([&self.last()]).map(Name::as_str).collect::<Vec<_>>().join("::")
+    }
+}

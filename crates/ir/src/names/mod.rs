@@ -1,0 +1,46 @@
+//! What a callee is called, and the patterns that lints and rows name it by.
+
+mod chain;
+mod pattern;
+
+pub use chain::{Chain, Origin};
+pub use pattern::{PathPattern, matching};
+
+use crate::Name;
+
+/// The full name of a function of the project.
+#[derive(Clone, Debug)]
+pub struct QualifiedName {
+    /// Its package, then its modules.
+    pub modules: Vec<Name>,
+    pub is_member: bool,
+    /// The type or interface that it belongs to.
+    pub owner: Option<Name>,
+    /// The interface whose method it implements.
+    pub interface: Option<Name>,
+    pub name: Name,
+}
+
+impl QualifiedName {
+    /// `Type::name`, or just `name`. It has no module, so a moved file keeps its identity.
+    pub fn short(&self) -> String {
+        self.owner.map_or_else(|| self.name.to_string(), |owner| format!("{owner}::{}", self.name))
+    }
+
+    /// The same after its innermost module, for a reader.
+    pub fn with_module(&self) -> String {
+        match self.modules.as_slice() {
+            [_, .., module] => format!("{module}::{}", self.short()),
+            _ => self.short(),
+        }
+    }
+
+    /// The names of its type and its modules, innermost first.
+    pub fn around(&self) -> Vec<&'static str> {
+        self.owner.iter().chain(self.modules.iter().rev()).map(Name::as_str).collect()
+    }
+
+    fn segments(&self) -> Vec<Name> {
+        self.modules.iter().copied().chain(self.owner).chain(self.interface).chain([self.name]).collect()
+    }
+}

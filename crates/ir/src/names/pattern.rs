@@ -1,0 +1,210 @@
+//! The paths that a lint or a row writes, such as `crate::domain`, `::rig*::prompt` or `combo_box(_, $)`.
+
+use std::str::FromStr;
+
+use wildmatch::WildMatch;
+
+use super::{Chain, Origin, QualifiedName};
+use crate::{Name, Reach, Style};
+
+#[derive(Clone, Debug)]
+pub struct PathPattern {
+    written: String,
+    /// `!path` takes away from what the other patterns of its list match.
+    is_exception: bool,
+    start: Start,
+    /// It ends in `!`.
+    is_macro: bool,
+    segments: Vec<Segment>,
+    /// The argument that a slot means, not counting a receiver. All of them if `None`.
+    pub argument: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Start {
+    Anywhere,
+    /// `crate::`: the root of any crate of the workspace.
+    Workspace,
+    /// `::name`: that crate, and only calls of the last name.
+    Crate,
+}
+
+#[derive(Clone, Debug)]
+struct Segment {
+    text: String,
+    wildcard: Option<WildMatch>,
+}
+
+impl Segment {
+    fn matches(&self, name: &str) -> bool {
+        self.wildcard.as_ref().map_or_else(|| self.text == name, |wildcard| wildcard.matches(name))
+    }
+
+    fn names_type(&self) -> bool {
+        self.text.starts_with(char::is_uppercase)
+    }
+}
+
+impl FromStr for PathPattern {
+    type Err = String;
+
+    fn from_str(written: &str) -> Result<Self, String> {
+        let (path, arguments) = written.split_once('(').map_or((written, None), |(path, rest)| (path, Some(rest)));
+        let argument = arguments.map(|rest| {
+            let marked = rest.strip_suffix(')').and_then(|list| list.split(',').position(|one| one.trim() == "$"));
+            marked.ok_or(format!("in `{written}`, mark one argument with `$`, as in `combo_box(_, $)`"))
+        });
+        let plain = path.trim_start_matches('!').trim_end_matches('!').replace('-', "_");
+        let (start, plain) = match (plain.strip_prefix("::"), plain.strip_prefix("crate::")) {
+            (Some(rest), _) => (Start::Crate, rest),
+            (_, Some(rest)) => (Start::Workspace, rest),
+            _ if plain == "crate" => (Start::Workspace, "*"),
+            _ => (Start::Anywhere, plain.strip_prefix("*::").unwrap_or(&plain)),
+        };
+        let is_name =
+            |text: &str| !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '*'));
+        if !plain.split("::").all(is_name) {
+            return Err(format!("`{written}` is not a path such as `crate::db::Pool::query`"));
+        }
+        if start == Start::Crate && !plain.contains("::") {
+            return Err(format!("`{written}` names no call; write `{plain}` for every call into that crate"));
+        }
+        let segment =
+            |text: &str| Segment { text: text.to_owned(), wildcard: text.contains('*').then(|| WildMatch::new(text)) };
+        let segments = plain.split("::").map(segment).collect();
+        Ok(Self {
+            written: written.to_owned(),
+            is_exception: path.starts_with('!'),
+            start,
+            is_macro: path.ends_with('!'),
+            segments,
+            argument: argument.transpose()?,
+        })
+    }
+}
+
+impl PathPattern {
+    pub fn written(&self) -> &str {
+        &self.written
+    }
+
+    /// A word that any matching call has in its text, if there is one. It may be the start of a longer word.
+    pub fn telltale(&self) -> Option<&str> {
+        let last = self.segments.iter().rev().find(|segment| segment.text != "new")?;
+        let names_call = self.argument.is_some() || self.is_macro || self.start == Start::Crate;
+        last.text.split('*').next().filter(|word| names_call && !word.is_empty())
+    }
+
+    /// The same, if it is a whole word.
+    pub fn telltale_word(&self) -> Option<&str> {
+        self.telltale().filter(|word| self.segments.iter().any(|segment| segment.text == *word))
+    }
+
+    /// `::name` and `*::name` list what a project may use, and so need not match anything.
+    pub fn is_optional(&self) -> bool {
+        self.is_exception || self.start == Start::Crate || self.written.starts_with("*::")
+    }
+
+    pub fn is_bare_macro(&self) -> bool {
+        self.is_macro && self.segments.len() == 1
+    }
+
+    pub fn is_exception(&self) -> bool {
+        self.is_exception
+    }
+
+    pub fn names_crate(&self, name: &str) -> bool {
+        self.start != Start::Workspace && self.segments[0].matches(name)
+    }
+
+    /// Whether it may mean everything below a crate, a module or a type.
+    fn may_be_prefix(&self) -> bool {
+        self.start != Start::Crate && self.argument.is_none() && !self.is_macro
+    }
+
+    /// False if no function of this name matches, whatever its path.
+    pub fn may_match(&self, name: &str) -> bool {
+        self.may_be_prefix() || self.segments[self.segments.len() - 1].matches(name)
+    }
+
+    /// A word that is written wherever a matching call is made, if there is one.
+    pub fn called_word(&self) -> Option<&str> {
+        let is_method = |name: &&str| self.is_optional() && name.starts_with(char::is_lowercase);
+        self.last_name().filter(|name| !self.may_be_prefix() || is_method(name))
+    }
+
+    /// Its last name, unless that has a wildcard.
+    pub fn last_name(&self) -> Option<&str> {
+        self.segments.last().filter(|last| last.wildcard.is_none()).map(|last| last.text.as_str())
+    }
+
+    pub fn matches_own(&self, function: &QualifiedName) -> bool {
+        if self.is_macro || !self.may_match(&function.name) {
+            return false;
+        }
+        let path = function.segments();
+        let from_root = self.start != Start::Workspace && self.segments[0].matches(&path[0]);
+        let as_prefix = (from_root && is_prefix(&self.segments, &path)) || is_prefix(&self.segments, &path[1..]);
+        let is_owner = self.segments[self.segments.len() - 1].names_type() && function.is_member;
+        let ends_before = |cut: usize| ends_at(self.segments.iter(), path.iter().rev().skip(cut).copied());
+        (from_root || self.start != Start::Crate)
+            && (ends_before(0) || (self.may_be_prefix() && (as_prefix || (is_owner && (1..=2).any(ends_before)))))
+    }
+
+    /// Whether it names this very call, and not just something that holds it.
+    pub fn names_foreign(&self, chain: &Chain) -> bool {
+        match (chain.origin(), self.segments.as_slice()) {
+            _ if self.start == Start::Workspace => false,
+            (Origin::Guessed(crates), [first, rest @ ..]) if !rest.is_empty() => {
+                let names_a_method = rest.last().is_some_and(|last| !last.names_type() && last.text != "*");
+                names_a_method
+                    && ends_at(rest.iter().filter(|segment| !segment.names_type()), chain.backward())
+                    && crates.iter().flat_map(|crates| crates.iter()).any(|name| first.matches(name))
+            }
+            (_, segments) => ends_at(segments.iter(), chain.backward()),
+        }
+    }
+
+    pub fn matches_foreign(&self, chain: &Chain, style: Style, reach: Reach) -> bool {
+        if self.start == Start::Workspace || (self.is_macro && style != Style::Macro) || !self.may_match(&chain.last())
+        {
+            return false;
+        }
+        // An `unwrap` of what a library gave is no call of that library.
+        let may_be_inside = self.may_be_prefix() && (style != Style::Method || reach != Reach::Everyday);
+        let is_below =
+            |names: Vec<Name>| (may_be_inside && is_prefix(&self.segments, &names)) || self.may_name_receiver(&names);
+        self.names_foreign(chain) || (!chain.is_guessed() && is_below(chain.names()))
+    }
+
+    /// What a foreign method returns is unknown, so `pool.begin().commit()` may be `Transaction::commit`.
+    fn may_name_receiver(&self, names: &[Name]) -> bool {
+        let ([first, .., owner, _], [.., receiver, _]) = (self.segments.as_slice(), names) else { return false };
+        let is_typed = receiver.starts_with(char::is_uppercase) || matches!(receiver.as_str(), "new" | "default");
+        self.start == Start::Anywhere
+            && !is_typed
+            && owner.names_type()
+            && first.matches(&names[0])
+            && ends_at(self.segments.iter().filter(|segment| !segment.names_type()), names.iter().rev().copied())
+    }
+}
+
+/// The patterns of a list that match, unless one of its exceptions does.
+pub fn matching(patterns: &[PathPattern], matches: impl Fn(&PathPattern) -> bool) -> Vec<&PathPattern> {
+    let found: Vec<_> = patterns.iter().filter(|pattern| matches(pattern)).collect();
+    if found.iter().any(|pattern| pattern.is_exception) { Vec::new() } else { found }
+}
+
+fn is_prefix(segments: &[Segment], path: &[Name]) -> bool {
+    segments.len() <= path.len() && segments.iter().zip(path).all(|(segment, name)| segment.matches(name))
+}
+
+/// Whether the segments occur in order and the last is the path's last. So re-exports and builder steps do not matter.
+fn ends_at<'a>(
+    segments: impl DoubleEndedIterator<Item = &'a Segment>,
+    mut backward: impl Iterator<Item = Name>,
+) -> bool {
+    let mut segments = segments.rev();
+    let last_matches = segments.next().zip(backward.next()).is_some_and(|(segment, name)| segment.matches(&name));
+    last_matches && segments.all(|segment| backward.any(|name| segment.matches(&name)))
+}

@@ -1,0 +1,112 @@
+//! What the search asks of a Rust workspace.
+
+use std::sync::Arc;
+
+use ruling_ir::{
+    Body, FrontEnd, Function, FunctionId, FunctionKind, Name, QualifiedName, Record, Shortlist, Shown, Span, TypeId,
+    Used, Version, View,
+};
+use ruling_source::Place;
+
+use crate::program::{DefId, Program};
+use crate::syntax::{ItemKind, Tokens};
+use crate::types::Ty;
+
+impl FrontEnd for Program {
+    fn functions(&self) -> Vec<FunctionId> {
+        let is_code = |&def: &DefId| matches!(self.defs[def].item.kind, ItemKind::Function | ItemKind::Value);
+        self.def_ids().filter(is_code).map(DefId::function).collect()
+    }
+
+    fn functions_named(&self, holds: &(dyn Fn(&str) -> bool + Sync)) -> Vec<FunctionId> {
+        // A module comes after the one around it.
+        let mut modules = Vec::with_capacity(self.modules.len());
+        for module in &self.modules {
+            let inherited = module.parent.is_some_and(|parent| modules[parent.0 as usize]);
+            modules.push(inherited || module.name.as_deref().is_some_and(holds));
+        }
+        let is_block = |def: DefId| matches!(self.defs[def].item.kind, ItemKind::Impl | ItemKind::Trait);
+        let blocks: Vec<_> = self
+            .def_ids()
+            .map(|def| is_block(def) && holds(self.defs[def].text(&self.defs[def].item.header)))
+            .collect();
+        let mut functions = self.functions();
+        functions.retain(|&id| {
+            let def = &self.defs[DefId::of(id)];
+            modules[def.scope.0 as usize]
+                || def.owner.is_some_and(|owner| blocks[owner.0 as usize])
+                || holds(def.name())
+        });
+        functions
+    }
+
+    fn function(&self, id: FunctionId) -> Function<'_> {
+        let def = &self.defs[DefId::of(id)];
+        let kind = match def.item.kind {
+            _ if !def.has_code() => FunctionKind::Declaration,
+            ItemKind::Value => FunctionKind::Value,
+            _ => FunctionKind::Function,
+        };
+        Function { name: def.name(), at: def.name_span(), kind, text: def.whole_text() }
+    }
+
+    fn qualified_name(&self, id: FunctionId) -> QualifiedName {
+        let (def, name) = (&self.defs[DefId::of(id)], |name: &str| Name::from(name));
+        let declaring = def.owner.and_then(|owner| self.implementing_type(owner).or(self.implemented_trait(owner)));
+        let (owner, interface) = match id.version {
+            Version::For(ty) => (Some(DefId(ty.0)), declaring.map(|def| name(self.defs[def].name()))),
+            _ => (declaring, def.owner.and_then(|owner| self.header(owner).trait_name.as_deref().map(name))),
+        };
+        QualifiedName {
+            modules: self.module_path(def.scope).iter().map(|module| name(module)).collect(),
+            is_member: def.owner.is_some(),
+            owner: owner.map(|owner| name(self.defs[owner].name())),
+            interface,
+            name: name(def.name()),
+        }
+    }
+
+    fn takes_arguments(&self, id: FunctionId) -> bool {
+        let signature = self.signature(DefId::of(id));
+        signature.parameters.len() > usize::from(signature.has_receiver())
+    }
+
+    fn names_in(&self, id: FunctionId) -> Vec<&str> {
+        let def = &self.defs[DefId::of(id)];
+        Tokens::new(def.code.text(), def.item.whole.clone()).map(|tokens| tokens.names().collect()).unwrap_or_default()
+    }
+
+    fn implementations(&self, id: FunctionId) -> Arc<[FunctionId]> {
+        self.implementations_of(DefId::of(id))
+    }
+
+    fn is_called_from_outside(&self, id: FunctionId) -> bool {
+        let header = self.defs[DefId::of(id)].owner.map(|owner| self.header(owner));
+        header.is_some_and(|header| header.trait_name.is_some() && !matches!(header.implements, Ty::Dyn(_)))
+    }
+
+    fn lower(&self, id: FunctionId) -> Arc<Body> {
+        self.body(id)
+    }
+
+    fn shortlists(&self, used: Used) -> Vec<Shortlist> {
+        let dispatcher = if let Used::Function(function) = used { self.dispatcher_of(function) } else { None };
+        [self.shortlist(used)].into_iter().chain(dispatcher.map(|dispatcher| [dispatcher].into())).collect()
+    }
+
+    fn record(&self, ty: TypeId) -> Arc<Record> {
+        Arc::new(self.describe(DefId(ty.0)))
+    }
+
+    fn shown(&self, ty: TypeId, view: View) -> Shown {
+        self.shown_by(DefId(ty.0), view)
+    }
+
+    fn libraries(&self) -> Vec<&str> {
+        self.foreign_crates().collect()
+    }
+
+    fn place(&self, span: Span) -> Place {
+        self.files[span.file as usize].source.place(span.start as usize..span.end as usize)
+    }
+}

@@ -1,0 +1,162 @@
+//! The functions whose words allow a certain use. Each list errs towards more.
+
+use ruling_ir::{Field, FunctionId, Shortlist, Used, Version};
+
+use super::{Defs, sorted};
+use crate::program::{DefId, Namespace, Program, Resolution};
+use crate::syntax::{ItemKind, Usage, Word};
+use crate::types::{Ty, is_called_implicitly};
+
+const NAMED: [Usage; 2] = [Usage::Alone, Usage::Qualified];
+const CALLED: [Usage; 2] = [Usage::Method, Usage::Qualified];
+/// A longer list of namesakes is not worth resolving for each function of that name.
+const MAX_RESOLVED: usize = 1024;
+
+impl Program {
+    pub(crate) fn shortlist(&self, used: Used) -> Shortlist {
+        let word = |name: &str| self.mentioning(Word::of(name), &Usage::ALL);
+        let defs = match used {
+            Used::Word(name) => word(&name).to_vec(),
+            Used::Function(function) => self.calling(function),
+            Used::Read(field) => self.accessing(field, &[Usage::Field, Usage::ChangedField]),
+            // A field that is a mutable reference is changed by whatever it is passed to.
+            Used::Written(field) if self.declared_field(field).is_some_and(|field| field.borrows) => {
+                self.accessing(field, &[Usage::Field, Usage::ChangedField])
+            }
+            Used::Written(field) => self.accessing(field, &[Usage::ChangedField]),
+            Used::Built(field) => self.building(field),
+            Used::Published(store) | Used::Received(store) => {
+                sorted(self.calls_using(store).iter().flat_map(|name| word(name).to_vec()).collect())
+            }
+        };
+        defs.into_iter().map(DefId::function).collect()
+    }
+
+    /// Whether so many functions name a type that it is the application's own state, or its like.
+    pub(crate) fn is_widespread(&self, ty: DefId) -> bool {
+        const MAX_FUNCTIONS: usize = 48;
+        self.naming(ty).into_iter().filter(|&user| self.may_use(user, ty)).nth(MAX_FUNCTIONS).is_some()
+    }
+
+    /// The functions that name a type, or can as `Self`.
+    fn naming(&self, ty: DefId) -> Vec<DefId> {
+        let name = self.defs[ty].name();
+        let members = self.blocks_naming(name).into_iter().flat_map(|block| self.defs[block].members.iter().copied());
+        let members = members.filter(|&member| self.defs[member].has_code());
+        sorted(members.chain(self.mentioning(Word::of(name), &NAMED).iter().copied()).collect())
+    }
+
+    /// The functions that can have a value of a type: they name it, or something that gives one.
+    fn handling(&self, ty: DefId) -> Defs {
+        self.index.handlers.get_or(ty, || {
+            let (mut found, mut types, mut next) = (Vec::new(), vec![ty], 0);
+            while let Some(&ty) = types.get(next) {
+                found.extend(self.naming(ty));
+                let words = self.spellings(Word::of(self.defs[ty].name()));
+                for &(name, def) in words.iter().filter_map(|word| self.names().yielders.get(word)).flatten() {
+                    let owner = self.defs[def].owner.or((self.defs[def].item.kind == ItemKind::Impl).then_some(def));
+                    match (self.defs[def].item.kind, owner.and_then(|owner| self.implementing_type(owner))) {
+                        // To call a type's own method, code must have that type already.
+                        (_, Some(owner)) if types.contains(&owner) => {}
+                        (ItemKind::Impl, owner) => types.extend(owner),
+                        _ => found.extend(self.mentioning(name, &Usage::ALL).iter()),
+                    }
+                }
+                next += 1;
+            }
+            sorted(found).into()
+        })
+    }
+
+    /// Those of some functions that can have a value of a type.
+    fn with_value_of(&self, ty: DefId, functions: &[DefId]) -> Vec<DefId> {
+        /// So few are quicker to lower than to sift, and may get the value from code that a macro generates.
+        const FEW: usize = 8;
+        if functions.len() <= FEW { functions.to_vec() } else { both(functions, &self.handling(ty)) }
+    }
+
+    fn calling(&self, function: FunctionId) -> Vec<DefId> {
+        let def = DefId::of(function);
+        let (name, word) = (self.defs[def].name(), Word::of(self.defs[def].name()));
+        let Some(owner) = self.defs[def].owner else {
+            let named = self.mentioning(word, &NAMED);
+            let (qualified, path) = (self.mentioning(word, &[Usage::Qualified]), [name.clone()]);
+            // Most other uses of a plain name are of a local or a namesake.
+            let means_it = |user: DefId| {
+                named.len() > MAX_RESOLVED
+                    || self.spellings(word).len() > 1
+                    || qualified.binary_search(&user).is_ok()
+                    || self.resolve(self.defs[user].scope, &path, Namespace::Values).contains(&Resolution::Def(def))
+            };
+            return named.iter().copied().filter(|&user| self.may_use(user, def) && means_it(user)).collect();
+        };
+        let (called, header) = (self.mentioning(word, &CALLED), self.header(owner));
+        let own_type = self.implementing_type(owner).filter(|_| function.version != Version::Dispatch);
+        let mut found = match own_type {
+            Some(ty) if header.trait_name.as_ref().is_some_and(|name| is_called_implicitly(name)) => {
+                self.handling(ty).to_vec()
+            }
+            // A method that has no namesake is found even on a receiver of unknown type.
+            Some(ty) if self.functions_named(name).len() > 1 => self.with_value_of(ty, &called),
+            _ => called.to_vec(),
+        };
+        if header.trait_name.as_deref().is_some_and(|name| name.ends_with("From"))
+            && let Some(Ty::Own(from, _)) = self.signature(def).parameters.first().map(|taken| &taken.ty)
+        {
+            found.extend(
+                ["into", "try_into"]
+                    .iter()
+                    .flat_map(|name| self.with_value_of(*from, &self.mentioning(Word::of(name), &CALLED))),
+            );
+        }
+        if header.trait_name.is_none() && self.implemented_trait(owner).is_none() {
+            found.retain(|&user| self.may_use(user, def));
+        }
+        sorted(found)
+    }
+
+    fn accessing(&self, field: Field, usages: &[Usage]) -> Vec<DefId> {
+        let Some(ty) = field.holder.map(DefId::of_holder) else { return Vec::new() };
+        let mut found = self.in_literals_and_patterns(field);
+        if self.defs[ty].item.kind == ItemKind::Struct {
+            found.extend(self.with_value_of(ty, &self.mentioning(Word::of(&field.name), usages)));
+        }
+        found.retain(|&user| self.may_use(user, ty));
+        sorted(found)
+    }
+
+    fn building(&self, field: Field) -> Vec<DefId> {
+        let Some(ty) = field.holder.map(DefId::of_holder) else { return Vec::new() };
+        let mut found = self.in_literals_and_patterns(field);
+        // Markup builds a component's properties without naming their type.
+        if !field.is_position() {
+            found.extend(self.mentioning(Word::of(&field.name), &[]).iter());
+        }
+        found.retain(|&user| self.may_use(user, ty));
+        sorted(found)
+    }
+
+    /// A literal or a pattern names its type or its variant, and each field that is more than a position.
+    fn in_literals_and_patterns(&self, field: Field) -> Vec<DefId> {
+        let Some(holder) = field.holder else { return Vec::new() };
+        let (ty, item) = (DefId::of_holder(holder), &self.defs[DefId::of_holder(holder)].item);
+        let naming = match item.members.get(usize::from(holder.variant)).filter(|_| item.kind == ItemKind::Enum) {
+            Some(variant) => {
+                let qualified = both(&self.mentioning(Word::of(variant), &[Usage::Qualified]), &self.naming(ty));
+                sorted([qualified, self.mentioning(Word::of(variant), &[Usage::Alone]).to_vec()].concat())
+            }
+            None => self.naming(ty),
+        };
+        if field.is_position() {
+            naming
+        } else {
+            both(&naming, &self.mentioning(Word::of(&field.name), &[Usage::Alone]))
+        }
+    }
+}
+
+/// Goes through the shorter of two sorted lists, so that a common word costs no more than a rare one.
+fn both(one: &[DefId], other: &[DefId]) -> Vec<DefId> {
+    let (short, long) = if one.len() <= other.len() { (one, other) } else { (other, one) };
+    short.iter().copied().filter(|def| long.binary_search(def).is_ok()).collect()
+}

@@ -1,0 +1,136 @@
+//! The format of the built-in rows. It promises nothing; a project's own rows have only `paths` and `flows`.
+
+use serde::Deserialize;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Rows {
+    pub common: Vec<String>,
+    pub types: Vec<Type>,
+    pub macros: Vec<Macro>,
+    pub calls: Vec<Call>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Type {
+    pub paths: Vec<String>,
+    pub is: Family,
+    /// Whether it is written through its copies.
+    #[serde(default)]
+    pub shared: bool,
+    /// Whether its methods also apply to what a foreign call gives, which is often of this type.
+    #[serde(default)]
+    pub methods_on_anything: bool,
+}
+
+/// What a foreign type or trait is to the search.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Family {
+    Text,
+    Number,
+    List,
+    Map,
+    Channel,
+    Function,
+    /// It stands for its first type argument.
+    Wrapper,
+    /// A wrapper that is a mutable reference.
+    Guard,
+    /// A window, a connection or their like: what it is given does not come back out of it.
+    Environment,
+    Marker,
+    View,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Macro {
+    pub paths: Vec<String>,
+    pub reads: MacroSyntax,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum MacroSyntax {
+    /// Its tokens are no code that runs here.
+    Nothing,
+    /// It gives the text of a format string.
+    Format,
+    /// It adds that text to its first argument.
+    Write,
+    /// It takes fields and a format string, and gives nothing.
+    Message,
+    /// The same, but it may give any of them.
+    Arguments,
+    /// A message, after which nothing runs.
+    Panic,
+    /// It returns its message as an error.
+    Bail,
+    /// It may do so.
+    Ensure,
+    /// It gives a truth value.
+    Test,
+    List,
+    Concat,
+    Tuple,
+    Select,
+    Stream,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Call {
+    pub paths: Vec<String>,
+    pub flows: Vec<String>,
+    /// Not counting a receiver.
+    pub arguments: Option<usize>,
+    #[serde(default)]
+    pub function_only: bool,
+    #[serde(default)]
+    pub method_only: bool,
+    /// Whether the receiver must be known to be of its owner's family.
+    #[serde(default)]
+    pub own_kind_only: bool,
+    #[serde(default)]
+    pub gives: Gives,
+    pub reach: Option<Reach>,
+}
+
+/// The type of a call's result.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Gives {
+    /// That of what flows into it, or else a foreign one.
+    #[default]
+    Inferred,
+    Foreign,
+    Text,
+    Texts,
+    Number,
+    /// Its type argument, if one is written.
+    Written,
+    /// The same, or else a list like its receiver.
+    Collection,
+    /// The `Properties` of the impl block around the call.
+    Properties,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reach {
+    Everyday,
+    Prepares,
+    Sends,
+}
+
+/// Each path that `a::{b,c}::d` stands for.
+pub fn alternatives(path: &str) -> Vec<String> {
+    let Some((before, (choices, after))) =
+        path.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
+    else {
+        return vec![path.to_owned()];
+    };
+    choices.split(',').flat_map(|choice| alternatives(&format!("{before}{choice}{after}"))).collect()
+}

@@ -1,0 +1,244 @@
+//! Finds the row for a type, a macro or a call.
+
+use std::sync::Arc;
+
+use ruling_ir::{Chain, Flow, Helper, Name, PathPattern, Port, Reach, Term};
+use rustc_hash::{FxHashMap, FxHashSet};
+use wildmatch::WildMatch;
+
+use super::format::{self, Family, Gives, MacroSyntax, Rows, alternatives};
+use crate::memo::Memo;
+
+pub struct Library {
+    common: FxHashSet<String>,
+    types: ByName<TypeRow>,
+    macros: ByName<(MacroSyntax, bool)>,
+    calls: ByName<CallPath>,
+}
+
+/// Entries by their last name, in the order that they are written.
+struct ByName<T> {
+    exact: FxHashMap<String, Vec<T>>,
+    wild: Vec<(WildMatch, T)>,
+    /// For each name that has been asked for, the exact entries and then those with a wildcard.
+    found: Memo<Name, Arc<[T]>>,
+}
+
+#[derive(Clone)]
+pub struct TypeRow {
+    /// `None` for the standard library, whose names other crates keep when they copy its types.
+    library: Option<WildMatch>,
+    pub family: Family,
+    pub is_shared: bool,
+    methods_on_anything: bool,
+}
+
+pub struct CallRow {
+    pub flows: Vec<Flow>,
+    pub gives: Gives,
+    written: format::Call,
+}
+
+#[derive(Clone)]
+struct CallPath {
+    row: Arc<CallRow>,
+    pattern: Arc<PathPattern>,
+    /// The type that the path names before the call, if a row describes it.
+    owner: Option<TypeRow>,
+    names_library: bool,
+}
+
+/// What is known of the value that a method is called on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Receiver {
+    /// The call is of a function.
+    None,
+    Of(Family),
+    Foreign,
+    /// A type of the workspace, which has no such method, or an unknown one.
+    Unclear,
+}
+
+impl<T: Clone> ByName<T> {
+    fn new() -> Self {
+        Self { exact: FxHashMap::default(), wild: Vec::new(), found: Memo::default() }
+    }
+
+    fn add(&mut self, path: &str, entry: T) {
+        match path.rsplit("::").next().unwrap_or(path) {
+            name if name.contains('*') => self.wild.push((WildMatch::new(name), entry)),
+            name => self.exact.entry(name.to_owned()).or_default().push(entry),
+        }
+    }
+
+    fn get(&self, name: &str) -> Arc<[T]> {
+        self.found.get_or(name.into(), || {
+            let wild = self.wild.iter().filter(|entry| entry.0.matches(name)).map(|entry| &entry.1);
+            self.exact.get(name).into_iter().flatten().chain(wild).cloned().collect()
+        })
+    }
+}
+
+impl Library {
+    pub fn new(texts: &[&str]) -> Result<Self, String> {
+        let files = texts.iter().map(|text| toml::from_str::<Rows>(text).map_err(|error| error.to_string()));
+        let mut files = files.collect::<Result<Vec<_>, _>>()?;
+        let common = files.iter_mut().flat_map(|file| file.common.drain(..)).collect();
+        let mut library = Self { common, types: ByName::new(), macros: ByName::new(), calls: ByName::new() };
+        let paths = |written: &[String]| written.iter().flat_map(|path| alternatives(path)).collect::<Vec<_>>();
+        for row in files.iter().flat_map(|file| &file.types) {
+            for path in paths(&row.paths) {
+                let from = path.split("::").next().filter(|from| !matches!(*from, "std" | "*")).map(WildMatch::new);
+                let (family, is_shared, methods_on_anything) = (row.is, row.shared, row.methods_on_anything);
+                library.types.add(&path, TypeRow { library: from, family, is_shared, methods_on_anything });
+            }
+        }
+        for row in files.iter().flat_map(|file| &file.macros) {
+            paths(&row.paths).iter().for_each(|path| library.macros.add(path, (row.reads, path.starts_with("std::"))));
+        }
+        for written in files.into_iter().flat_map(|file| file.calls) {
+            let flows = written.flows.iter().map(|flow| flow.parse()).collect::<Result<_, _>>()?;
+            let row = Arc::new(CallRow { flows, gives: written.gives, written });
+            for path in paths(&row.written.paths) {
+                let owner = path.rsplit("::").nth(1).filter(|owner| !owner.contains('*'));
+                let owner = owner.and_then(|owner| library.types.get(owner).first().cloned());
+                // The prelude leaves `std` unwritten.
+                let pattern = Arc::new(path.strip_prefix("std::").unwrap_or(&path).parse()?);
+                library.calls.add(
+                    &path,
+                    CallPath { row: Arc::clone(&row), pattern, owner, names_library: !path.starts_with("*::") },
+                );
+            }
+        }
+        Ok(library)
+    }
+
+    /// `path` ends in the type's name.
+    pub fn type_row(&self, path: &[impl AsRef<str>]) -> Option<TypeRow> {
+        let is_from = |library: &WildMatch| path.iter().any(|name| library.matches(name.as_ref()));
+        self.types.get(path.last()?.as_ref()).iter().find(|row| row.library.as_ref().is_none_or(is_from)).cloned()
+    }
+
+    /// How a macro is read, and whether it is the standard library's.
+    pub fn macro_row(&self, name: &str) -> Option<(MacroSyntax, bool)> {
+        self.macros.get(name).first().copied()
+    }
+
+    /// The row for a call. `is_function` says of each argument after a receiver whether it is one, or `None` if
+    /// that is unknown.
+    pub fn call_row(
+        &self,
+        chain: &Chain,
+        receiver: Receiver,
+        is_function: &[Option<bool>],
+    ) -> Option<(Arc<CallRow>, Reach)> {
+        let paths = self.calls.get(&chain.last());
+        let ranked = paths.iter().filter(|path| path.row.fits(receiver, is_function));
+        let (_, path) =
+            ranked.filter_map(|path| Some((path.rank(chain, receiver)?, path))).min_by_key(|found| found.0)?;
+        let reach = match path.row.written.reach {
+            Some(format::Reach::Prepares) => Reach::Prepares,
+            Some(format::Reach::Sends) => Reach::Sends,
+            Some(format::Reach::Everyday) => Reach::Everyday,
+            None if path.owner.is_some() => Reach::Everyday,
+            None => Reach::Unknown,
+        };
+        Some((Arc::clone(&path.row), reach))
+    }
+
+    /// Whether a method of this name is one of the everyday types'.
+    pub fn is_everyday(&self, method: &str) -> bool {
+        self.calls.get(method).iter().any(|path| path.owner.is_some() && path.row.uses_receiver())
+    }
+
+    /// Whether it is one of a wrapper's, so that a call of it may not be on the type that it seems to be on.
+    pub fn is_of_wrapper(&self, method: &str) -> bool {
+        self.calls.get(method).iter().any(|path| path.owner.as_ref().is_some_and(TypeRow::is_seen_through))
+    }
+
+    /// Whether it is one of an iterator's or a stream's.
+    pub fn is_of_iterator(&self, method: &str) -> bool {
+        let is_iterator = |owner: &TypeRow| owner.family == Family::List && owner.methods_on_anything;
+        self.calls.get(method).iter().any(|path| path.owner.as_ref().is_some_and(is_iterator))
+    }
+
+    pub fn is_common(&self, method: &str) -> bool {
+        self.common.contains(method) || self.is_everyday(method)
+    }
+
+    /// The methods of everyday types that leave their receiver as it is, whichever of their rows applies.
+    pub fn reading_methods(&self) -> impl Iterator<Item = &str> {
+        let only_reads = |name: &&str| {
+            self.is_everyday(name) && !self.calls.get(name).iter().any(|path| path.row.changes_receiver())
+        };
+        self.calls.exact.keys().map(String::as_str).filter(only_reads)
+    }
+
+    /// The names of the calls that use a shared store.
+    pub fn calls_using(&self, store: Name) -> impl Iterator<Item = &str> {
+        let uses = move |path: &CallPath| path.row.flows.iter().any(|flow| flow.uses(Port::Store(store)));
+        self.calls.exact.iter().filter(move |(_, paths)| paths.iter().any(uses)).map(|(name, _)| name.as_str())
+    }
+}
+
+impl TypeRow {
+    fn is_seen_through(&self) -> bool {
+        matches!(self.family, Family::Wrapper | Family::Guard | Family::Marker | Family::View)
+    }
+}
+
+impl CallPath {
+    /// `None` if it is not this call's. The lowest rank is the closest.
+    fn rank(&self, chain: &Chain, receiver: Receiver) -> Option<u8> {
+        match (&self.owner, receiver) {
+            (_, Receiver::None) if self.owner.is_some() && self.row.uses_receiver() => None,
+            (None, _) | (_, Receiver::None) => {
+                let rank = if self.names_library { 0 } else { 5 };
+                self.pattern.names_foreign(chain).then_some(rank)
+            }
+            (Some(owner), Receiver::Of(family)) if owner.family == family => Some(1),
+            _ if self.row.written.own_kind_only => None,
+            (Some(owner), _) if owner.is_seen_through() => Some(2),
+            (Some(owner), _) if owner.methods_on_anything => Some(3),
+            (Some(_), Receiver::Unclear) => Some(4),
+            (Some(_), _) => None,
+        }
+    }
+}
+
+impl CallRow {
+    fn any_term(&self, holds: impl Fn(&Term) -> bool) -> bool {
+        let mut found = false;
+        self.flows.iter().for_each(|flow| flow.from.walk(&mut |term| found |= holds(term)));
+        found
+    }
+
+    fn writes_receiver(&self) -> bool {
+        self.flows.iter().any(|flow| matches!(flow.to, Some((Port::Receiver, _))))
+    }
+
+    fn uses_receiver(&self) -> bool {
+        self.flows.iter().any(|flow| flow.uses(Port::Receiver))
+    }
+
+    fn changes_receiver(&self) -> bool {
+        self.writes_receiver() || self.any_term(|term| matches!(term, Term::Helper(Helper::Lend, _)))
+    }
+
+    /// What it calls must be able to be a function, and what it takes as an address must not be one.
+    fn fits(&self, receiver: Receiver, is_function: &[Option<bool>]) -> bool {
+        let format::Call { arguments, function_only, method_only, .. } = self.written;
+        let argument = |port: Port| port.index(false, is_function.len()).map(|index| is_function[index]);
+        let misfits = |term: &Term| match term {
+            Term::Call(port, _) if *port != Port::Receiver => matches!(argument(*port), None | Some(Some(false))),
+            Term::Helper(Helper::Request, terms) => {
+                matches!(terms[..], [Term::Port(port), ..] if matches!(argument(port), None | Some(Some(true))))
+            }
+            _ => false,
+        };
+        let is_method = receiver != Receiver::None;
+        arguments.is_none_or(|count| count == is_function.len())
+            && if is_method { !function_only } else { !method_only }
+            && !self.any_term(misfits)
+    }
+}

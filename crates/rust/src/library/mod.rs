@@ -1,0 +1,18 @@
+//! What foreign types, functions and macros do. It is all data, in the crate's `library` folder.
+
+mod format;
+mod lookup;
+
+use std::sync::LazyLock;
+
+pub(crate) use format::{Family, Gives, MacroSyntax};
+pub(crate) use lookup::{CallRow, Library, Receiver};
+
+pub(crate) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
+    Library::new(&[
+        include_str!("../../library/language.toml"),
+        include_str!("../../library/io.toml"),
+        include_str!("../../library/ui.toml"),
+    ])
+    .expect("the built-in rows are tested")
+});

@@ -1,0 +1,294 @@
+//! Calls as they are written: what each one means, and its arguments.
+
+use std::sync::Arc;
+
+use ruling_ir::{
+    Access, Call, Callee, Certainty, Chain, Effect, FunctionId, NodeId, Op, Operand, Origin, Reach, Role, Span, Style,
+    Version,
+};
+use smol_str::{SmolStr, ToSmolStr};
+use syn::Expr;
+use syn::ext::IdentExt;
+
+use super::Lowering;
+use super::functions::Expected;
+use super::operands::MAX_DEREFS;
+use super::paths::Meaning;
+use crate::library::LIBRARY;
+use crate::program::DefId;
+use crate::types::{Functions, Ty};
+
+#[derive(Clone)]
+pub(super) enum Target {
+    /// Never empty.
+    Own(Functions, Certainty),
+    Foreign(Chain),
+}
+
+/// A call whose arguments are being lowered. Closures come last, since the others tell what they will be given.
+struct Arguments<'e> {
+    lowered: Vec<Option<Operand>>,
+    closures: Vec<(usize, &'e Expr)>,
+}
+
+impl Lowering<'_> {
+    pub(super) fn function_call(&mut self, call: &syn::ExprCall) -> NodeId {
+        let Expr::Path(written) = &*call.func else {
+            let function = self.operand(&call.func).value;
+            let operands = call.args.iter().map(|argument| self.operand(argument)).collect();
+            return self.invoke(function, operands, self.at(function));
+        };
+        let (meaning, at) = (self.meaning(written), self.last_span(&written.path));
+        let operands = match &meaning {
+            Meaning::Function(target, on) => self.arguments(target, Style::Function, on, None, &call.args),
+            _ => call.args.iter().map(|argument| self.operand(argument)).collect(),
+        };
+        self.apply(meaning, operands, &self.types.arguments(&written.path), at)
+    }
+
+    /// Calls what a path means. `written` are its type arguments.
+    pub(super) fn apply(&mut self, meaning: Meaning, operands: Vec<Operand>, written: &[Ty], at: Span) -> NodeId {
+        match meaning {
+            Meaning::Constructor(holder) => {
+                let named =
+                    operands.iter().enumerate().map(|(index, operand)| (index.to_smolstr(), at, self.taken(operand)));
+                let named: Vec<_> = named.collect();
+                self.build(holder, &named, None, at)
+            }
+            Meaning::Function(target, on) => {
+                let target = self.narrowed(target, &on, &operands);
+                self.call_on(&target, Style::Function, &on, operands, written, at)
+            }
+            value => {
+                let function = self.operand_of(value, at).value;
+                self.invoke(function, operands, at)
+            }
+        }
+    }
+
+    /// Picks among functions of one name by the first argument: `Trait::method(&value)`, `Type::from(value)`.
+    fn narrowed(&self, target: Target, on: &Ty, operands: &[Operand]) -> Target {
+        let (Target::Own(functions, certainty), Some(first)) = (&target, operands.first()) else { return target };
+        let (declared, first) = (DefId::of(functions[0]), self.ty(first.value));
+        let kept: Functions = match (on.bounded(), first.bounded()) {
+            (Ty::Dyn(_), Ty::Own(..)) if self.program.signature(declared).has_receiver() => {
+                self.program.associated(&first, self.program.defs[declared].name())
+            }
+            (Ty::Own(..), actual) if functions.len() > 1 => {
+                let takes = |&one: &FunctionId| {
+                    self.program
+                        .signature(DefId::of(one))
+                        .parameters
+                        .first()
+                        .is_some_and(|taken| taken.ty.is_like(actual))
+                };
+                functions.iter().copied().filter(takes).collect()
+            }
+            _ => return target,
+        };
+        if kept.is_empty() { target } else { Target::Own(kept, *certainty) }
+    }
+
+    fn invoke(&mut self, function: NodeId, operands: Vec<Operand>, at: Span) -> NodeId {
+        let ty = self.ty(function);
+        if let Ty::Foreign(chain, _) = ty.bounded()
+            && !chain.is_guessed()
+        {
+            // Some foreign values are called like functions.
+            let operands = [vec![Operand::of(function)], operands].concat();
+            return self.call(&Target::Foreign(chain.then("call".into())), Style::Method, operands, &[], at);
+        }
+        let result = self.builder.invoke(function, &operands, at);
+        self.typed(result, ty.called())
+    }
+
+    pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> NodeId {
+        let (name, at) = (call.method.unraw().to_smolstr(), self.span(call.method.span()));
+        let receiver = self.operand(&call.receiver);
+        let written = call.turbofish.as_ref().map(|list| self.types.listed(list)).unwrap_or_default();
+        let (target, receiver) = self.method(receiver, &name, call.args.len());
+        if let Target::Foreign(_) = target {
+            let displayed = (name == "to_string").then(|| self.formatted_by(&receiver, "Display", at)).flatten();
+            if let Some(result) = displayed.or_else(|| self.own_conversion(call, &receiver, &written, at)) {
+                return result;
+            }
+        }
+        let on = self.ty(receiver.value);
+        let operands = self.arguments(&target, Style::Method, &on, Some(receiver), &call.args);
+        self.call_on(&target, Style::Method, &on, operands, &written, at)
+    }
+
+    /// What a method's name means on a receiver, and the value that it is then called on.
+    pub(super) fn method(&mut self, mut receiver: Operand, name: &SmolStr, arguments: usize) -> (Target, Operand) {
+        for _ in 0..=MAX_DEREFS {
+            let ty = self.ty(receiver.value);
+            if let Some((functions, certainty)) = self.program.method(&ty, name, arguments) {
+                if functions[0].version == Version::Dispatch && matches!(ty, Ty::Own(..)) {
+                    // An enum that stands for its trait holds the receiver, and is not it.
+                    receiver.value = self.builder.add(Op::Any(receiver.value), self.at(receiver.value));
+                }
+                return (Target::Own(functions, certainty), receiver);
+            }
+            if matches!(ty, Ty::Own(..))
+                && LIBRARY.is_of_iterator(name)
+                && let Some(item) = self.own_item(&receiver)
+            {
+                receiver = Operand::of(self.collection(vec![item]));
+                break;
+            }
+            // A wrapper's method may well be on a wrapper, which types leave out.
+            let may_deref = matches!(ty, Ty::Own(..)) && !LIBRARY.is_of_wrapper(name);
+            let Some(target) = may_deref.then(|| self.dereferenced(&receiver)).flatten() else { break };
+            receiver = target;
+        }
+        (Target::Foreign(self.chain(&self.ty(receiver.value), name)), receiver)
+    }
+
+    /// The chain of a foreign method on a value of this type.
+    fn chain(&self, on: &Ty, method: &str) -> Chain {
+        let origin = match on.bounded() {
+            Ty::Foreign(chain, _) => return chain.then(method.into()),
+            Ty::Dyn(traits) if let Ty::Foreign(chain, _) = &self.program.header(traits[0]).implements => {
+                return chain.then(method.into());
+            }
+            Ty::Text | Ty::Scalar | Ty::Many(_) | Ty::Map(_) | Ty::Channel(_) => None,
+            _ => Some(self.program.imported_crates(self.types.module)),
+        };
+        Chain::start(method.into(), Origin::Guessed(origin))
+    }
+
+    fn arguments<'e>(
+        &mut self,
+        target: &Target,
+        style: Style,
+        on: &Ty,
+        receiver: Option<Operand>,
+        written: impl IntoIterator<Item = &'e Expr>,
+    ) -> Vec<Operand> {
+        let mut arguments = Arguments { lowered: Vec::from_iter(receiver.map(Some)), closures: Vec::new() };
+        for argument in written {
+            let index = arguments.lowered.len();
+            let is_closure = matches!(argument, Expr::Closure(_))
+                || matches!(argument, Expr::Path(path) if self.names_function(path));
+            arguments.closures.extend(is_closure.then_some((index, argument)));
+            if let Target::Own(functions, _) = target {
+                let signature = |this: &mut Self| this.program.signature(DefId::of(functions[0]));
+                self.expect(argument, &|this| {
+                    signature(this).parameters.get(index).map(|taken| taken.ty.clone()).unwrap_or_default()
+                });
+            }
+            arguments.lowered.push((!is_closure).then(|| self.operand(argument)));
+        }
+        for (index, closure) in arguments.closures {
+            let function = || Ty::Function(Arc::default(), 0);
+            let types: Vec<_> = arguments
+                .lowered
+                .iter()
+                .map(|one| one.as_ref().map_or_else(function, |one| self.ty(one.value)))
+                .collect();
+            let expected = match target {
+                Target::Own(functions, _) => self.expected_by_own(DefId::of(functions[0]), on, &types, index),
+                Target::Foreign(chain) => {
+                    self.expected_by_foreign(chain, style, &types, index, arguments.lowered[0].as_ref())
+                }
+            };
+            arguments.lowered[index] = Some(Operand::of(match closure {
+                Expr::Path(path) => self.value_of(self.meaning(path), &expected, self.last_span(&path.path)),
+                Expr::Closure(closure) => self.closure(closure, &expected),
+                other => self.expression(other),
+            }));
+        }
+        arguments.lowered.into_iter().flatten().collect()
+    }
+
+    fn expected_by_own(&self, def: DefId, on: &Ty, types: &[Ty], index: usize) -> Expected {
+        let (signature, known) = (self.program.signature(def), self.program.call_generics(def, on, &[], types));
+        // The bound says what it is given. The closure that stands for it has no type yet.
+        match signature.parameters.get(index).map(|taken| taken.ty.bounded().substitute(&known)) {
+            Some(Ty::Function(parts, lent)) => {
+                Expected { types: parts[..parts.len().saturating_sub(1)].to_vec(), lent }
+            }
+            _ => Expected::default(),
+        }
+    }
+
+    pub(super) fn call(
+        &mut self,
+        target: &Target,
+        style: Style,
+        operands: Vec<Operand>,
+        written: &[Ty],
+        at: Span,
+    ) -> NodeId {
+        let on = operands.first().map(|first| self.ty(first.value)).unwrap_or_default();
+        self.call_on(target, style, &on, operands, written, at)
+    }
+
+    /// `on` is the type that the callee was looked up on.
+    fn call_on(
+        &mut self,
+        target: &Target,
+        style: Style,
+        on: &Ty,
+        operands: Vec<Operand>,
+        written: &[Ty],
+        at: Span,
+    ) -> NodeId {
+        match target {
+            Target::Foreign(chain) => self.call_foreign(chain, style, on, operands, written, at),
+            Target::Own(functions, certainty) => {
+                let (def, types): (_, Vec<_>) =
+                    (DefId::of(functions[0]), operands.iter().map(|one| self.ty(one.value)).collect());
+                let (output, known) =
+                    (&self.program.signature(def).output, self.program.call_generics(def, on, written, &types));
+                let result = self.call_own(functions, *certainty, operands, at);
+                self.borrows.extend(output.borrows.then_some(result));
+                self.errors.extend((!output.error.is_unknown()).then(|| (result, output.error.substitute(&known))));
+                // Alternatives, such as the impls of `From`, may each give another type.
+                let agree = functions[1..]
+                    .iter()
+                    .all(|&other| self.program.signature(DefId::of(other)).output.ty.kind() == output.ty.kind());
+                self.typed(result, if agree { output.ty.substitute(&known) } else { Ty::Unknown })
+            }
+        }
+    }
+
+    fn call_own(
+        &mut self,
+        functions: &[FunctionId],
+        certainty: Certainty,
+        mut operands: Vec<Operand>,
+        at: Span,
+    ) -> NodeId {
+        let (program, def) = (self.program, DefId::of(functions[0]));
+        let signature = program.signature(def);
+        let call = Call {
+            name: program.defs[def].name().as_str().into(),
+            callee: Callee::Own(functions.into(), certainty),
+            // `Type::method(value)` has a receiver too.
+            style: if signature.has_receiver() && !operands.is_empty() { Style::Method } else { Style::Function },
+            arguments: Box::default(),
+            effect: Effect::Body,
+            reach: Reach::Unknown,
+        };
+        let access = |index: usize| signature.parameters.get(index).map_or(Access::Takes, |taken| taken.access);
+        let row = self.own_row(&call);
+        if row.is_none() && functions.iter().any(|&function| program.has_body(function)) {
+            let operands: Vec<_> =
+                operands.into_iter().enumerate().map(|(index, operand)| (operand, access(index))).collect();
+            return self.builder.call_body(call, &operands, at);
+        }
+        for (index, operand) in operands.iter_mut().enumerate() {
+            operand.role = match (access(index), self.ty(operand.value)) {
+                (Access::Changes, _) => Role::Borrowed,
+                (_, Ty::Channel(_)) => Role::Outlet,
+                (Access::Takes, _) if operand.role == Role::Borrowed => Role::Borrowed,
+                _ => Role::Value,
+            };
+        }
+        match row {
+            Some(row) => self.builder.call_row(call, &row.flows, &operands, at),
+            None => self.builder.call_unknown(call, &operands, at),
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Parses one body with syn and lowers it to `ruling_ir`, after which the syntax tree is dropped.
+
+mod calls;
+mod control_flow;
+mod expressions;
+mod format;
+mod functions;
+mod implicit;
+mod macros;
+mod markup;
+mod operands;
+mod paths;
+mod patterns;
+mod rows;
+mod statements;
+
+use std::sync::Arc;
+
+use proc_macro2::TokenStream;
+use ruling_ir::{Body, Builder, FunctionId, Label, NodeId, Op, OpenFrame, Span, VariableId, Version};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smol_str::SmolStr;
+use syn::parse::Parse;
+
+use crate::program::{DefId, Expansions, Program};
+use crate::syntax::{Code, ItemKind, without_test_code};
+use crate::types::{Ty, TypeScope};
+
+/// A syntax tree can take three hundred times its text.
+const MAX_BODY_BYTES: usize = 1 << 20;
+
+impl Program {
+    pub(crate) fn body(&self, function: FunctionId) -> Arc<Body> {
+        self.bodies.get_or(function, || {
+            let body = Lowering::new(self, DefId::of(function)).run(function);
+            // Spans are kept in a table of this thread, which would grow with every body.
+            proc_macro2::extra::invalidate_current_thread_spans();
+            Arc::new(body)
+        })
+    }
+}
+
+struct Lowering<'p> {
+    program: &'p Program,
+    types: TypeScope<'p>,
+    builder: Builder,
+    source: Source,
+    /// The type of each node, as far as one has been given.
+    typed: Vec<Ty>,
+    /// The nodes that are mutable references.
+    borrows: FxHashSet<NodeId>,
+    /// The error type of each node that is a known `Result`.
+    errors: FxHashMap<NodeId, Ty>,
+    /// The type that the context asks of each `into`, by the address of its syntax.
+    expected: FxHashMap<usize, Ty>,
+    /// The locals in scope by name, the innermost last, and the order in which they came.
+    visible: FxHashMap<SmolStr, Vec<VariableId>>,
+    declared: Vec<SmolStr>,
+    variable_types: FxHashMap<VariableId, Ty>,
+    exit: Exit,
+    /// Inside markup or a foreign macro, any string may be a format string.
+    foreign_macros: usize,
+    expansions: Expansions,
+}
+
+/// Where `return`, `break` and `continue` go from the innermost function, closure or async block.
+struct Exit {
+    frame: OpenFrame,
+    /// For code that runs inside other code, whose variables it may change.
+    label: Option<Label>,
+    output: Ty,
+    error: Ty,
+    loops: Vec<control_flow::Loop>,
+}
+
+/// The text that syn's spans count from.
+#[derive(Clone)]
+struct Source {
+    code: Arc<Code>,
+    offset: usize,
+}
+
+impl Exit {
+    fn new(frame: OpenFrame, label: Option<Label>) -> Self {
+        Self { frame, label, output: Ty::Unknown, error: Ty::Unknown, loops: Vec::new() }
+    }
+}
+
+impl<'p> Lowering<'p> {
+    fn new(program: &'p Program, id: DefId) -> Self {
+        let (def, mut builder) = (&program.defs[id], Builder::default());
+        Self {
+            program,
+            types: program.type_scope(id),
+            exit: Exit::new(builder.open_frame(0, def.name_span()), None),
+            builder,
+            source: Source { code: Arc::clone(&def.code), offset: def.item.header.start },
+            typed: Vec::new(),
+            borrows: FxHashSet::default(),
+            errors: FxHashMap::default(),
+            expected: FxHashMap::default(),
+            visible: FxHashMap::default(),
+            declared: Vec::new(),
+            variable_types: FxHashMap::default(),
+            foreign_macros: 0,
+            expansions: Expansions::default(),
+        }
+    }
+
+    fn run(mut self, function: FunctionId) -> Body {
+        let (id, program) = (DefId::of(function), self.program);
+        let (def, at) = (&program.defs[id], program.defs[id].name_span());
+        if let Version::For(ty) = function.version {
+            self.specialize(Ty::Own(DefId(ty.0), Arc::default()));
+        }
+        let value = match (def.item.kind, &def.item.body) {
+            _ if function.version == Version::Dispatch => Some(self.dispatcher(id)),
+            (_, Some(body)) if body.len() > MAX_BODY_BYTES => {
+                program.give_up(at, def.code.span(def.item.whole.clone()), "this body is larger than 1 MiB");
+                None
+            }
+            (ItemKind::Function, Some(body)) => {
+                self.parse(def.item.header.start..body.end).map(|item| self.function(&item))
+            }
+            (_, Some(body)) => self.parse(body.clone()).map(|value| self.static_value(id, &value)),
+            (_, None) => None,
+        };
+        self.builder.leave(&mut self.exit.frame, value, at);
+        let mut body = self.builder.finish(self.exit.frame, at);
+        body.nodes[body.frame.result.0 as usize].kind = self.exit.output.kind();
+        body
+    }
+
+    /// Makes `Self`, and the parameter of a blanket impl that it stands for, one type.
+    fn specialize(&mut self, on: Ty) {
+        if let Some(Ty::Parameter(parameter)) = self.types.generic("Self").cloned() {
+            self.types.generics.extend([(parameter.0.clone(), on.clone()), ("Self".into(), on)]);
+        }
+    }
+
+    fn parse<T: Parse>(&mut self, bytes: std::ops::Range<usize>) -> Option<T> {
+        self.source.offset = bytes.start;
+        let tokens =
+            without_test_code(&self.source.code.text()[bytes]).parse::<TokenStream>().map_err(syn::Error::from);
+        let error = match tokens.and_then(syn::parse2) {
+            Ok(parsed) => return Some(parsed),
+            Err(error) => error,
+        };
+        let at = self.span(error.span());
+        let whole_file = Span { start: 0, end: u32::MAX, ..at };
+        self.program.give_up(Span { end: at.start + 1, ..at }, whole_file, &format!("this is not valid Rust: {error}"));
+        None
+    }
+
+    fn span(&self, span: proc_macro2::Span) -> Span {
+        let bytes = span.byte_range();
+        self.source.code.span(bytes.start + self.source.offset..bytes.end + self.source.offset)
+    }
+
+    fn at(&self, node: NodeId) -> Span {
+        self.builder[node].at
+    }
+
+    fn ty(&self, node: NodeId) -> Ty {
+        self.typed.get(node.0 as usize).cloned().unwrap_or_default()
+    }
+
+    fn typed(&mut self, node: NodeId, ty: Ty) -> NodeId {
+        self.builder.set_kind(node, ty.kind());
+        if self.typed.len() <= node.0 as usize {
+            self.typed.resize(node.0 as usize + 1, Ty::Unknown);
+        }
+        self.typed[node.0 as usize] = ty;
+        node
+    }
+
+    fn add(&mut self, op: Op, ty: Ty, at: Span) -> NodeId {
+        let node = self.builder.add(op, at);
+        self.typed(node, ty)
+    }
+
+    fn constant(&mut self, ty: Ty) -> NodeId {
+        let node = self.builder.nothing();
+        self.typed(node, ty)
+    }
+
+    fn merge(&mut self, values: Vec<NodeId>) -> NodeId {
+        if let [only] = values[..] {
+            return only;
+        }
+        let ty = values.iter().fold(Ty::Unknown, |ty, &value| ty.or(self.ty(value)));
+        let (borrows, merged) = (values.iter().any(|value| self.borrows.contains(value)), self.builder.merge(values));
+        self.borrows.extend(borrows.then_some(merged));
+        self.typed(merged, ty)
+    }
+
+    fn blend(&mut self, values: Vec<NodeId>, ty: Ty) -> NodeId {
+        let node = self.builder.add_unplaced(Op::Blend(values.into()));
+        self.typed(node, ty)
+    }
+
+    /// The same value, seen as another type.
+    fn retyped(&mut self, value: NodeId, ty: Ty) -> NodeId {
+        let node = self.add(Op::Pass(value), ty, self.at(value));
+        self.borrows.extend(self.borrows.contains(&value).then_some(node));
+        node
+    }
+}

@@ -1,0 +1,63 @@
+//! What code outside the workspace can do with a struct or an enum: make one, or see into one.
+
+use ruling_ir::{FunctionId, Record, Shown, Variant, View};
+
+use super::Ty;
+use crate::library::{Family, LIBRARY};
+use crate::program::{DefId, Namespace, Program, Resolution};
+
+fn family(of_trait: &str) -> Option<Family> {
+    LIBRARY.type_row(&[of_trait]).map(|row| row.family)
+}
+
+impl Program {
+    pub(crate) fn describe(&self, def: DefId) -> Record {
+        let layout = self.layout(def);
+        let variants = layout.variants.iter().map(|(name, fields)| Variant {
+            name: name.as_str().into(),
+            fields: fields.iter().map(|declared| declared.field).collect(),
+        });
+        let defaults = layout.fields().filter_map(|declared| {
+            let found = self.resolve(self.defs[def].scope, declared.default.as_ref()?, Namespace::Values);
+            found.into_iter().find_map(|one| {
+                if let Resolution::Def(def) = one { Some((declared.field, def.function())) } else { None }
+            })
+        });
+        let builds = |derived: &str| !matches!(family(derived), Some(Family::Marker | Family::View));
+        Record {
+            name: self.defs[def].name().as_str().into(),
+            variants: variants.collect(),
+            defaults: defaults.collect(),
+            is_parsed: layout.derives.iter().any(|derived| builds(derived))
+                || layout.fields().any(|field| field.is_converted),
+            is_widespread: self.is_widespread(def),
+        }
+    }
+
+    pub(crate) fn shown_by(&self, def: DefId, view: View) -> Shown {
+        self.caches.types.views.get_or((def, view), || {
+            let layout = self.layout(def);
+            let own = |of_trait, name| self.trait_method(def, of_trait, name);
+            let by = |function: Option<FunctionId>| function.map(|function| Shown::By(vec![function]));
+            let shown = match view {
+                View::Debug => by(own("Debug", "fmt")),
+                View::Display => by(own("Display", "fmt")),
+                View::Serialized => by(own("Serialize", "serialize")).or_else(|| {
+                    let kept = layout.fields().filter(|field| !field.is_skipped).map(|declared| declared.field);
+                    layout.fields().any(|field| field.is_skipped).then(|| Shown::Fields(kept.collect()))
+                }),
+                // A library sees into a type through its traits alone.
+                View::Library => {
+                    let headers = self.impls_of_type(def).iter().map(|&block| self.header(block)).collect::<Vec<_>>();
+                    let foreign = headers.iter().filter(|header| !matches!(header.implements, Ty::Dyn(_)));
+                    let mut written = foreign.filter_map(|header| header.trait_name.as_deref());
+                    let is_closed = layout.derives.iter().all(|derived| family(derived) == Some(Family::Marker))
+                        && written.all(|name| matches!(family(name), Some(Family::Marker | Family::View)));
+                    let views = [own("Debug", "fmt"), own("Display", "fmt"), own("Serialize", "serialize")];
+                    is_closed.then(|| Shown::By(views.into_iter().flatten().collect()))
+                }
+            };
+            shown.unwrap_or(Shown::Everything)
+        })
+    }
+}
