@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
-use ruling_ir::{Body, Effect, Field, FrontEnd, FunctionId, NodeId, Op, Record, Shortlist, TypeId, Used, Version};
+use ruling_ir::{
+    Body, Effect, Field, FrontEnd, FunctionId, Kind, NodeId, Op, Record, Shortlist, TypeId, Used, Version,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -171,7 +173,13 @@ fn uses_in(body: &Body) -> Vec<(Used, NodeId)> {
             Op::Call(call) => call.functions().iter().for_each(|callee| note(Used::Function(callee.as_written()))),
             Op::Static(value) => note(Used::Function(value.as_written())),
             Op::Part(_, field) if is_sought(field) => note(Used::Read(*field)),
-            Op::Write(write) => write.field.filter(is_sought).into_iter().for_each(|field| note(Used::Written(field))),
+            Op::Write(write) => match (write.field, body[write.place].kind, &body[write.value].op) {
+                (Some(field), ..) if is_sought(&field) => note(Used::Written(field)),
+                // What a loan or a call hands back is written somewhere else.
+                (_, _, Op::Content(_) | Op::After { .. } | Op::Write(_)) => {}
+                (None, Kind::Record(ty), _) if !write.keeps_old => note(Used::Replaced(ty)),
+                _ => {}
+            },
             Op::Build(build) => {
                 build
                     .fields

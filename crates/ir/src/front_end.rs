@@ -6,6 +6,9 @@ use ruling_source::Place;
 
 use crate::{Body, Field, Name, QualifiedName, Span, TypeId};
 
+/// An interface with more implementations is one that a whole program plugs into.
+pub const FEW_IMPLEMENTATIONS: usize = 8;
+
 /// A project's code in one language, without its tests. Any method may be called from any thread, and in any order,
 /// with the same answer.
 pub trait FrontEnd: Sync {
@@ -30,6 +33,11 @@ pub trait FrontEnd: Sync {
 
     /// Whether code that is not in the project calls it, as a framework calls a method of its own interface.
     fn is_called_from_outside(&self, id: FunctionId) -> bool;
+
+    /// `Some` for a framework's function: one that takes closures from so much of the program that it does the work of a
+    /// library. Each call of it shows what becomes of the parameters that are listed, which are its closures and the
+    /// values that it only passes on to them.
+    fn framework_parameters(&self, id: FunctionId) -> Option<Arc<[u16]>>;
 
     fn lower(&self, id: FunctionId) -> Arc<Body>;
 
@@ -96,6 +104,8 @@ pub enum Used {
     Read(Field),
     Written(Field),
     Built(Field),
+    /// A write of a whole record through a reference.
+    Replaced(TypeId),
     Published(Name),
     Received(Name),
 }
@@ -109,6 +119,8 @@ pub struct Record {
     pub variants: Vec<Variant>,
     /// The functions that give a field its value when a parser finds none.
     pub defaults: Vec<(Field, FunctionId)>,
+    /// The fields that can hold no text, however deep.
+    pub numbers: Vec<Field>,
     /// Whether a library may make one with no literal, as a parser does.
     pub is_parsed: bool,
     /// Whether so much code handles it that following each value of it would mean reading most of the program.

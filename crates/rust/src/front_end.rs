@@ -85,6 +85,10 @@ impl FrontEnd for Program {
         header.is_some_and(|header| header.trait_name.is_some() && !matches!(header.implements, Ty::Dyn(_)))
     }
 
+    fn framework_parameters(&self, id: FunctionId) -> Option<Arc<[u16]>> {
+        self.kept_by_framework(id)
+    }
+
     fn lower(&self, id: FunctionId) -> Arc<Body> {
         self.body(id)
     }

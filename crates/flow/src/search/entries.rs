@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Search;
 use super::graph::StateId;
 use super::locations::Found;
-use super::paths::Path;
+use super::paths::{Goal, Path, Setting};
 use super::state::{Door, EntryId, HandleId, HandleKind, Question, State, Writers};
 use super::trace::Hop;
 use crate::facts::{BodyId, Point};
@@ -17,7 +17,7 @@ use crate::facts::{BodyId, Point};
 #[derive(Default)]
 pub struct Entries {
     all: Vec<Entry>,
-    known: FxHashMap<(Question, Path, Option<Around>, Option<Given>), EntryId>,
+    known: FxHashMap<(Question, Path, Option<Around>, Option<Given>, u8), EntryId>,
 }
 
 struct Entry {
@@ -81,12 +81,14 @@ impl Search<'_, '_, '_> {
             Resume::View(_) | Resume::Outside(_) => (None, None),
         };
         let path = self.bounded_at_door(question, path);
+        // Unless they are limited, they matter only outside any call.
+        let hand_overs = if self.max_hand_overs.is_some() || around.is_some() { self.state().hand_overs } else { 0 };
         let Entries { all, known } = &mut self.entries;
-        let id = *known.entry((question, path, around, given)).or_insert_with(|| {
+        let id = *known.entry((question, path, around, given, hand_overs)).or_insert_with(|| {
             all.push(Entry { around, given, callers: Vec::new(), exits: Vec::new() });
             EntryId(all.len() as u32 - 1)
         });
-        if self.follow(State { question, path, entry: Some(id) }, hop).is_some() {
+        if self.follow(State { question, path, entry: Some(id), hand_overs }, hop).is_some() {
             let (caller, entry) = (Caller { state: self.current, resume, hop }, &mut self.entries.all[id.0 as usize]);
             entry.callers.push(caller);
             entry.exits.clone().into_iter().for_each(|(exit, from)| self.resume(caller, exit, from));
@@ -95,10 +97,10 @@ impl Search<'_, '_, '_> {
 
     /// Each path makes an entry of its own, so they are counted together.
     fn bounded_at_door(&mut self, question: Question, path: Path) -> Path {
-        if self.paths.depth(path) < 2 || self.entries.known.contains_key(&(question, path, None, None)) {
+        if self.paths.depth(path) < 2 || self.entries.known.contains_key(&(question, path, None, None, 0)) {
             return path;
         }
-        self.bounded(State { question, path, entry: Some(EntryId(u32::MAX)) })
+        self.bounded(State { question, path, entry: Some(EntryId(u32::MAX)), ..self.state() })
     }
 
     pub(super) fn door(&mut self, body: BodyId, door: Door) {
@@ -119,10 +121,16 @@ impl Search<'_, '_, '_> {
     }
 
     pub(super) fn parameter(&mut self, at: Point, kind: Kind, index: u16) {
+        let (function, State { path, hand_overs, .. }) = (self.facts.function(at.body).as_written(), self.state());
+        // What a framework was given and has stored belongs to the call that gave it, which shows where it goes.
+        let is_astray =
+            self.goal() == Goal::Code(Setting::Framework) || (hand_overs > 0 && self.entry_for(None).is_none());
+        if is_astray && self.facts.front.framework_parameters(function).is_some_and(|kept| kept.contains(&index)) {
+            return;
+        }
         if let Some(entry) = self.entry_for(None) {
             return self.leave(entry, Exit::Argument(index));
         }
-        let (function, path) = (self.facts.function(at.body).as_written(), self.state().path);
         // An application's state has far fewer writes than journeys.
         if self.is_widespread(kind, path) && !self.is_parsed_whole(kind, path) {
             self.ask_any_of_type(kind, Writers::WritesAndLiterals);
@@ -136,7 +144,7 @@ impl Search<'_, '_, '_> {
         for &call in callers.points.iter() {
             if let Some(argument) = self.argument(call, index) {
                 self.follow(
-                    State { question: Question::Origin(argument), path, entry: None },
+                    State { question: Question::Origin(argument), path, entry: None, ..self.state() },
                     Some(Hop::Passes(call, function)),
                 );
             }
@@ -186,7 +194,7 @@ impl Search<'_, '_, '_> {
                 body.users(call.node).iter().find(is_it).map(|&after| Question::Uses(call.to(after), handle))
             }
         };
-        question.map(|question| self.follow(State { question, path, entry }, None));
+        question.map(|question| self.follow(State { question, path, entry, ..self.state() }, None));
     }
 
     /// The entry of the current function, or of one of its closures if the search came in through that.

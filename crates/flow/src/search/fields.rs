@@ -43,7 +43,7 @@ impl Search<'_, '_, '_> {
         let path = self.state().path;
         let fields = match (self.paths.typed_field(path), self.record_type(kind, path)) {
             (Some(one), _) => vec![one],
-            (None, Some(ty)) => self.facts.record(ty).fields().map(|field| (field, path)).collect(),
+            (None, Some(ty)) => self.fields_of(ty).into_iter().map(|field| (field, path)).collect(),
             (None, None) => return false,
         };
         for (field, rest) in fields {
@@ -53,6 +53,12 @@ impl Search<'_, '_, '_> {
         true
     }
 
+    /// The fields of a record that can hold what is sought.
+    pub(super) fn fields_of(&mut self, ty: TypeId) -> Vec<Field> {
+        let record = self.facts.record(ty);
+        record.fields().filter(|field| !self.query.text_only || !record.numbers.contains(field)).collect()
+    }
+
     fn field_id(&mut self, field: Field) -> FieldId {
         FieldId(self.fields.insert_full(field).0 as u32)
     }
@@ -60,11 +66,20 @@ impl Search<'_, '_, '_> {
     pub(super) fn field(&mut self, field: Field, writers: Writers) {
         let path = self.state().path;
         let literals = (writers == Writers::WritesAndLiterals).then_some(Used::Built(field));
-        let users: Vec<_> = [Used::Written(field)].into_iter().chain(literals).map(|used| self.users(used)).collect();
+        let whole = self.paths.prepend(Step::Field(field), path);
+        // What replaces a whole value is made by a literal, if it is not parsed.
+        let is_replaced = literals.is_none() || self.is_parsed(whole);
+        let replaced = field.holder.filter(|_| is_replaced).map(|holder| Used::Replaced(holder.ty));
+        let users: Vec<_> =
+            [Used::Written(field)].into_iter().chain(literals).chain(replaced).map(|used| self.users(used)).collect();
         let Some(users) = users.into_iter().collect::<Option<Vec<_>>>() else { return };
         for &at in users.iter().flat_map(|users| users.points.iter()) {
             let body = self.facts.body(at.body);
             let (value, is_private) = match &body[at.node].op {
+                Op::Write(write) if write.field.is_none() => {
+                    self.value(at.to(write.value), whole, Some(Hop::Stores(at, field)));
+                    continue;
+                }
                 Op::Write(write) => (Some(write.value), write.is_private),
                 Op::Build(build) => (build.fields.iter().find(|given| given.0 == field).map(|given| given.1), true),
                 _ => continue,
@@ -76,7 +91,6 @@ impl Search<'_, '_, '_> {
         if literals.is_some() {
             self.defaults(field, path);
         }
-        let whole = self.paths.prepend(Step::Field(field), path);
         if let Some((Handle { within, kind }, rest)) = self.shared_part(whole) {
             self.through_field(within, kind, rest);
         }

@@ -34,8 +34,8 @@ impl Search<'_, '_, '_> {
     /// Turns forward at a cell, to find what is written to it.
     pub(super) fn turn(&mut self, cell: Point, body: &Body, sharing: Sharing) {
         let (path, kind) = (self.state().path, body[cell.node].kind);
-        if sharing != Sharing::Connected && self.is_widespread(kind, path) {
-            self.ask_any_of_type(kind, Writers::WritesAndLiterals);
+        if sharing == Sharing::Shared && self.is_widespread(kind, path) {
+            self.ask_any_of_type(kind, Writers::Writes);
             return;
         }
         let handle = Handle { within: Path::WHOLE, kind: HandleKind::Place(sharing) };
@@ -212,7 +212,7 @@ impl Search<'_, '_, '_> {
             (HandleKind::Place(_), None) => Some(path),
             // An unknown method of a callback may call it.
             (HandleKind::Closure(..), _) => {
-                Some(path).filter(|_| body.call(write.value).is_some_and(|call| call.effect == Effect::Unknown))
+                Some(path).filter(|_| matches!(body[write.value].op, Op::Returned { call, .. } if body.call(call).is_some_and(|call| call.effect == Effect::Unknown)))
             }
         };
         if let Some(wanted) = wanted {

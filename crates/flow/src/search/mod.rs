@@ -18,7 +18,7 @@ mod trace;
 
 use graph::{Graph, StateId};
 use indexmap::IndexSet;
-use paths::{Goal, Path, Paths};
+use paths::{Goal, Path, Paths, Setting};
 use ruling_ir::{Field, Op, Used};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use state::{EntryId, Handle, Question, State};
@@ -43,11 +43,11 @@ pub(crate) enum Start {
     Call(Point),
 }
 
+/// The longest route that counts as evidence.
 #[derive(Clone, Copy)]
-pub(crate) enum Patience {
-    Endless,
-    /// Only a route through at most this many functions counts.
-    Functions(usize),
+pub(crate) struct Journey {
+    pub functions: usize,
+    pub hand_overs: u8,
 }
 
 /// Other sites, at which a search stops since they answer for themselves.
@@ -78,6 +78,7 @@ pub(crate) struct Search<'s, 'q, 'a> {
     /// The bodies that hold a barred or watched value.
     marked: FxHashSet<BodyId>,
     watched: Vec<(Point, StateId)>,
+    max_hand_overs: Option<u8>,
     graph: Graph,
     /// The state that is being answered.
     current: StateId,
@@ -95,7 +96,8 @@ pub(crate) struct Search<'s, 'q, 'a> {
 impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
     pub fn new(facts: &'s mut Facts<'a>, roles: &'s mut Roles<'q>, query: Query<'q>, barriers: &'s Barriers) -> Self {
         let mut graph = Graph::default();
-        let current = graph.add_root(State { question: Question::Site(u32::MAX), path: Path::WHOLE, entry: None });
+        let current =
+            graph.add_root(State { question: Question::Site(u32::MAX), path: Path::WHOLE, entry: None, hand_overs: 0 });
         let marked = barriers.values.iter().chain(&barriers.watched).map(|at| at.body).collect();
         let (watched, waiting, paths, breadth, handles, fields, entries, locations, surroundings) = Default::default();
         Self {
@@ -105,6 +107,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             barriers,
             marked,
             watched,
+            max_hand_overs: None,
             graph,
             current,
             waiting,
@@ -118,13 +121,15 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
         }
     }
 
-    pub fn decide(mut self, starts: &[(Start, Patience)]) -> Decision {
-        let roots: Vec<_> = starts.iter().zip(0..).map(|((start, _), number)| self.begin(start, number)).collect();
+    pub fn decide(mut self, starts: &[Start], longest: Option<Journey>) -> Decision {
+        self.max_hand_overs = longest.map(|journey| journey.hand_overs);
+        let roots: Vec<_> = starts.iter().zip(0..).map(|(start, number)| self.begin(start, number)).collect();
         let mut open: Vec<_> = (0..starts.len()).collect();
         // Going over the whole graph is paid for by its growth since the last time.
         let mut size_when_pruned = 0;
         let mut round = 0;
-        while self.answer_all() && !self.waiting.is_empty() {
+        let last_round = longest.map_or(usize::MAX, |journey| journey.functions * ROUNDS_PER_FUNCTION);
+        while self.answer_all() && !self.waiting.is_empty() && round < last_round {
             if self.graph.size() >= size_when_pruned + size_when_pruned / 8 + open.len() / 8 {
                 let count = open.len();
                 open.retain(|&site| self.stays_open(&starts[site], roots[site], round));
@@ -139,7 +144,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             waiting.into_iter().for_each(|(id, _)| self.graph.ask_again(id));
             round += 1;
         }
-        let mut outcomes = self.outcomes(starts, &roots);
+        let mut outcomes = self.outcomes(starts, &roots, longest);
         if self.graph.size() > self.query.max_steps {
             open.retain(|&site| matches!(outcomes[site], Outcome::Clean));
             open.into_iter().for_each(|site| outcomes[site] = Outcome::Undecided);
@@ -149,9 +154,14 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
     }
 
     fn begin(&mut self, start: &Start, number: u32) -> StateId {
-        self.current = self.graph.add_root(State { question: Question::Site(number), path: Path::WHOLE, entry: None });
+        self.current = self.graph.add_root(State {
+            question: Question::Site(number),
+            path: Path::WHOLE,
+            entry: None,
+            hand_overs: 0,
+        });
         match start {
-            Start::Calls(body) => self.ask(Question::Runs(*body, None), Path::WHOLE, None),
+            Start::Calls(body) => self.ask(Question::Runs(*body, None, Setting::Application), Path::WHOLE, None),
             Start::Result(at) => self.enter_from_outside(*at),
             Start::Values(values) => values.iter().for_each(|&at| self.ask(Question::Origin(at), Path::WHOLE, None)),
             Start::Call(at) => self.ask(Question::Origin(*at), Path::WHOLE, None),
@@ -159,13 +169,11 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
         self.current
     }
 
-    fn stays_open(&self, (start, patience): &(Start, Patience), root: StateId, round: usize) -> bool {
-        match (self.graph.distance(root), start, patience) {
+    fn stays_open(&self, start: &Start, root: StateId, round: usize) -> bool {
+        match (self.graph.distance(root), start) {
             // A round goes one call deeper, so a shorter chain may yet be found.
-            (Some(calls), Start::Calls(_), _) => round < calls,
-            (Some(_), ..) => false,
-            (None, _, Patience::Functions(limit)) => round <= limit * ROUNDS_PER_FUNCTION,
-            (None, _, Patience::Endless) => true,
+            (Some(calls), Start::Calls(_)) => round < calls,
+            (distance, _) => distance.is_none(),
         }
     }
 
@@ -181,7 +189,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
                     self.wait_for(Need::Body(body));
                 }
                 Question::Site(_) => {}
-                Question::Runs(body, closure) => self.runs(body, closure),
+                Question::Runs(body, closure, setting) => self.runs(body, closure, setting),
                 Question::Origin(at) => self.origin(at),
                 Question::Uses(at, handle) => self.uses(at, self.handles[handle.0 as usize]),
                 Question::Door(body, door) => self.door(body, door),
@@ -215,13 +223,20 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
     }
 
     fn ask(&mut self, question: Question, path: Path, hop: Option<Hop>) {
-        self.follow(State { question, path, entry: self.state().entry }, hop);
+        self.follow(State { question, path, ..self.state() }, hop);
     }
 
     /// Asks outside any call, as storage that many functions share requires.
     fn ask_anywhere(&mut self, question: Question, path: Path, hop: Option<Hop>) {
-        let path = self.paths.at_any_call(path);
-        self.follow(State { question, path, entry: None }, hop);
+        let (path, is_store) =
+            (self.paths.at_any_call(path), matches!(question, Question::Field(..) | Question::Reads(..)));
+        let from_store = matches!(self.state().question, Question::Field(..));
+        let hand_overs = self.state().hand_overs + u8::from(is_store && !from_store);
+        let is_allowed = self.max_hand_overs.is_none_or(|limit| hand_overs <= limit);
+        if is_allowed && self.paths.goal(path) != Goal::Code(Setting::Framework) {
+            let hand_overs = if self.max_hand_overs.is_some() { hand_overs } else { hand_overs.min(1) };
+            self.follow(State { question, path, entry: None, hand_overs }, hop);
+        }
     }
 
     /// Makes the current state lead to another, unless that is barred or can hold nothing.
@@ -232,7 +247,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
         if let Some(body) =
             state.question.body().filter(|&body| is_value && !is_site && from.question.body() != Some(body))
             && self.is_barred(body)
-            && !matches!(state.question, Question::Runs(_, Some(_)))
+            && !matches!(state.question, Question::Runs(_, Some(_), _))
         {
             return None;
         }

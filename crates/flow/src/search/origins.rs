@@ -8,7 +8,7 @@ use super::Search;
 use super::entries::{Exit, Resume};
 use super::locations::Found;
 use super::paths::{Goal, Path, Step};
-use super::state::{Door, HandleKind, Question, State, Writers};
+use super::state::{Door, HandleKind, Question, Writers};
 use super::trace::{Hit, Hop};
 use crate::facts::Point;
 use crate::targets::Role;
@@ -110,12 +110,13 @@ impl Search<'_, '_, '_> {
             | (_, Some((Step::Side(_) | Step::Result(_) | Step::Output(..), _))) => Some(path),
             (Kind::Scalar | Kind::Text, _) => match goal {
                 Goal::Location(_) => Some(path).filter(|&path| self.paths.depth(path) == 0),
-                Goal::Code | Goal::Reply => None,
+                Goal::Code(_) | Goal::Reply => None,
                 _ if kind == Kind::Scalar && (self.query.text_only || !goal.is_value()) => None,
                 // It has no parts: whatever was asked for has been parsed from it.
                 Goal::Value(_) => Some(Path::WHOLE),
                 Goal::Address(_) => Some(self.paths.whole(goal)),
             },
+            (Kind::Record(ty), _) if self.query.text_only && goal.is_value() && self.is_all_numbers(ty) => None,
             (Kind::Record(ty), Some((Step::Field(field), rest))) => match field.holder {
                 // A generic container also holds values of other types.
                 Some(holder) => (holder.ty == ty).then_some(path),
@@ -125,16 +126,23 @@ impl Search<'_, '_, '_> {
                     Some(typed.map_or(path, |typed| self.paths.prepend(Step::Field(typed), rest)))
                 }
             },
-            (Kind::Record(_), first) => (first.is_some() || goal != Goal::Code).then_some(path),
+            (Kind::Record(_), first) => (first.is_some() || !matches!(goal, Goal::Code(_))).then_some(path),
         }
     }
 
+    fn is_all_numbers(&mut self, ty: TypeId) -> bool {
+        let record = self.facts.record(ty);
+        record.numbers.len() == record.variants.iter().map(|variant| variant.fields.len()).sum()
+    }
+
     /// What a view leaves of a record, if it leaves anything out.
-    pub(super) fn view_of(&self, kind: Kind, path: Path) -> Option<Shown> {
-        let (Kind::Record(ty), Goal::Value(Some(view)), 0) = (kind, self.paths.goal(path), self.paths.depth(path))
-        else {
+    pub(super) fn view_of(&mut self, kind: Kind, path: Path) -> Option<Shown> {
+        let (Kind::Record(ty), Goal::Value(view), 0) = (kind, self.paths.goal(path), self.paths.depth(path)) else {
             return None;
         };
+        // An application's state is passed to many a function that takes text, and is not that text.
+        let view =
+            view.or_else(|| (self.query.text_only && self.facts.record(ty).is_widespread).then_some(View::Library))?;
         Some(self.facts.front.shown(ty, view)).filter(|shown| !matches!(shown, Shown::Everything))
     }
 
@@ -184,7 +192,7 @@ impl Search<'_, '_, '_> {
                 inputs.for_each(|input| self.converted(at.to(input), body[input].kind, Some(View::Library)))
             }
             Goal::Reply | Goal::Location(_) => inputs.take(1).for_each(|input| self.value(at.to(input), path, None)),
-            Goal::Address(_) | Goal::Code => {}
+            Goal::Address(_) | Goal::Code(_) => {}
         }
         if let Some((field, rest)) = self.paths.typed_field(path) {
             self.defaults(field, rest);
@@ -278,7 +286,8 @@ impl Search<'_, '_, '_> {
         let path = self.state().path;
         match ty.filter(|_| self.paths.depth(path) == 0 && matches!(self.goal(), Goal::Value(_))) {
             Some(ty) => {
-                let kept = self.facts.record(ty).fields().filter(|field| !replaced.contains(field)).collect();
+                let mut kept = self.fields_of(ty);
+                kept.retain(|field| !replaced.contains(field));
                 self.each_field(at, kept);
             }
             None => self.value(at, path, None),
@@ -288,8 +297,8 @@ impl Search<'_, '_, '_> {
     fn closure(&mut self, at: Point, frame: &Frame) {
         let path = self.state().path;
         let (inner, site, rest) = match (self.paths.split(path), self.goal()) {
-            (None, Goal::Code) => {
-                return self.ask(Question::Runs(at.body, Some(at.node)), Path::WHOLE, Some(Hop::Closure(at)));
+            (None, Goal::Code(setting)) => {
+                return self.ask(Question::Runs(at.body, Some(at.node), setting), Path::WHOLE, Some(Hop::Closure(at)));
             }
             (None, Goal::Location(_)) => return self.locate(Found::Closure(at)),
             (Some((Step::Result(site), rest)), _) => (Some(frame.result), site, rest),
@@ -357,17 +366,20 @@ impl Search<'_, '_, '_> {
     }
 
     fn after(&mut self, at: Point, body: &Body, node: NodeId, index: u16) {
-        let State { path, .. } = self.state();
+        let (path, kind) = (self.state().path, body[at.node].kind);
+        let is_widespread = self.is_widespread(kind, path);
         let call = match &body[node].op {
+            Op::Invoke(_) if is_widespread => {
+                self.ask_any_of_type(kind, Writers::Writes);
+                return;
+            }
             Op::Invoke(invoke) => {
                 return self.invoked(at, body, invoke.function, Step::Output(index, Some(at.to(node))));
             }
             Op::Call(call) => call,
             _ => return,
         };
-        let (before, kind) = (call.arguments[usize::from(index)].value, body[at.node].kind);
-        let is_widespread = self.is_widespread(kind, path);
-        let is_receiver = index == 0 && call.has_receiver();
+        let (before, is_receiver) = (call.arguments[usize::from(index)].value, index == 0 && call.has_receiver());
         let is_closed = match self.roles.of_call(call) {
             Role::Gate => self.goal().is_value(),
             // A target may answer into a buffer.
@@ -382,7 +394,7 @@ impl Search<'_, '_, '_> {
             self.value(at.to(before), path, None);
         } else if is_widespread && !is_made_here(body, before) {
             self.value(at.to(before), path, None);
-            self.ask_any_of_type(kind, Writers::WritesAndLiterals);
+            self.ask_any_of_type(kind, Writers::Writes);
         } else {
             self.enter_callees(at.to(node), call, Door::Output(index));
         }

@@ -35,13 +35,22 @@ pub enum Goal {
     /// A literal that makes a request one of the query's calls, with the known text around it.
     Address(Surroundings),
     /// The closure that a called value is.
-    Code,
+    Code(Setting),
     /// The cell or closure that this place stands for.
     Location(Point),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Surroundings(pub u32);
+
+/// Whose code is running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Setting {
+    Application,
+    /// A framework's. What it runs on behalf of others, through stored closures and through interfaces with many
+    /// implementations, counts for those who handed that over and not for whoever happens to set it going.
+    Framework,
+}
 
 impl Goal {
     pub fn is_value(self) -> bool {

@@ -1,18 +1,24 @@
 //! What a function calls. A closure runs where it is called, or where it is handed to a library that may call it.
 
-use ruling_ir::{Body, Effect, Invoke, Kind, NodeId, Op};
+use ruling_ir::{Body, Effect, FEW_IMPLEMENTATIONS, Invoke, Kind, NodeId, Op, Version};
 
 use super::Search;
 use super::entries::Resume;
-use super::paths::{Goal, Path};
+use super::paths::{Goal, Path, Setting};
 use super::state::Question;
 use super::trace::Hop;
 use crate::facts::{BodyId, Point};
 use crate::targets::Role;
 
 impl Search<'_, '_, '_> {
-    pub(super) fn runs(&mut self, id: BodyId, closure: Option<NodeId>) {
-        let body = self.facts.body(id);
+    pub(super) fn runs(&mut self, id: BodyId, closure: Option<NodeId>, setting: Setting) {
+        let (body, function, front) = (self.facts.body(id), self.facts.function(id), self.facts.front);
+        if setting == Setting::Framework
+            && function.version == Version::Dispatch
+            && front.implementations(function).len() > FEW_IMPLEMENTATIONS
+        {
+            return;
+        }
         for node in own_nodes(&body, closure) {
             let at = Point { body: id, node };
             let callees = match &body[node].op {
@@ -20,7 +26,7 @@ impl Search<'_, '_, '_> {
                 Op::Call(call) => call.functions(),
                 Op::Static(value) if self.roles.of_function(*value) != Role::Gate => std::slice::from_ref(value),
                 Op::Invoke(invoke) => {
-                    self.runs_value(at, &body, invoke);
+                    self.runs_value(at, &body, invoke, setting);
                     continue;
                 }
                 Op::Request(request) => {
@@ -30,27 +36,28 @@ impl Search<'_, '_, '_> {
                 _ => continue,
             };
             for &callee in callees {
-                let question = Question::Runs(self.facts.id(callee), None);
+                let setting = if front.framework_parameters(callee).is_some() { Setting::Framework } else { setting };
+                let question = Question::Runs(self.facts.id(callee), None, setting);
                 self.enter(question, Path::WHOLE, Resume::Call(at), Some(Hop::Calls(at, callee)));
             }
         }
         // A site that gives a closure stands for it: that is how a framework takes text that may change.
         let is_site = closure.is_none() && self.state().entry.is_none();
         if let (true, Op::Merge(results)) = (is_site, &body[body.frame.result].op) {
-            let code = self.paths.whole(Goal::Code);
+            let code = self.paths.whole(Goal::Code(setting));
             for &node in results.iter().filter(|&&result| body[result].kind == Kind::Function) {
                 self.value(Point { body: id, node }, code, None);
             }
         }
     }
 
-    fn runs_value(&mut self, at: Point, body: &Body, invoke: &Invoke) {
+    fn runs_value(&mut self, at: Point, body: &Body, invoke: &Invoke, setting: Setting) {
         let function = body.behind_reads(invoke.function);
         match (&body[function].op, body[invoke.function].kind) {
             _ if invoke.by.and_then(|by| body.call(by)).is_some_and(|by| self.roles.of_call(by) == Role::Gate) => {}
-            (Op::Closure(_), _) => self.ask(Question::Runs(at.body, Some(function)), Path::WHOLE, None),
+            (Op::Closure(_), _) => self.ask(Question::Runs(at.body, Some(function), setting), Path::WHOLE, None),
             (_, Kind::Function | Kind::Unknown) => {
-                let code = self.paths.whole(Goal::Code);
+                let code = self.paths.whole(Goal::Code(setting));
                 self.value(at.to(invoke.function), code, Some(Hop::Invokes(at)));
             }
             _ => {}

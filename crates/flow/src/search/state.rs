@@ -2,7 +2,7 @@
 
 use ruling_ir::{NodeId, Sharing};
 
-use super::paths::Path;
+use super::paths::{Path, Setting};
 use crate::facts::{BodyId, Point};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -11,6 +11,8 @@ pub struct State {
     pub path: Path,
     /// The call that the search has stepped into. Without one, a parameter leads to every caller.
     pub entry: Option<EntryId>,
+    /// The stores that the value has been through, as far as the search counts them.
+    pub hand_overs: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,7 +20,7 @@ pub enum Question {
     /// Stands for a site, and leads to the questions about it.
     Site(u32),
     /// What does this function, or this closure in it, call?
-    Runs(BodyId, Option<NodeId>),
+    Runs(BodyId, Option<NodeId>, Setting),
     /// Where does this value come from?
     Origin(Point),
     /// What is written through the handle that this value is or holds?
@@ -71,7 +73,7 @@ pub struct EntryId(pub u32);
 impl Question {
     pub fn body(self) -> Option<BodyId> {
         match self {
-            Self::Runs(body, _) | Self::Door(body, _) => Some(body),
+            Self::Runs(body, ..) | Self::Door(body, _) => Some(body),
             Self::Origin(at) | Self::Uses(at, _) => Some(at.body),
             Self::Site(_) | Self::Field(..) | Self::Reads(..) => None,
         }

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Routes, StateId};
 use super::state::Question;
-use super::{Outcome, Patience, Search, Start};
+use super::{Journey, Outcome, Search, Start};
 use crate::facts::Point;
 use crate::{Site, TraceStep};
 
@@ -83,15 +83,15 @@ fn is_on_one_line(one: &ruling_source::Place, other: &ruling_source::Place) -> b
 }
 
 impl Search<'_, '_, '_> {
-    pub(super) fn outcomes(&mut self, starts: &[(Start, Patience)], roots: &[StateId]) -> Vec<Outcome> {
+    pub(super) fn outcomes(&mut self, starts: &[Start], roots: &[StateId], longest: Option<Journey>) -> Vec<Outcome> {
         let routes = (!self.graph.hits().is_empty()).then(|| self.graph.routes());
         let hits: FxHashMap<_, _> = self.graph.hits().iter().rev().copied().collect();
-        let outcome = |((start, patience), &root): (&(Start, Patience), &StateId)| {
+        let outcome = |(start, &root): (&Start, &StateId)| {
             let routes = routes.as_ref().filter(|_| self.graph.distance(root).is_some())?;
             let states = || self.graph.route(routes, root).map(|step| step.1);
             let functions =
                 || states().filter_map(|id| self.graph.state(id).question.body()).collect::<FxHashSet<_>>().len();
-            let is_evidence = !matches!(patience, Patience::Functions(limit) if functions() > *limit);
+            let is_evidence = longest.is_none_or(|journey| functions() <= journey.functions);
             let hit = *hits.get(&states().last()?).filter(|_| is_evidence)?;
             Some(Outcome::Rejected(self.route(routes, root, hit, matches!(start, Start::Calls(_)))))
         };

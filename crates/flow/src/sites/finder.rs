@@ -1,7 +1,9 @@
 //! Finds the functions and slots that a query is about.
 
 use rayon::prelude::*;
-use ruling_ir::{Body, FrontEnd, FunctionId, FunctionKind, Kind, NodeId, Op, Owner, PathPattern, Span, Used, matching};
+use ruling_ir::{
+    Access, Body, FrontEnd, FunctionId, FunctionKind, Kind, NodeId, Op, Owner, PathPattern, Span, Used, matching,
+};
 use rustc_hash::FxHashSet;
 
 use super::{Candidate, Rank, Subject};
@@ -119,9 +121,18 @@ impl Finder<'_, '_> {
             if slots.is_empty() || self.query.naming.is_some_and(means_otherwise) {
                 continue;
             }
-            let arguments = call.without_receiver().iter().enumerate();
-            let marked =
-                arguments.filter(|(index, _)| slots.iter().any(|slot| slot.argument.is_none_or(|at| at == *index)));
+            let mut arguments = call.without_receiver();
+            // `*::name` is a method's path, so a plain function of that name has what it works on as its first argument.
+            if let [first, _, ..] = arguments
+                && !call.has_receiver()
+                && matches!(first.access, Access::Changes | Access::Reads)
+                && !call.functions().is_empty()
+                && slots.iter().all(|slot| slot.is_on_any_type())
+            {
+                arguments = &arguments[1..];
+            }
+            let is_marked = |index: usize| slots.iter().any(|slot| slot.argument.is_none_or(|marked| marked == index));
+            let marked = arguments.iter().enumerate().filter(|(index, _)| is_marked(*index));
             let values: Vec<_> = marked.map(|(_, argument)| argument.value).collect();
             if !values.is_empty() {
                 self.add(id, &call.name, body[node].at, Subject::Values(values), Rank::Primary);

@@ -6,12 +6,12 @@ use ruling_ir::{FunctionKind, NodeId, Op};
 use rustc_hash::FxHashSet;
 
 use crate::facts::{BodyId, Point};
-use crate::search::{Barriers, Outcome, Patience, Search, Start};
+use crate::search::{Barriers, Journey, Outcome, Search, Start};
 use crate::targets::{Role, Roles};
 use crate::{Facts, Query, Site, TraceStep, Verdicts};
 
-/// No slot is known to show what a getter gives, so only a journey through so few functions is evidence enough.
-const SECONDARY_FUNCTIONS: usize = 5;
+/// No slot is known to show what a getter gives, so only a short journey is evidence enough.
+const SECONDARY_JOURNEY: Journey = Journey { functions: 5, hand_overs: 2 };
 
 struct Candidate {
     site: Site,
@@ -94,11 +94,9 @@ impl Facts<'_> {
                 Op::Call(call) => roles.of_call(call) == Role::Target,
                 op => matches!(op, Op::Request(_)),
             };
-            starts.extend(
-                body.ids().filter(may_be_target).map(|node| (Start::Call(Point { body: id, node }), Patience::Endless)),
-            );
+            starts.extend(body.ids().filter(may_be_target).map(|node| Start::Call(Point { body: id, node })));
         }
-        let outcomes = Search::new(self, &mut roles, query, &Barriers::default()).decide(&starts).outcomes;
+        let outcomes = Search::new(self, &mut roles, query, &Barriers::default()).decide(&starts, None).outcomes;
         let first_step =
             |outcome| if let Outcome::Rejected(route) = outcome { route.steps.into_iter().next() } else { None };
         outcomes.into_iter().filter_map(first_step).collect()
@@ -111,7 +109,7 @@ impl Judge<'_, '_> {
             all.iter().filter(|one| wanted(one)).map(|one| one.holder).collect()
         };
         let mut for_calls = Barriers { functions: holders(candidates, &Candidate::is_function), ..Barriers::default() };
-        self.trace(&for_calls, candidates.iter_mut().filter(|one| one.is_function()));
+        self.trace(&for_calls, None, candidates.iter_mut().filter(|one| one.is_function()));
 
         // A value is followed into a function site unless that site has its own finding.
         let rejected = holders(candidates, &Candidate::is_rejected);
@@ -126,10 +124,10 @@ impl Judge<'_, '_> {
             values: first.iter().flat_map(|one| one.values()).collect(),
             watched: second.iter().flat_map(|one| one.values()).collect(),
         };
-        let shown = self.trace(&for_values, first.iter_mut().map(|one| &mut **one));
+        let shown = self.trace(&for_values, None, first.iter_mut().map(|one| &mut **one));
         second.retain(|one| !for_values.functions.contains(&one.holder) && !one.values().any(|at| shown.contains(&at)));
         for_values.values.extend(second.iter().flat_map(|one| one.values()));
-        self.trace(&for_values, second.into_iter());
+        self.trace(&for_values, Some(SECONDARY_JOURNEY), second.into_iter());
 
         // A rejected slot is further in than the functions that hold it or call it.
         let holding = holders(candidates, &|one| one.is_rejected() && matches!(one.subject, Subject::Values(_)));
@@ -138,7 +136,7 @@ impl Judge<'_, '_> {
             let rejected = candidates.iter_mut().filter(|one| one.is_rejected() && one.is_function());
             let (outer, others): (Vec<_>, Vec<_>) = rejected.partition(|one| holding.contains(&one.holder));
             outer.into_iter().for_each(|one| one.site.trace.clear());
-            self.trace(&for_calls, others.into_iter());
+            self.trace(&for_calls, None, others.into_iter());
         }
     }
 
@@ -146,15 +144,12 @@ impl Judge<'_, '_> {
     fn trace<'c>(
         &mut self,
         barriers: &Barriers,
+        longest: Option<Journey>,
         candidates: impl Iterator<Item = &'c mut Candidate>,
     ) -> FxHashSet<Point> {
         let candidates: Vec<_> = candidates.collect();
-        let patience = |one: &Candidate| match one.rank {
-            Rank::Secondary if !(self.query.is_permitted)(&one.site.at) => Patience::Functions(SECONDARY_FUNCTIONS),
-            _ => Patience::Endless,
-        };
-        let starts: Vec<_> = candidates.iter().map(|one| (one.start(), patience(one))).collect();
-        let decision = Search::new(self.facts, &mut self.roles, self.query, barriers).decide(&starts);
+        let starts: Vec<_> = candidates.iter().map(|one| one.start()).collect();
+        let decision = Search::new(self.facts, &mut self.roles, self.query, barriers).decide(&starts, longest);
         for (candidate, outcome) in candidates.into_iter().zip(decision.outcomes) {
             candidate.is_undecided = matches!(outcome, Outcome::Undecided);
             candidate.site.trace = match outcome {

@@ -97,23 +97,32 @@ impl Builder {
         let functions: Vec<_> =
             arguments.iter().filter(|one| one.access == Access::Calls).map(|one| one.value).collect();
         let node = self.add(Op::Call(Box::new(Call { arguments, effect: Effect::Unknown, ..call })), at);
-        let mut result = node;
+        let (mut result, mut made) = (node, Vec::new());
         for function in functions {
             // A macro lists functions, as a table of routes does, and does not feed one with another.
             let given = [if style == Style::Macro { self.nothing() } else { result }; UNSEEN_PARAMETERS];
-            let made = if may_wrap { self.call_back(node, function, &given) } else { self.run(node, function, &given) };
-            let made = self.add(Op::Convert(made), at);
-            let value = self.merge([result, made].into_iter().chain(may_wrap.then_some(function)).collect());
+            let value =
+                if may_wrap { self.call_back(node, function, &given) } else { self.run(node, function, &given) };
+            made.push(self.add(Op::Convert(value), at));
+            let value =
+                self.merge([result, made[made.len() - 1]].into_iter().chain(may_wrap.then_some(function)).collect());
             result = self.add(Op::Returned { call: node, value }, at);
         }
         for (index, operand) in operands.iter().enumerate() {
-            match (operand.role, index < first) {
-                (_, true) if operands.len() == 1 => {}
-                _ if style == Style::Macro && operand.role != Role::Borrowed => {}
-                (Role::Mutable, true) | (Role::Borrowed, _) => self.store(&operand.place, result, Writing::Adds, at),
-                // This counts only if the value is a handle.
-                (_, true) | (Role::Outlet, _) => self.write(&Place::value(operand.value), result, Writing::Adds, at),
-                (Role::Value | Role::Mutable, false) => {}
+            let is_changed = operand.role == Role::Borrowed || (operand.role == Role::Mutable && index < first);
+            // A write to any other value counts only if that is a handle.
+            let may_be_handle = index < first || (operand.role == Role::Outlet && style != Style::Macro);
+            if (is_changed || may_be_handle) && (index >= first || operands.len() > 1) {
+                let is_input =
+                    |&(other, one): &(usize, &Operand)| other != index && self[one.value].kind != Kind::Function;
+                let others = operands.iter().enumerate().filter(is_input).map(|(_, one)| one.value);
+                let value = self.add(Op::Blend(others.chain(made.iter().copied()).collect()), at);
+                let value = self.add(Op::Returned { call: node, value }, at);
+                if is_changed {
+                    self.store(&operand.place, value, Writing::Adds, at);
+                } else {
+                    self.write(&Place::value(operand.value), value, Writing::Adds, at);
+                }
             }
         }
         result
@@ -133,7 +142,8 @@ impl Builder {
         result
     }
 
-    fn call_back(&mut self, by: NodeId, function: NodeId, given: &[NodeId]) -> NodeId {
+    /// A call of a function value that another call has made, sooner or later.
+    pub fn call_back(&mut self, by: NodeId, function: NodeId, given: &[NodeId]) -> NodeId {
         let arguments = given.iter().map(|&value| Argument { value, access: Access::Takes }).collect();
         self.add(Op::Invoke(Box::new(Invoke { function, arguments, by: Some(by) })), self[by].at)
     }

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Builder, Place};
-use crate::{Local, Name, Node, NodeId, Op, Span};
+use crate::{Kind, Local, Name, Node, NodeId, Op, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VariableId(u32);
@@ -37,6 +37,7 @@ struct Variable {
     name: Name,
     at: Span,
     mutability: Mutability,
+    kind: Kind,
     current: NodeId,
     /// The nodes that take one of its values, in order.
     uses: Vec<NodeId>,
@@ -75,7 +76,16 @@ impl Variables {
 
 impl Builder {
     pub fn declare(&mut self, name: Name, at: Span, value: NodeId, mutability: Mutability) -> VariableId {
-        self.variables.all.push(Variable { name, at, mutability, current: value, uses: Vec::new(), origin: None });
+        let kind = self[value].kind;
+        self.variables.all.push(Variable {
+            name,
+            at,
+            mutability,
+            kind,
+            current: value,
+            uses: Vec::new(),
+            origin: None,
+        });
         VariableId(self.variables.all.len() as u32 - 1)
     }
 
@@ -93,8 +103,9 @@ impl Builder {
     }
 
     pub fn read(&mut self, variable: VariableId, at: Span) -> NodeId {
-        let current = self.variables.get(variable).current;
+        let Variable { current, kind, .. } = *self.variables.get(variable);
         let read = self.add(Op::Pass(current), at);
+        self.set_kind(read, kind);
         self.variables.get(variable).uses.push(read);
         read
     }

@@ -102,7 +102,11 @@ impl PathPattern {
 
     /// `::name` and `*::name` list what a project may use, and so need not match anything.
     pub fn is_optional(&self) -> bool {
-        self.is_exception || self.start == Start::Crate || self.written.starts_with("*::")
+        self.is_exception || self.start == Start::Crate || self.is_on_any_type()
+    }
+
+    pub fn is_on_any_type(&self) -> bool {
+        self.written.starts_with("*::")
     }
 
     pub fn is_bare_macro(&self) -> bool {

@@ -4,6 +4,7 @@ mod shortlists;
 
 use std::sync::{Arc, OnceLock};
 
+use ruling_ir::FunctionId;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
@@ -21,6 +22,7 @@ pub(crate) struct Index {
     postings: OnceLock<Postings>,
     lists: Memo<(Word, u8), Defs>,
     handlers: Memo<DefId, Defs>,
+    frameworks: Memo<FunctionId, Option<Arc<[u16]>>>,
 }
 
 /// Definitions by their names, and the names that can stand for one another.

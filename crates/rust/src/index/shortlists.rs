@@ -1,14 +1,18 @@
 //! The functions whose words allow a certain use. Each list errs towards more.
 
-use ruling_ir::{Field, FunctionId, Shortlist, Used, Version};
+use std::sync::Arc;
+
+use ruling_ir::{Field, FunctionId, Kind, Shortlist, Used, Version};
 
 use super::{Defs, sorted};
 use crate::program::{DefId, Namespace, Program, Resolution};
-use crate::syntax::{ItemKind, Usage, Word};
+use crate::syntax::{ItemKind, REPLACING, Usage, Word};
 use crate::types::{Ty, is_called_implicitly};
 
 const NAMED: [Usage; 2] = [Usage::Alone, Usage::Qualified];
 const CALLED: [Usage; 2] = [Usage::Method, Usage::Qualified];
+/// What more functions use belongs to the whole program.
+const MAX_FUNCTIONS: usize = 48;
 /// A longer list of namesakes is not worth resolving for each function of that name.
 const MAX_RESOLVED: usize = 1024;
 
@@ -24,6 +28,11 @@ impl Program {
                 self.accessing(field, &[Usage::Field, Usage::ChangedField])
             }
             Used::Written(field) => self.accessing(field, &[Usage::ChangedField]),
+            Used::Replaced(ty) => {
+                let words = [REPLACING, "replace", "swap", "clone_from"]
+                    .map(|name| self.mentioning(Word::of(name), &Usage::ALL));
+                sorted(words.iter().flat_map(|list| both(list, &self.handling(DefId(ty.0)))).collect())
+            }
             Used::Built(field) => self.building(field),
             Used::Published(store) | Used::Received(store) => {
                 sorted(self.calls_using(store).iter().flat_map(|name| word(name).to_vec()).collect())
@@ -34,8 +43,22 @@ impl Program {
 
     /// Whether so many functions name a type that it is the application's own state, or its like.
     pub(crate) fn is_widespread(&self, ty: DefId) -> bool {
-        const MAX_FUNCTIONS: usize = 48;
         self.naming(ty).into_iter().filter(|&user| self.may_use(user, ty)).nth(MAX_FUNCTIONS).is_some()
+    }
+
+    /// See `FrontEnd::framework_parameters`.
+    pub(crate) fn kept_by_framework(&self, function: FunctionId) -> Option<Arc<[u16]>> {
+        self.index.frameworks.get_or(function.as_written(), || {
+            let def = &self.defs[DefId::of(function)];
+            // Its text settles most cases with no parse.
+            let has_closure = def.item.kind == ItemKind::Function && def.text(&def.item.header).contains("Fn");
+            let signature = has_closure.then(|| self.signature(DefId::of(function)))?;
+            let parameters = || signature.parameters.iter().zip(0..).filter(|(taken, _)| taken.name != "self");
+            let kept = parameters().filter(|(taken, _)| taken.ty.kind() == Kind::Function || taken.ty.is_generic());
+            let callers = || self.calling(self.dispatcher_of(function).unwrap_or(function)).len();
+            let takes_closure = parameters().any(|(taken, _)| taken.ty.kind() == Kind::Function);
+            (takes_closure && callers() > MAX_FUNCTIONS).then(|| kept.map(|(_, index)| index).collect())
+        })
     }
 
     /// The functions that name a type, or can as `Self`.

@@ -106,7 +106,12 @@ impl Library {
                 let pattern = Arc::new(path.strip_prefix("std::").unwrap_or(&path).parse()?);
                 library.calls.add(
                     &path,
-                    CallPath { row: Arc::clone(&row), pattern, owner, names_library: !path.starts_with("*::") },
+                    CallPath {
+                        row: Arc::clone(&row),
+                        pattern,
+                        owner,
+                        names_library: !path.starts_with("*::") && !path.ends_with("::*"),
+                    },
                 );
             }
         }

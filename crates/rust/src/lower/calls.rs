@@ -253,6 +253,23 @@ impl Lowering<'_> {
         }
     }
 
+    /// A framework runs the closures of a call, and can give them no value of a generic type but those of the same call.
+    fn hand_to_framework(&mut self, call: NodeId, kept: &[(NodeId, &Ty)]) {
+        let passed_on = kept.iter().filter(|(_, declared)| !matches!(declared.bounded(), Ty::Function(..)));
+        let values = self.builder.merge(passed_on.map(|given| given.0).collect());
+        let (values, nothing) = (self.builder.add_unplaced(Op::Convert(values)), self.builder.nothing());
+        for &(closure, declared) in kept {
+            if let Ty::Function(parts, lent) = declared.bounded() {
+                let is_given = |(ty, index): (&Ty, u32)| {
+                    ty.is_generic() && lent.checked_shr(index).is_none_or(|bits| bits & 1 == 0)
+                };
+                let given: Vec<_> =
+                    parts.iter().zip(0..).map(|part| if is_given(part) { values } else { nothing }).collect();
+                self.builder.call_back(call, closure, &given);
+            }
+        }
+    }
+
     fn call_own(
         &mut self,
         functions: &[FunctionId],
@@ -276,7 +293,14 @@ impl Lowering<'_> {
         if row.is_none() && functions.iter().any(|&function| program.has_body(function)) {
             let operands: Vec<_> =
                 operands.into_iter().enumerate().map(|(index, operand)| (operand, access(index))).collect();
-            return self.builder.call_body(call, &operands, at);
+            let node = self.builder.call_body(call, &operands, at);
+            if let Some(kept) = program.kept_by_framework(functions[0]) {
+                let kept = kept.iter().filter_map(|&index| {
+                    Some((operands.get(usize::from(index))?.0.value, &signature.parameters[usize::from(index)].ty))
+                });
+                self.hand_to_framework(node, &kept.collect::<Vec<_>>());
+            }
+            return node;
         }
         for (index, operand) in operands.iter_mut().enumerate() {
             operand.role = match (access(index), self.ty(operand.value)) {

@@ -1,16 +1,14 @@
 //! Whatever has parameters and a result: functions, closures, async blocks, and the first value of a static.
 
-use ruling_ir::{Access, Certainty, Mutability, NodeId, Op, Operand, Role, Sharing, Span, Style, VariableId};
+use ruling_ir::{
+    Access, Certainty, FEW_IMPLEMENTATIONS, Mutability, NodeId, Op, Operand, Role, Sharing, Span, Style, VariableId,
+};
 use syn::Expr;
 
 use super::calls::Target;
 use super::{Exit, Lowering};
 use crate::program::DefId;
 use crate::types::{Parameter, Ty};
-
-/// With more implementations, the receiver of each is any value of its type. Otherwise implementations that wrap one
-/// another would each be followed into every other.
-const MAX_TRACED_IMPLEMENTATIONS: usize = 8;
 
 /// What a closure will be given, as far as the call that takes it tells.
 #[derive(Default)]
@@ -74,7 +72,8 @@ impl Lowering<'_> {
         let mut variables = Vec::new();
         for (index, parameter) in signature.parameters.iter().enumerate() {
             let mut value = self.exit.frame.parameters()[index];
-            if parameter.name == "self" && implementations.len() > MAX_TRACED_IMPLEMENTATIONS {
+            // Otherwise implementations that wrap one another would each be followed into every other.
+            if parameter.name == "self" && implementations.len() > FEW_IMPLEMENTATIONS {
                 value = self.builder.add(Op::Any(value), at);
             }
             variables.push(self.builder.declare(Default::default(), at, value, Mutability::Mutable));

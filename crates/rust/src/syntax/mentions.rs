@@ -32,6 +32,9 @@ pub enum Usage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Mention(pub u32);
 
+/// Stands for an assignment through a `*`, as if that were a word.
+pub const REPLACING: &str = "*=";
+
 const USAGE_BITS: u32 = 3;
 
 impl Word {
@@ -75,6 +78,9 @@ pub fn mentions(tokens: &Tokens, range: Range<usize>) -> Mentions {
                 }
                 groups.push(at);
             }
+            Some(Kind::Punct) if tokens.is(at, b'*') && starts_assignment(tokens, at) => {
+                all.push(Word::of(REPLACING).used(Usage::Alone))
+            }
             Some(Kind::Close) => _ = groups.pop(),
             Some(Kind::Text) => all.extend(words_of_text(tokens, at).map(|word| Word::of(word).used(Usage::InMacro))),
             // The fields of a tuple are numbers.
@@ -117,6 +123,15 @@ pub fn mentions(tokens: &Tokens, range: Range<usize>) -> Mentions {
     receivers.sort_unstable();
     receivers.dedup();
     Mentions { all: all.into(), receivers: receivers.into() }
+}
+
+fn starts_assignment(tokens: &Tokens, star: usize) -> bool {
+    let is_start =
+        [b';', b'{', b'}', b'|', b'>', b'(', b']'].iter().any(|&before| tokens.is(star.wrapping_sub(1), before));
+    let ends =
+        |at: usize| tokens.is(at, b';') || tokens.is(at, b',') || matches!(tokens.kind(at), None | Some(Kind::Close));
+    is_start
+        && tokens.top_level(star..usize::MAX).take(MAX_PLACE).take_while(|&at| !ends(at)).any(|at| tokens.is(at, b'='))
 }
 
 fn is_unknown_macro(name: &str) -> bool {

@@ -14,7 +14,7 @@ pub(crate) use code::{Code, FileId};
 pub(crate) use expand::{MAX_EXPANSION_DEPTH, MacroRules};
 pub(crate) use limits::{Fault, check_quickly, check_shape};
 pub(crate) use literal::unescape;
-pub(crate) use mentions::{Mention, Usage, Word};
+pub(crate) use mentions::{Mention, REPLACING, Usage, Word};
 pub(crate) use outline::{Item, ItemKind, outline};
 pub(crate) use test_code::without_test_code;
 pub(crate) use tokens::{Kind, Tokens};

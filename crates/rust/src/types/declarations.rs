@@ -46,7 +46,7 @@ pub struct Layout {
 #[derive(Clone)]
 pub struct DeclaredField {
     pub field: Field,
-    ty: Ty,
+    pub ty: Ty,
     pub borrows: bool,
     /// The function that serde fills it from when it is missing.
     pub default: Option<Vec<SmolStr>>,

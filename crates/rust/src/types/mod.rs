@@ -76,6 +76,10 @@ impl Ty {
         }
     }
 
+    pub fn is_generic(&self) -> bool {
+        matches!(self, Self::Parameter(_) | Self::Unknown)
+    }
+
     pub fn kind(&self) -> Kind {
         match self.bounded() {
             Self::Scalar => Kind::Scalar,

@@ -6,6 +6,8 @@ use super::Ty;
 use crate::library::{Family, LIBRARY};
 use crate::program::{DefId, Namespace, Program, Resolution};
 
+const MAX_DEPTH: usize = 3;
+
 fn family(of_trait: &str) -> Option<Family> {
     LIBRARY.type_row(&[of_trait]).map(|row| row.family)
 }
@@ -28,9 +30,26 @@ impl Program {
             name: self.defs[def].name().as_str().into(),
             variants: variants.collect(),
             defaults: defaults.collect(),
+            numbers: layout
+                .fields()
+                .filter(|field| self.is_textless(&field.ty, MAX_DEPTH))
+                .map(|declared| declared.field)
+                .collect(),
             is_parsed: layout.derives.iter().any(|derived| builds(derived))
                 || layout.fields().any(|field| field.is_converted),
             is_widespread: self.is_widespread(def),
+        }
+    }
+
+    /// Whether a type is made of numbers and plain variants, as far as so many records down.
+    fn is_textless(&self, ty: &Ty, depth: usize) -> bool {
+        match ty {
+            Ty::Scalar => true,
+            Ty::Tuple(parts) => parts.iter().all(|part| self.is_textless(part, depth)),
+            Ty::Own(def, _) if depth > 0 => {
+                self.layout(*def).fields().all(|field| self.is_textless(&field.ty, depth - 1))
+            }
+            _ => false,
         }
     }
 
