@@ -123,6 +123,8 @@ pub struct Record {
     pub numbers: Vec<Field>,
     /// Whether a library may make one with no literal, as a parser does.
     pub is_parsed: bool,
+    /// The project's functions through which a library can make one out of their first argument.
+    pub conversions: Vec<FunctionId>,
     /// Whether so much code handles it that following each value of it would mean reading most of the program.
     pub is_widespread: bool,
 }

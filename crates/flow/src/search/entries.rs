@@ -3,7 +3,7 @@
 //! The search steps into a callee once for each thing asked of it, and notes by which doors the answer leaves. That is
 //! the callee's summary. Every call that asks the same goes on from its own arguments, so calls never mix.
 
-use ruling_ir::{Body, Call, Choice, Kind, Name, NodeId, Op, Used};
+use ruling_ir::{Body, Call, Choice, FunctionId, Kind, Name, NodeId, Op, Used};
 use rustc_hash::FxHashMap;
 
 use super::Search;
@@ -48,8 +48,8 @@ pub enum Resume {
         closure: Point,
         site: Option<Point>,
     },
-    /// The callee shows this value.
-    View(Point),
+    /// A library calls it with this value, to show or convert that.
+    Implicit(Point),
     /// No call: a parameter leads on only if one of its fields is meant.
     Outside(BodyId),
 }
@@ -78,9 +78,9 @@ impl Search<'_, '_, '_> {
         let (around, given) = match resume {
             Resume::Closure { closure, .. } => (Some((closure.node, self.state().entry)), None),
             Resume::Call(at) => (None, self.given_at(at)),
-            Resume::View(_) | Resume::Outside(_) => (None, None),
+            Resume::Implicit(_) | Resume::Outside(_) => (None, None),
         };
-        let path = self.bounded_at_door(question, path);
+        let Some(path) = self.bounded_at_door(question, path, hop) else { return };
         // Unless they are limited, they matter only outside any call.
         let hand_overs = if self.max_hand_overs.is_some() || around.is_some() { self.state().hand_overs } else { 0 };
         let Entries { all, known } = &mut self.entries;
@@ -96,11 +96,11 @@ impl Search<'_, '_, '_> {
     }
 
     /// Each path makes an entry of its own, so they are counted together.
-    fn bounded_at_door(&mut self, question: Question, path: Path) -> Path {
+    fn bounded_at_door(&mut self, question: Question, path: Path, hop: Option<Hop>) -> Option<Path> {
         if self.paths.depth(path) < 2 || self.entries.known.contains_key(&(question, path, None, None, 0)) {
-            return path;
+            return Some(path);
         }
-        self.bounded(State { question, path, entry: Some(EntryId(u32::MAX)), ..self.state() })
+        self.bounded(State { question, path, entry: Some(EntryId(u32::MAX)), ..self.state() }, hop)
     }
 
     pub(super) fn door(&mut self, body: BodyId, door: Door) {
@@ -125,7 +125,7 @@ impl Search<'_, '_, '_> {
         // What a framework was given and has stored belongs to the call that gave it, which shows where it goes.
         let is_astray =
             self.goal() == Goal::Code(Setting::Framework) || (hand_overs > 0 && self.entry_for(None).is_none());
-        if is_astray && self.facts.front.framework_parameters(function).is_some_and(|kept| kept.contains(&index)) {
+        if is_astray && self.is_kept(function, index) {
             return;
         }
         if let Some(entry) = self.entry_for(None) {
@@ -151,6 +151,10 @@ impl Search<'_, '_, '_> {
         }
     }
 
+    pub(super) fn is_kept(&self, function: FunctionId, parameter: u16) -> bool {
+        self.facts.front.framework_parameters(function).is_some_and(|kept| kept.contains(&parameter))
+    }
+
     fn argument(&self, call: Point, index: u16) -> Option<Point> {
         Some(call.to(self.facts.body(call.body).call(call.node)?.arguments.get(usize::from(index))?.value))
     }
@@ -172,7 +176,7 @@ impl Search<'_, '_, '_> {
             (Resume::Closure { closure, site }, Exit::Argument(index)) => {
                 self.follow_handle(closure, Path::WHOLE, HandleKind::Closure(index, site), path, hop);
             }
-            (Resume::View(shown), Exit::Argument(0)) => self.value(shown, path, hop),
+            (Resume::Implicit(shown), Exit::Argument(0)) => self.value(shown, path, hop),
             (Resume::Outside(body), Exit::Argument(index)) if self.paths.typed_field(path).is_some() => {
                 if let Some(&node) = self.facts.body(body).frame.parameters.get(usize::from(index)) {
                     self.ask_anywhere(Question::Origin(Point { body, node }), path, hop);

@@ -59,7 +59,7 @@ impl Search<'_, '_, '_> {
         record.fields().filter(|field| !self.query.text_only || !record.numbers.contains(field)).collect()
     }
 
-    fn field_id(&mut self, field: Field) -> FieldId {
+    pub(super) fn field_id(&mut self, field: Field) -> FieldId {
         FieldId(self.fields.insert_full(field).0 as u32)
     }
 

@@ -76,6 +76,9 @@ impl Search<'_, '_, '_> {
 
     pub(super) fn uses(&mut self, at: Point, handle: Handle) {
         let (body, path) = (self.facts.body(at.body), self.state().path);
+        if !self.may_hold(body[at.node].kind, handle) {
+            return;
+        }
         let is_lost = self.paths.depth(handle.within) >= MAX_DEPTH || self.is_widespread(Kind::Unknown, handle.within);
         if is_lost && self.through_field(handle.within, handle.kind, path) {
             return;
@@ -95,6 +98,19 @@ impl Search<'_, '_, '_> {
             _ => {}
         }
         body.users(at.node).iter().for_each(|&user| self.taken_by(at, &body, user, handle));
+    }
+
+    fn may_hold(&mut self, kind: Kind, handle: Handle) -> bool {
+        let is_closure = matches!(handle.kind, HandleKind::Closure(..));
+        match (kind, self.paths.first(handle.within)) {
+            (_, Some(Step::Field(field @ Field { holder: Some(holder), .. }))) => {
+                [Kind::Unknown, Kind::Function, Kind::Record(holder.ty)].contains(&kind)
+                    && !(is_closure && self.facts.record(holder.ty).numbers.contains(&field))
+            }
+            (Kind::Scalar | Kind::Text, Some(Step::Field(_) | Step::Anywhere)) => false,
+            (Kind::Scalar | Kind::Text | Kind::Record(_), None) => !is_closure,
+            _ => true,
+        }
     }
 
     fn give_back(&mut self, at: Point, exit: Exit, handle: Handle) {
@@ -276,6 +292,7 @@ impl Search<'_, '_, '_> {
     fn in_call(&mut self, from: Point, at: Point, call: &Call, handle: Handle) {
         for (argument, index) in call.arguments.iter().zip(0..).filter(|(one, _)| one.value == from.node) {
             let is_receiver = index == 0 && call.has_receiver();
+            let is_callback = matches!(handle.kind, HandleKind::Closure(..)) && self.is_bare(handle);
             let is_loan = handle.kind == BORROWED && handle.within == Path::WHOLE;
             // A target may answer through a callback or a channel, or into a buffer.
             let takes_answer = !is_receiver
@@ -286,6 +303,8 @@ impl Search<'_, '_, '_> {
                 (Effect::Row, _) | (_, Access::Plain | Access::Calls) => {}
                 (_, Access::Reads | Access::Changes) if is_loan => {}
                 _ if (takes_answer || self.roles.of_call(call) == Role::Gate) && self.ends_at(at, call) => {}
+                // The call itself shows where a framework passes a value on to.
+                (Effect::Body, _) if !is_callback && call.functions().iter().all(|&one| self.is_kept(one, index)) => {}
                 (Effect::Body, _) => {
                     let door = Door::Parameter(index, self.handle_id(handle));
                     self.enter_callees(at, call, door);

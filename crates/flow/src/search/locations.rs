@@ -39,6 +39,11 @@ struct Waiting {
 
 impl Search<'_, '_, '_> {
     pub(super) fn await_location(&mut self, place: Point, handle: Handle, argument: Option<u16>) {
+        // Far from a site, the field that holds a handle tells as much as its cell, and costs no further search.
+        let is_far = !self.goal().is_value() || self.state().hand_overs > 0;
+        if is_far && self.through_field(handle.within, handle.kind, self.state().path) {
+            return;
+        }
         let path = self.paths.whole(Goal::Location(place));
         self.ask_anywhere(Question::Origin(place), path, None);
         let (waiting, location) =

@@ -15,22 +15,20 @@ mod paths;
 mod runs;
 mod state;
 mod trace;
+mod widening;
 
 use graph::{Graph, StateId};
 use indexmap::IndexSet;
 use paths::{Goal, Path, Paths, Setting};
 use ruling_ir::{Field, Op, Used};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use state::{EntryId, Handle, Question, State};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use state::{Handle, Question, State};
 use trace::{Hop, Route};
 
 use crate::facts::{BodyId, Need, Point, Users};
 use crate::targets::Roles;
 use crate::{Facts, Query};
 
-/// When so many parts of one value have been asked for, further paths are cut to this depth. Recursive types would
-/// otherwise have more paths than there is memory.
-const WIDENINGS: [(u32, usize); 2] = [(256, 1), (64, 2)];
 /// Each function on a journey takes a round to find and a round to lower, at most.
 const ROUNDS_PER_FUNCTION: usize = 2;
 
@@ -84,8 +82,7 @@ pub(crate) struct Search<'s, 'q, 'a> {
     current: StateId,
     waiting: Vec<(StateId, Need)>,
     paths: Paths,
-    /// How many long paths have been asked of each question.
-    breadth: FxHashMap<(Question, Option<EntryId>), u32>,
+    breadth: widening::Breadth,
     handles: IndexSet<Handle, FxBuildHasher>,
     fields: IndexSet<Field, FxBuildHasher>,
     entries: entries::Entries,
@@ -256,7 +253,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             (state.question, state.path) = (Question::Origin(at), path);
         }
         state.entry = self.entry_around(state);
-        state.path = self.bounded(state);
+        state.path = self.bounded(state, hop)?;
         // What is asked on the side is no part of a route, but for the closure that it finds.
         let hop = hop.filter(|hop| self.paths.goal(from.path).is_value() || hop.may_end_aside());
         let id = self.graph.connect(self.current, state, hop);
@@ -274,16 +271,6 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             let written = self.facts.id(self.facts.function(body).as_written());
             self.barriers.functions.contains(&written)
         }
-    }
-
-    fn bounded(&mut self, state: State) -> Path {
-        if self.paths.depth(state.path) < 2 || self.graph.find(&state).is_some() {
-            return state.path;
-        }
-        let breadth = self.breadth.entry((state.question, state.entry)).or_default();
-        *breadth += 1;
-        let widening = WIDENINGS.iter().find(|widening| *breadth > widening.0);
-        widening.map_or(state.path, |widening| self.paths.widened(state.path, widening.1))
     }
 
     /// The first node behind a value that is worth a state of its own.

@@ -151,10 +151,12 @@ impl Search<'_, '_, '_> {
             Shown::Everything => {}
             Shown::Fields(fields) => self.each_field(at, fields),
             Shown::By(functions) => {
+                // What they give goes to a library too.
+                let given = self.paths.whole(Goal::Value(Some(View::Library)));
                 for function in functions {
                     let (callee, hop) = (self.facts.id(function), Some(Hop::Shows(at, function)));
                     for door in [Door::Result, Door::Output(1)] {
-                        self.enter(Question::Door(callee, door), Path::WHOLE, Resume::View(at), hop);
+                        self.enter(Question::Door(callee, door), given, Resume::Implicit(at), hop);
                     }
                 }
             }
@@ -206,11 +208,22 @@ impl Search<'_, '_, '_> {
         if first.is_some() || view.is_none() {
             self.value(input, path, None);
         }
-        let is_same_type = match (kind, first) {
-            (Kind::Record(ty), Some(Step::Field(field))) => field.holder.is_some_and(|holder| holder.ty == ty),
-            _ => first.is_none() && view.is_none(),
+        if !matches!(self.goal(), Goal::Value(_)) || !self.seeks_target(path) {
+            return;
+        }
+        let is_made_from_whole = match self.paths.typed_field(path) {
+            Some((field @ Field { holder: Some(holder), .. }, rest)) if kind != Kind::Record(holder.ty) => {
+                let (record, inside) = (self.facts.record(holder.ty).clone(), self.paths.prepend(Step::Field(field), rest));
+                for &conversion in &record.conversions {
+                    let door = Question::Door(self.facts.id(conversion), Door::Result);
+                    self.enter(door, inside, Resume::Implicit(input), Some(Hop::Returns(input, conversion)));
+                }
+                record.is_parsed && (view.is_some() || !matches!(kind, Kind::Record(_)))
+            }
+            Some(_) => false,
+            None => first.is_some() || view.is_some(),
         };
-        if matches!(self.goal(), Goal::Value(_)) && self.seeks_target(path) && !is_same_type {
+        if is_made_from_whole {
             let whole = self.paths.whole(Goal::Value(view));
             self.value(input, whole, None);
         }

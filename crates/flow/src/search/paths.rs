@@ -6,9 +6,6 @@ use rustc_hash::FxBuildHasher;
 
 use crate::facts::Point;
 
-/// A longer path loses its innermost steps, and so means more of the value.
-const MAX_DEPTH: usize = 6;
-
 /// A list of steps, outermost first, that ends in a goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Path(u32);
@@ -113,8 +110,8 @@ impl Paths {
     }
 
     pub fn prepend(&mut self, step: Step, rest: Path) -> Path {
-        let rest = self.widened(rest, MAX_DEPTH - 1);
-        self.link(step, rest)
+        let Link { goal, depth, .. } = self.0[rest.0 as usize];
+        self.intern(Link { first: Some((step, rest)), goal, depth: depth.saturating_add(1) })
     }
 
     /// At most this many steps, meaning all that the longer path meant.
@@ -146,12 +143,7 @@ impl Paths {
 
     pub fn of_steps(&mut self, steps: &[Step], goal: Goal) -> Path {
         let whole = self.whole(goal);
-        steps.iter().rev().fold(whole, |rest, &step| self.link(step, rest))
-    }
-
-    fn link(&mut self, step: Step, rest: Path) -> Path {
-        let Link { goal, depth, .. } = self.0[rest.0 as usize];
-        self.intern(Link { first: Some((step, rest)), goal, depth: depth + 1 })
+        steps.iter().rev().fold(whole, |rest, &step| self.prepend(step, rest))
     }
 
     fn intern(&mut self, link: Link) -> Path {

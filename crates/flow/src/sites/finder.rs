@@ -93,7 +93,12 @@ impl Finder<'_, '_> {
             self.add(id, function.name, function.at, Subject::Calls, Rank::Primary);
         }
         if says_so && naming.is_some_and(|naming| naming.leaves_no_doubt(function.name)) {
-            self.add(id, function.name, function.at, Subject::Result(front.lower(id).frame.result), Rank::Secondary);
+            let body = front.lower(id);
+            let (result, first) = (body.frame.result, body.frame.parameters.first().map(|&first| body[first].kind));
+            // A builder's method gives back what it is called on, which is more than its text.
+            if !matches!(first, Some(kind @ Kind::Record(_)) if kind == body[body.behind_reads(result)].kind) {
+                self.add(id, function.name, function.at, Subject::Result(result), Rank::Secondary);
+            }
         }
     }
 

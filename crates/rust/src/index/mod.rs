@@ -23,6 +23,7 @@ pub(crate) struct Index {
     lists: Memo<(Word, u8), Defs>,
     handlers: Memo<DefId, Defs>,
     frameworks: Memo<FunctionId, Option<Arc<[u16]>>>,
+    framework_types: Memo<DefId, bool>,
 }
 
 /// Definitions by their names, and the names that can stand for one another.

@@ -46,19 +46,33 @@ impl Program {
         self.naming(ty).into_iter().filter(|&user| self.may_use(user, ty)).nth(MAX_FUNCTIONS).is_some()
     }
 
-    /// See `FrontEnd::framework_parameters`.
+    /// See `FrontEnd::framework_parameters`. One such method makes the others of its type such too.
     pub(crate) fn kept_by_framework(&self, function: FunctionId) -> Option<Arc<[u16]>> {
         self.index.frameworks.get_or(function.as_written(), || {
-            let def = &self.defs[DefId::of(function)];
-            // Its text settles most cases with no parse.
-            let has_closure = def.item.kind == ItemKind::Function && def.text(&def.item.header).contains("Fn");
-            let signature = has_closure.then(|| self.signature(DefId::of(function)))?;
-            let parameters = || signature.parameters.iter().zip(0..).filter(|(taken, _)| taken.name != "self");
-            let kept = parameters().filter(|(taken, _)| taken.ty.kind() == Kind::Function || taken.ty.is_generic());
-            let callers = || self.calling(self.dispatcher_of(function).unwrap_or(function)).len();
-            let takes_closure = parameters().any(|(taken, _)| taken.ty.kind() == Kind::Function);
-            (takes_closure && callers() > MAX_FUNCTIONS).then(|| kept.map(|(_, index)| index).collect())
+            let def = Some(DefId::of(function)).filter(|&def| self.takes_closure(def))?;
+            let callers = |one: FunctionId| self.calling(self.dispatcher_of(one).unwrap_or(one)).len();
+            let of_type = |ty: DefId| {
+                let blocks = self.impls_of_type(ty);
+                let inherent = blocks.iter().filter(|&&block| self.header(block).trait_name.is_none());
+                let methods = inherent.flat_map(|&block| self.defs[block].members.iter().copied());
+                let mut counts = methods.filter(|&one| self.takes_closure(one)).map(|one| callers(one.function()));
+                counts.any(|count| count > MAX_FUNCTIONS)
+            };
+            let ty = self.defs[def].owner.and_then(|owner| self.implementing_type(owner));
+            let is_framework = ty.is_some_and(|ty| self.index.framework_types.get_or(ty, || of_type(ty)));
+            let signature = (is_framework || callers(function) > MAX_FUNCTIONS).then(|| self.signature(def))?;
+            let parameters = signature.parameters.iter().zip(0..).filter(|(taken, _)| taken.name != "self");
+            let kept = parameters.filter(|(taken, _)| taken.ty.kind() == Kind::Function || taken.ty.is_generic());
+            Some(kept.map(|(_, index)| index).collect())
         })
+    }
+
+    fn takes_closure(&self, function: DefId) -> bool {
+        let def = &self.defs[function];
+        // Its text settles most cases with no parse.
+        def.item.kind == ItemKind::Function
+            && def.text(&def.item.header).contains("Fn")
+            && self.signature(function).parameters.iter().any(|taken| taken.ty.kind() == Kind::Function)
     }
 
     /// The functions that name a type, or can as `Self`.

@@ -160,10 +160,11 @@ impl Program {
                     && from_type.next().is_some()
                     && (from_type.count() <= 1 || !LIBRARY.is_common(method))
             }
+            // A type's own method comes before a trait's.
             (Ty::Text, Ty::Text)
             | (Ty::Many(_), Ty::Many(_))
             | (Ty::Map(_), Ty::Map(_))
-            | (Ty::Channel(_), Ty::Channel(_)) => true,
+            | (Ty::Channel(_), Ty::Channel(_)) => !LIBRARY.is_everyday(method),
             _ => false,
         }
     }

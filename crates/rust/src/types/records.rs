@@ -5,6 +5,7 @@ use ruling_ir::{FunctionId, Record, Shown, Variant, View};
 use super::Ty;
 use crate::library::{Family, LIBRARY};
 use crate::program::{DefId, Namespace, Program, Resolution};
+use crate::syntax::ItemKind;
 
 const MAX_DEPTH: usize = 3;
 
@@ -26,6 +27,12 @@ impl Program {
             })
         });
         let builds = |derived: &str| !matches!(family(derived), Some(Family::Marker | Family::View));
+        let is_parsed =
+            layout.derives.iter().any(|derived| builds(derived)) || layout.fields().any(|field| field.is_converted);
+        let converts = |&(_, function): &(_, DefId)| {
+            let signature = self.signature(function);
+            !signature.has_receiver() && !signature.parameters.is_empty()
+        };
         Record {
             name: self.defs[def].name().as_str().into(),
             variants: variants.collect(),
@@ -35,10 +42,21 @@ impl Program {
                 .filter(|field| self.is_textless(&field.ty, MAX_DEPTH))
                 .map(|declared| declared.field)
                 .collect(),
-            is_parsed: layout.derives.iter().any(|derived| builds(derived))
-                || layout.fields().any(|field| field.is_converted),
+            is_parsed,
+            conversions: self.called_by_libraries(def).into_iter().filter(converts).map(|one| one.1.function()).collect(),
             is_widespread: self.is_widespread(def),
         }
+    }
+
+    /// A type's functions for foreign traits, each with the family of its trait.
+    fn called_by_libraries(&self, def: DefId) -> Vec<(Option<Family>, DefId)> {
+        let of_block = |&block: &DefId| {
+            let header = self.header(block);
+            let of_trait = header.trait_name.as_deref().filter(|_| !matches!(header.implements, Ty::Dyn(_))).map(family);
+            let functions = self.defs[block].members.iter().filter(|&&one| self.defs[one].item.kind == ItemKind::Function);
+            functions.filter_map(move |&function| Some((of_trait?, function)))
+        };
+        self.impls_of_type(def).iter().flat_map(of_block).collect()
     }
 
     /// Whether a type is made of numbers and plain variants, as far as so many records down.
@@ -67,13 +85,12 @@ impl Program {
                 }),
                 // A library sees into a type through its traits alone.
                 View::Library => {
-                    let headers = self.impls_of_type(def).iter().map(|&block| self.header(block)).collect::<Vec<_>>();
-                    let foreign = headers.iter().filter(|header| !matches!(header.implements, Ty::Dyn(_)));
-                    let mut written = foreign.filter_map(|header| header.trait_name.as_deref());
-                    let is_closed = layout.derives.iter().all(|derived| family(derived) == Some(Family::Marker))
-                        && written.all(|name| matches!(family(name), Some(Family::Marker | Family::View)));
-                    let views = [own("Debug", "fmt"), own("Display", "fmt"), own("Serialize", "serialize")];
-                    is_closed.then(|| Shown::By(views.into_iter().flatten().collect()))
+                    let is_closed = layout.derives.iter().all(|derived| family(derived) == Some(Family::Marker));
+                    let shows = |&(of_trait, function): &(_, DefId)| {
+                        of_trait != Some(Family::Marker) && self.signature(function).has_receiver()
+                    };
+                    let methods = || self.called_by_libraries(def).into_iter().filter(shows);
+                    is_closed.then(|| Shown::By(methods().map(|(_, method)| method.function()).collect()))
                 }
             };
             shown.unwrap_or(Shown::Everything)
