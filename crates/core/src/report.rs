@@ -19,8 +19,8 @@ pub struct Options {
 }
 
 impl Options {
-    /// About 2 GB of questions. The largest search in `docs/figures.md` takes a tenth of them.
-    const MAX_STEPS: usize = 50_000_000;
+    /// About 2 GB of questions.
+    const MAX_STEPS: usize = 16_000_000;
 
     pub fn on(today: Date) -> Self {
         Self { today, effort: Effort::Pruned, lists_targets: false, max_steps: Self::MAX_STEPS }

@@ -121,6 +121,8 @@ pub struct Record {
     pub defaults: Vec<(Field, FunctionId)>,
     /// The fields that can hold no text, however deep.
     pub numbers: Vec<Field>,
+    /// The fields that can hold no function, no handle and no error, however deep.
+    pub plain: Vec<Field>,
     /// Whether a library may make one with no literal, as a parser does.
     pub is_parsed: bool,
     /// The project's functions through which a library can make one out of their first argument.

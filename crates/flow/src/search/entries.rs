@@ -123,8 +123,10 @@ impl Search<'_, '_, '_> {
     pub(super) fn parameter(&mut self, at: Point, kind: Kind, index: u16) {
         let (function, State { path, hand_overs, .. }) = (self.facts.function(at.body).as_written(), self.state());
         // What a framework was given and has stored belongs to the call that gave it, which shows where it goes.
-        let is_astray =
-            self.goal() == Goal::Code(Setting::Framework) || (hand_overs > 0 && self.entry_for(None).is_none());
+        let is_astray = match self.goal() {
+            Goal::Code(Setting::Framework) => true,
+            goal => (hand_overs > 0 || matches!(goal, Goal::Location(_))) && self.entry_for(None).is_none(),
+        };
         if is_astray && self.is_kept(function, index) {
             return;
         }
@@ -206,6 +208,11 @@ impl Search<'_, '_, '_> {
         let around = |id: &EntryId| self.entries.all[id.0 as usize].around;
         std::iter::successors(self.state().entry, |id| around(id)?.1)
             .find(|id| around(id).map(|around| around.0) == closure)
+    }
+
+    pub(super) fn is_entered_from(&self, entry: EntryId, body: BodyId) -> bool {
+        let callers = &self.entries.all[entry.0 as usize].callers;
+        callers.iter().any(|caller| self.graph.state(caller.state).question.body() == Some(body))
     }
 
     /// Whether a state belongs to an entry, or to a closure inside it.

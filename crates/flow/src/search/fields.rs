@@ -59,6 +59,10 @@ impl Search<'_, '_, '_> {
         record.fields().filter(|field| !self.query.text_only || !record.numbers.contains(field)).collect()
     }
 
+    pub(super) fn is_data(&mut self, field: Field) -> bool {
+        field.holder.is_some_and(|holder| self.facts.record(holder.ty).plain.contains(&field))
+    }
+
     pub(super) fn field_id(&mut self, field: Field) -> FieldId {
         FieldId(self.fields.insert_full(field).0 as u32)
     }

@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::state::State;
 use super::trace::{Hit, Hop};
@@ -192,6 +192,17 @@ impl Graph {
             }
         }
         None
+    }
+
+    /// The states that lead to one which has not been answered.
+    pub fn unfinished(&self) -> FxHashSet<StateId> {
+        let open = self.states.values().zip(0..).filter(|(record, _)| record.progress != Progress::Answered);
+        let mut pending: Vec<_> = open.map(|(_, index)| StateId(index)).collect();
+        let mut found: FxHashSet<_> = pending.iter().copied().collect();
+        while let Some(id) = pending.pop() {
+            pending.extend(self.edges_into(id).map(|edge| self.edges[edge as usize].from).filter(|&from| found.insert(from)));
+        }
+        found
     }
 
     pub fn routes(&self) -> Routes {

@@ -105,10 +105,15 @@ impl Search<'_, '_, '_> {
         match (kind, self.paths.first(handle.within)) {
             (_, Some(Step::Field(field @ Field { holder: Some(holder), .. }))) => {
                 [Kind::Unknown, Kind::Function, Kind::Record(holder.ty)].contains(&kind)
-                    && !(is_closure && self.facts.record(holder.ty).numbers.contains(&field))
+                    && !self.is_data(field)
             }
             (Kind::Scalar | Kind::Text, Some(Step::Field(_) | Step::Anywhere)) => false,
-            (Kind::Scalar | Kind::Text | Kind::Record(_), None) => !is_closure,
+            (Kind::Scalar | Kind::Text | Kind::Record(_), None) if is_closure => false,
+            // A handle has the kind of what it leads to.
+            (Kind::Scalar | Kind::Text | Kind::Record(_), None) => match self.paths.first(self.state().path) {
+                Some(Step::Field(Field { holder: Some(holder), .. })) => kind == Kind::Record(holder.ty),
+                _ => true,
+            },
             _ => true,
         }
     }
@@ -292,7 +297,7 @@ impl Search<'_, '_, '_> {
     fn in_call(&mut self, from: Point, at: Point, call: &Call, handle: Handle) {
         for (argument, index) in call.arguments.iter().zip(0..).filter(|(one, _)| one.value == from.node) {
             let is_receiver = index == 0 && call.has_receiver();
-            let is_callback = matches!(handle.kind, HandleKind::Closure(..)) && self.is_bare(handle);
+            let is_callback = self.facts.body(at.body)[from.node].kind == Kind::Function;
             let is_loan = handle.kind == BORROWED && handle.within == Path::WHOLE;
             // A target may answer through a callback or a channel, or into a buffer.
             let takes_answer = !is_receiver

@@ -41,7 +41,8 @@ impl Search<'_, '_, '_> {
     pub(super) fn await_location(&mut self, place: Point, handle: Handle, argument: Option<u16>) {
         // Far from a site, the field that holds a handle tells as much as its cell, and costs no further search.
         let is_far = !self.goal().is_value() || self.state().hand_overs > 0;
-        if is_far && self.through_field(handle.within, handle.kind, self.state().path) {
+        let is_in_field = is_far && self.through_field(handle.within, handle.kind, self.state().path);
+        if is_in_field || matches!(self.goal(), Goal::Location(_)) {
             return;
         }
         let path = self.paths.whole(Goal::Location(place));
@@ -50,6 +51,13 @@ impl Search<'_, '_, '_> {
             (Waiting { state: self.current, handle, argument }, self.locations.0.entry(place).or_default());
         location.waiting.push(waiting);
         location.found.clone().into_iter().for_each(|found| self.arrive(waiting, found));
+    }
+
+    /// Whether a point is in the function of the place that is sought, or in one that it calls. A loan from further
+    /// away has been put in a field, and is found by that.
+    pub(super) fn is_near_sought_place(&self, at: Point) -> bool {
+        let Goal::Location(place) = self.goal() else { return false };
+        at.body == place.body || self.entry_for(None).is_some_and(|entry| self.is_entered_from(entry, place.body))
     }
 
     /// Notes a location, if the current question seeks one.

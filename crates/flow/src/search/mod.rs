@@ -31,6 +31,7 @@ use crate::{Facts, Query};
 
 /// Each function on a journey takes a round to find and a round to lower, at most.
 const ROUNDS_PER_FUNCTION: usize = 2;
+const STEPS_AT_ONCE: usize = 50_000;
 
 pub(crate) enum Start {
     Calls(BodyId),
@@ -126,7 +127,12 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
         let mut size_when_pruned = 0;
         let mut round = 0;
         let last_round = longest.map_or(usize::MAX, |journey| journey.functions * ROUNDS_PER_FUNCTION);
-        while self.answer_all() && !self.waiting.is_empty() && round < last_round {
+        while self.graph.size() <= self.query.max_steps {
+            // A long round is broken off, so that it does not go on for sites that have been decided.
+            let is_complete = self.answer_up_to(self.graph.size() + self.graph.size() / 4 + STEPS_AT_ONCE);
+            if is_complete && (self.waiting.is_empty() || round >= last_round) {
+                break;
+            }
             if self.graph.size() >= size_when_pruned + size_when_pruned / 8 + open.len() / 8 {
                 let count = open.len();
                 open.retain(|&site| self.stays_open(&starts[site], roots[site], round));
@@ -139,11 +145,12 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             waiting.retain(|&(id, _)| self.graph.is_wanted(id));
             self.facts.meet(waiting.iter().map(|one| one.1));
             waiting.into_iter().for_each(|(id, _)| self.graph.ask_again(id));
-            round += 1;
+            round += usize::from(is_complete);
         }
         let mut outcomes = self.outcomes(starts, &roots, longest);
         if self.graph.size() > self.query.max_steps {
-            open.retain(|&site| matches!(outcomes[site], Outcome::Clean));
+            let unfinished = self.graph.unfinished();
+            open.retain(|&site| matches!(outcomes[site], Outcome::Clean) && unfinished.contains(&roots[site]));
             open.into_iter().for_each(|site| outcomes[site] = Outcome::Undecided);
         }
         let watched = self.watched.iter().filter(|one| self.graph.distance(one.1).is_some()).map(|one| one.0).collect();
@@ -174,10 +181,12 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
         }
     }
 
-    /// False if the search gives up.
-    fn answer_all(&mut self) -> bool {
+    /// False if there is more to answer when the graph has grown to this size.
+    fn answer_up_to(&mut self, size: usize) -> bool {
         while let Some(id) = self.graph.next() {
-            if self.graph.size() > self.query.max_steps {
+            if self.graph.size() > size.min(self.query.max_steps) {
+                self.graph.set_aside(id);
+                self.graph.ask_again(id);
                 return false;
             }
             self.current = id;

@@ -1,7 +1,7 @@
 //! Where a value comes from: one step backward.
 
 use ruling_ir::{
-    Access, Body, Build, Call, Effect, Field, Frame, Kind, Meeting, NodeId, Op, Shown, Side, TypeId, Used, View, Write,
+    Access, Body, Build, Call, Effect, Field, Frame, Kind, Meeting, NodeId, Op, Sharing, Shown, Side, TypeId, Used, View, Write,
 };
 
 use super::Search;
@@ -43,6 +43,7 @@ impl Search<'_, '_, '_> {
             Op::Blend(all) => self.blend(at, &body, all.iter().copied()),
             Op::Convert(inner) => self.converted(at.to(*inner), body[*inner].kind, None),
             Op::Show(inner, view) => self.show(at.to(*inner), *view),
+            Op::Part(_, field) if self.is_data(*field) && !self.seeks_data(path) => {}
             Op::Part(base, field) => {
                 let path = self.paths.prepend(Step::Field(*field), path);
                 self.value(at.to(*base), path, field.holder.map(|_| Hop::Reads(at, *field)));
@@ -56,7 +57,9 @@ impl Search<'_, '_, '_> {
                 self.value(at.to(*inner), path, None);
             }
             Op::Cell(inner, sharing) => {
-                self.locate(Found::Cell(at));
+                if *sharing != Sharing::Borrowed || self.is_near_sought_place(at) {
+                    self.locate(Found::Cell(at));
+                }
                 self.value(at.to(*inner), path, None);
                 self.turn(at, &body, *sharing);
             }
@@ -128,6 +131,12 @@ impl Search<'_, '_, '_> {
             },
             (Kind::Record(_), first) => (first.is_some() || !matches!(goal, Goal::Code(_))).then_some(path),
         }
+    }
+
+    /// Whether what a path seeks can be in plain data: it is no function, no cell and no error.
+    fn seeks_data(&self, path: Path) -> bool {
+        !matches!(self.paths.goal(path), Goal::Code(_) | Goal::Location(_))
+            && !matches!(self.paths.first(path), Some(Step::Side(_) | Step::Result(_) | Step::Output(..)))
     }
 
     fn is_all_numbers(&mut self, ty: TypeId) -> bool {

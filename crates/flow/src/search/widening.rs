@@ -5,11 +5,13 @@ use ruling_ir::TypeId;
 use rustc_hash::FxHashMap;
 
 use super::Search;
-use super::paths::{Path, Step};
+use super::paths::{Goal, Path, Step};
 use super::state::{EntryId, Question, State, Writers};
 use super::trace::Hop;
 
 const MAX_DEPTH: usize = 7;
+/// A cell or a closure that lies deeper is told well enough by the field that holds it.
+const MAX_LOCATION_DEPTH: usize = 2;
 /// When so many paths into one part of a value have been asked for, further ones are cut to this depth.
 const CUTS: [(u32, usize); 2] = [(128, 1), (32, 2)];
 
@@ -28,7 +30,8 @@ impl Search<'_, '_, '_> {
         let innermost = holders.last().map(|holder| holder.ty);
         let breadth = self.breadth.0.entry((state.question, state.entry, first, innermost)).or_default();
         *breadth += 1;
-        let allowed = CUTS.iter().find(|cut| *breadth > cut.0).map_or(MAX_DEPTH, |cut| cut.1);
+        let deepest = if matches!(self.paths.goal(path), Goal::Location(_)) { MAX_LOCATION_DEPTH } else { MAX_DEPTH };
+        let allowed = CUTS.iter().find(|cut| *breadth > cut.0).map_or(deepest, |cut| cut.1);
         if depth <= allowed {
             return Some(path);
         }

@@ -48,6 +48,7 @@ pub struct DeclaredField {
     pub field: Field,
     pub ty: Ty,
     pub borrows: bool,
+    pub may_fail: bool,
     /// The function that serde fills it from when it is missing.
     pub default: Option<Vec<SmolStr>>,
     /// Whether serde leaves it out.
@@ -110,13 +111,14 @@ impl Program {
         scope.generics.push(("Self".into(), Ty::Own(def, Arc::default())));
         let fields = |fields: &syn::Fields, variant: usize| {
             let described = fields.iter().enumerate().map(|(index, field)| {
-                let Declared { ty, sharing, borrows, .. } = scope.declared(&field.ty);
+                let Declared { ty, sharing, borrows, may_fail, .. } = scope.declared(&field.ty);
                 let name = field.ident.as_ref().map_or(index.to_smolstr(), |name| name.unraw().to_smolstr());
                 let serde = arguments_of(&field.attrs, "serde");
                 DeclaredField {
                     field: Field { name: name.as_str().into(), holder: Some(def.holder(variant)), sharing },
                     ty,
                     borrows,
+                    may_fail,
                     default: serde_default(&serde),
                     is_skipped: serde.iter().any(|word| word == "skip" || word == "skip_serializing"),
                     is_converted: field.attrs.iter().any(|attribute| attribute.path().is_ident("from")),

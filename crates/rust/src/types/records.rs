@@ -3,6 +3,7 @@
 use ruling_ir::{FunctionId, Record, Shown, Variant, View};
 
 use super::Ty;
+use super::declarations::DeclaredField;
 use crate::library::{Family, LIBRARY};
 use crate::program::{DefId, Namespace, Program, Resolution};
 use crate::syntax::ItemKind;
@@ -42,6 +43,7 @@ impl Program {
                 .filter(|field| self.is_textless(&field.ty, MAX_DEPTH))
                 .map(|declared| declared.field)
                 .collect(),
+            plain: layout.fields().filter(|field| self.is_plain(field, MAX_DEPTH)).map(|one| one.field).collect(),
             is_parsed,
             conversions: self.called_by_libraries(def).into_iter().filter(converts).map(|one| one.1.function()).collect(),
             is_widespread: self.is_widespread(def),
@@ -67,6 +69,24 @@ impl Program {
             Ty::Own(def, _) if depth > 0 => {
                 self.layout(*def).fields().all(|field| self.is_textless(&field.ty, depth - 1))
             }
+            _ => false,
+        }
+    }
+
+    /// Whether a field is data alone, as far as so many records down.
+    fn is_plain(&self, declared: &DeclaredField, depth: usize) -> bool {
+        declared.field.sharing.is_none() && !declared.borrows && !declared.may_fail && self.is_data(&declared.ty, depth)
+    }
+
+    fn is_data(&self, ty: &Ty, depth: usize) -> bool {
+        let all = |parts: &[Ty]| parts.iter().all(|part| self.is_data(part, depth));
+        match ty {
+            Ty::Scalar | Ty::Text => true,
+            Ty::Many(element) => self.is_data(element, depth),
+            Ty::Tuple(parts) | Ty::Map(parts) => all(parts),
+            // A library's type that takes a closure says what that is given.
+            Ty::Foreign(chain, arguments) => !chain.is_guessed() && arguments.is_empty(),
+            Ty::Own(def, _) if depth > 0 => self.layout(*def).fields().all(|field| self.is_plain(field, depth - 1)),
             _ => false,
         }
     }

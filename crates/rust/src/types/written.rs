@@ -34,6 +34,8 @@ pub struct Declared {
     pub sharing: Option<Sharing>,
     /// Whether it is or holds a mutable reference.
     pub borrows: bool,
+    /// Whether it is or holds a `Result`.
+    pub may_fail: bool,
     /// The error of a `Result`.
     pub error: Ty,
 }
@@ -160,6 +162,7 @@ impl TypeScope<'_> {
             Some(Resolution::Def(def)) => {
                 let (declared, mut erased) = (self.program.declared_by(def, arguments), self.erased.borrow_mut());
                 erased.share(declared.sharing);
+                erased.may_fail |= declared.may_fail;
                 (erased.borrows, erased.error) =
                     (erased.borrows || declared.borrows, declared.error.or(erased.error.clone()));
                 declared.ty
@@ -174,6 +177,7 @@ impl TypeScope<'_> {
                     }));
                     erased.borrows |= row.family == Family::Guard;
                     if path.last().is_some_and(|name| name == "Result") {
+                        erased.may_fail = true;
                         erased.error = arguments.get(1).cloned().unwrap_or_default();
                     }
                 }
