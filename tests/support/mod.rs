@@ -32,3 +32,12 @@ pub fn judge(files: &[(String, String)], effort: Effort) -> Report {
     let settings = Settings::load(&tree, &built_in).unwrap();
     ruling_core::check(&tree, &settings, None, Options { effort, ..Options::on(jiff::civil::date(2026, 12, 1)) })
 }
+
+/// The files that give a project the lint `no-leak`.
+pub fn flow_lint(from: &str, into: &str) -> Vec<(String, String)> {
+    let lint = format!(
+        "version = 1\nname = \"no-leak\"\n[decision]\ntitle = \"t\"\nrecord = \"ruling.toml\"\nwhy = \"w\"\nway-out = \"o\"
+        [flow]\nfrom = [\"{from}\"]\ninto = [\"{into}\"]\nnoun = \"secret\"\n[examples]\nrejected = [\"\"]\nclean = [\"\"]\n"
+    );
+    vec![("lints/no-leak.toml".to_owned(), lint), ("ruling.toml".to_owned(), "lint-dirs = [\"lints\"]\n".to_owned())]
+}
