@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ruling_source::Place;
+use rustc_hash::FxHashMap;
 
 use crate::{Body, Field, Name, QualifiedName, Span, TypeId};
 
@@ -119,16 +120,27 @@ pub struct Record {
     pub variants: Vec<Variant>,
     /// The functions that give a field its value when a parser finds none.
     pub defaults: Vec<(Field, FunctionId)>,
-    /// The fields that can hold no text, however deep.
-    pub numbers: Vec<Field>,
-    /// The fields that can hold no function, no handle and no error, however deep.
-    pub plain: Vec<Field>,
+    pub contents: FxHashMap<Field, Contents>,
     /// Whether a library may make one with no literal, as a parser does.
     pub is_parsed: bool,
     /// The project's functions through which a library can make one out of their first argument.
     pub conversions: Vec<FunctionId>,
     /// Whether so much code handles it that following each value of it would mean reading most of the program.
     pub is_widespread: bool,
+}
+
+/// What a field can hold by its declared type, however deep.
+#[derive(Clone, Copy)]
+pub struct Contents {
+    pub text: bool,
+    /// A function, or anything that is written through.
+    pub handles: bool,
+    /// Whether the field itself can be an error. Its parts do not count.
+    pub error: bool,
+}
+
+impl Contents {
+    pub const ANYTHING: Self = Self { text: true, handles: true, error: true };
 }
 
 pub struct Variant {

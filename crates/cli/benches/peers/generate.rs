@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, io};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Size {
     files: usize,
     migrations: usize,
@@ -11,10 +11,18 @@ pub struct Size {
     chain: usize,
     /// Each is a function and a slot. One in ten is rejected.
     sites: usize,
+    /// Model calls that all write to one field.
+    sources: usize,
+    /// Slots that all read that field.
+    sinks: usize,
+    /// The fields that a value is handed through, and as many helpers.
+    hand_overs: usize,
+    /// Implementations that each call their own trait.
+    decorators: usize,
 }
 
 pub fn sizes(base: usize) -> Vec<(String, Size)> {
-    let none = Size { files: 0, migrations: 0, chain: 0, sites: 0 };
+    let none = Size::default();
     let each = |size| {
         [
             (format!("{size} files with no site and no DDL"), Size { files: size, ..none }),
@@ -22,6 +30,9 @@ pub fn sizes(base: usize) -> Vec<(String, Size)> {
             (format!("{size} migrations"), Size { migrations: size, ..none }),
             (format!("a chain of {size} calls"), Size { chain: size, ..none }),
             (format!("{size} sites"), Size { sites: size, ..none }),
+            (format!("{size} sources and as many sinks"), Size { sources: size, sinks: size, ..none }),
+            (format!("a chain of {size} hand-overs"), Size { hand_overs: size, ..none }),
+            (format!("{size} implementations that delegate"), Size { decorators: size, ..none }),
         ]
     };
     each(base).into_iter().zip(each(base * 10)).flat_map(<[_; 2]>::from).collect()
@@ -43,6 +54,9 @@ pub fn workspace(root: &Path, size: Size) -> io::Result<()> {
         );
         modules.push(("chain".to_owned(), links + &ends));
     }
+    modules.extend((size.sinks > 0).then(|| ("shared".to_owned(), shared_field(size.sources, size.sinks))));
+    modules.extend((size.hand_overs > 0).then(|| ("relay".to_owned(), relay(size.hand_overs))));
+    modules.extend((size.decorators > 0).then(|| ("decorators".to_owned(), decorators(size.decorators))));
     fs::write(
         root.join("src/lib.rs"),
         modules.iter().map(|(name, _)| format!("pub mod {name};\n")).collect::<String>(),
@@ -83,4 +97,45 @@ impl Panel{number} {{
 pub fn search_placeholder() -> String {{ {text} }}
 "
     )
+}
+
+fn shared_field(sources: usize, sinks: usize) -> String {
+    let writers = (0..sources).map(|n| format!("pub fn write{n}(s: &mut State, c: &genai::Client) {{ s.idea = c.exec_chat(); }}\n"));
+    let readers = (0..sinks).map(|n| format!("pub fn read{n}(s: &State, e: egui::TextEdit) {{ e.hint_text(&s.idea); }}\n"));
+    ["pub struct State { idea: String }\n".to_owned()].into_iter().chain(writers).chain(readers).collect()
+}
+
+fn relay(length: usize) -> String {
+    let stage = |n: usize| {
+        format!(
+            "pub struct Stage{n} {{ text: String }}
+fn tidy{n}(text: &str) -> String {{ text.trim().to_owned() }}
+pub fn pass{n}(from: &Stage{}, to: &mut Stage{n}) {{ to.text = tidy{n}(&from.text); }}
+",
+            n + 1
+        )
+    };
+    (0..length).map(stage).collect::<String>()
+        + &format!(
+            "pub struct Stage{length} {{ text: String }}
+pub fn start(to: &mut Stage{length}) {{ to.text = crate::agent::ask(); }}
+pub fn show(from: &Stage0, edit: egui::TextEdit) {{ edit.hint_text(&from.text); }}
+"
+        )
+}
+
+/// Nothing is found, so all of them are searched.
+fn decorators(count: usize) -> String {
+    let decorator = |n| {
+        format!(
+            "pub struct Layer{n} {{ inner: Box<dyn Source> }}
+impl Source for Layer{n} {{ fn text(&self, topic: &str) -> String {{ self.inner.text(topic) }} }}
+"
+        )
+    };
+    (0..count).map(decorator).collect::<String>()
+        + "pub trait Source { fn text(&self, topic: &str) -> String; }
+pub fn input_placeholder(source: &dyn Source) -> String { source.text(\"Ask\") }
+pub fn show(source: &dyn Source, edit: egui::TextEdit) { edit.hint_text(source.text(\"Ask\")); }
+"
 }

@@ -1,6 +1,6 @@
 //! A field of any value of its type. The search widens to this where it loses sight of the one value that is meant.
 
-use ruling_ir::{Body, Field, Kind, Meeting, NodeId, Op, TypeId, Used};
+use ruling_ir::{Body, Contents, Field, Kind, Meeting, NodeId, Op, TypeId, Used};
 use rustc_hash::FxHashSet;
 
 use super::Search;
@@ -56,11 +56,22 @@ impl Search<'_, '_, '_> {
     /// The fields of a record that can hold what is sought.
     pub(super) fn fields_of(&mut self, ty: TypeId) -> Vec<Field> {
         let record = self.facts.record(ty);
-        record.fields().filter(|field| !self.query.text_only || !record.numbers.contains(field)).collect()
+        record.fields().filter(|field| !self.query.text_only || record.contents[field].text).collect()
     }
 
-    pub(super) fn is_data(&mut self, field: Field) -> bool {
-        field.holder.is_some_and(|holder| self.facts.record(holder.ty).plain.contains(&field))
+    pub(super) fn contents(&mut self, field: Field) -> Contents {
+        let declared = field.holder.and_then(|holder| self.facts.record(holder.ty).contents.get(&field).copied());
+        declared.unwrap_or(Contents::ANYTHING)
+    }
+
+    /// Whether a field's type allows for what a path seeks in it.
+    pub(super) fn may_be_in(&mut self, field: Field, path: Path) -> bool {
+        let contents = self.contents(field);
+        match (self.paths.first(path), self.paths.goal(path)) {
+            (Some(Step::Side(_)), _) => contents.error,
+            (Some(Step::Result(_) | Step::Output(..)), _) | (_, Goal::Code(_) | Goal::Location(_)) => contents.handles,
+            _ => true,
+        }
     }
 
     pub(super) fn field_id(&mut self, field: Field) -> FieldId {

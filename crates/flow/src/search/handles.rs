@@ -105,7 +105,7 @@ impl Search<'_, '_, '_> {
         match (kind, self.paths.first(handle.within)) {
             (_, Some(Step::Field(field @ Field { holder: Some(holder), .. }))) => {
                 [Kind::Unknown, Kind::Function, Kind::Record(holder.ty)].contains(&kind)
-                    && !self.is_data(field)
+                    && self.contents(field).handles
             }
             (Kind::Scalar | Kind::Text, Some(Step::Field(_) | Step::Anywhere)) => false,
             (Kind::Scalar | Kind::Text | Kind::Record(_), None) if is_closure => false,
@@ -244,14 +244,18 @@ impl Search<'_, '_, '_> {
             self.value(at.to(write.value), wanted, hop);
         }
         let is_replaced = |field: Field| matches!(self.paths.first(handle.within), Some(Step::Field(holding)) if holding.meets(field) == Meeting::Same);
-        if !write.field.is_some_and(is_replaced) {
+        if !write.field.is_some_and(is_replaced) || is_handed_back(body, write) {
             self.carry(at, handle);
         }
     }
 
     /// A handle is put in a place, from where it may be written through.
     fn moved(&mut self, at: Point, body: &Body, write: &Write, mut handle: Handle) {
-        let is_handed_back = matches!(body[write.value].op, Op::Content(_) | Op::After { .. } | Op::Write(_));
+        let is_handed_back = is_handed_back(body, write);
+        // A changed part goes back into its holder, which the handle is followed through anyway.
+        if is_handed_back && write.field.is_some() && handle == (Handle { within: Path::WHOLE, kind: BORROWED }) {
+            return;
+        }
         // Opening the cell that it is put in does not open it.
         if handle.kind == SHARED && handle.within == Path::WHOLE && write.field.is_none() && !is_handed_back {
             handle.kind = HandleKind::Place(Sharing::Connected);
@@ -325,6 +329,11 @@ impl Search<'_, '_, '_> {
             }
         }
     }
+}
+
+/// Whether a write puts back what was in the place, after a change to it.
+pub(super) fn is_handed_back(body: &Body, write: &Write) -> bool {
+    matches!(body[write.value].op, Op::Content(_) | Op::After { .. } | Op::Write(_))
 }
 
 fn sharing_of(step: Step) -> Option<Sharing> {

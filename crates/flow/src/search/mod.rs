@@ -19,8 +19,8 @@ mod widening;
 
 use graph::{Graph, StateId};
 use indexmap::IndexSet;
-use paths::{Goal, Path, Paths, Setting};
-use ruling_ir::{Field, Op, Used};
+use paths::{Goal, Path, Paths, Setting, Step};
+use ruling_ir::{Field, Meeting, Op, Used};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use state::{Handle, Question, State};
 use trace::{Hop, Route};
@@ -302,6 +302,12 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
                         && only < at.node =>
                 {
                     only
+                }
+                Op::Write(write)
+                    if let (Some(written), Some(Step::Field(wanted))) = (write.field, self.paths.first(path))
+                        && wanted.meets(written) == Meeting::Apart =>
+                {
+                    write.place
                 }
                 Op::Returned { call, value } if self.is_plain(&body, *call) => *value,
                 _ => break,

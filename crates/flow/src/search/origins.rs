@@ -6,6 +6,7 @@ use ruling_ir::{
 
 use super::Search;
 use super::entries::{Exit, Resume};
+use super::handles::is_handed_back;
 use super::locations::Found;
 use super::paths::{Goal, Path, Step};
 use super::state::{Door, HandleKind, Question, Writers};
@@ -14,6 +15,7 @@ use crate::facts::Point;
 use crate::targets::Role;
 
 const ERROR: Step = Step::Side(Side::Error);
+const FEW_FIELDS: usize = 16;
 
 impl Search<'_, '_, '_> {
     pub(super) fn origin(&mut self, at: Point) {
@@ -43,7 +45,7 @@ impl Search<'_, '_, '_> {
             Op::Blend(all) => self.blend(at, &body, all.iter().copied()),
             Op::Convert(inner) => self.converted(at.to(*inner), body[*inner].kind, None),
             Op::Show(inner, view) => self.show(at.to(*inner), *view),
-            Op::Part(_, field) if self.is_data(*field) && !self.seeks_data(path) => {}
+            Op::Part(_, field) if !self.may_be_in(*field, path) => {}
             Op::Part(base, field) => {
                 let path = self.paths.prepend(Step::Field(*field), path);
                 self.value(at.to(*base), path, field.holder.map(|_| Hop::Reads(at, *field)));
@@ -133,15 +135,8 @@ impl Search<'_, '_, '_> {
         }
     }
 
-    /// Whether what a path seeks can be in plain data: it is no function, no cell and no error.
-    fn seeks_data(&self, path: Path) -> bool {
-        !matches!(self.paths.goal(path), Goal::Code(_) | Goal::Location(_))
-            && !matches!(self.paths.first(path), Some(Step::Side(_) | Step::Result(_) | Step::Output(..)))
-    }
-
     fn is_all_numbers(&mut self, ty: TypeId) -> bool {
-        let record = self.facts.record(ty);
-        record.numbers.len() == record.variants.iter().map(|variant| variant.fields.len()).sum()
+        self.facts.record(ty).contents.values().all(|contents| !contents.text)
     }
 
     /// What a view leaves of a record, if it leaves anything out.
@@ -297,7 +292,11 @@ impl Search<'_, '_, '_> {
             self.value(at.to(write.value), inside, (!field.is_position()).then_some(Hop::Stores(at, field)));
         }
         if may_be_elsewhere {
-            self.all_but(at.to(write.place), field.holder.map(|holder| holder.ty), &[field]);
+            // Each field would be a search of its own, which a mere change inside one of many is not worth.
+            let ty = field.holder.map(|holder| holder.ty).filter(|&ty| {
+                self.facts.record(ty).contents.len() <= FEW_FIELDS || !is_handed_back(&self.facts.body(at.body), write)
+            });
+            self.all_but(at.to(write.place), ty, &[field]);
         } else {
             self.turn_at_field(at, path);
         }
@@ -415,8 +414,10 @@ impl Search<'_, '_, '_> {
         if is_closed || call.functions().iter().any(|&callee| is_barred(self, callee)) {
             self.value(at.to(before), path, None);
         } else if is_widespread && !is_made_here(body, before) {
-            self.value(at.to(before), path, None);
-            self.ask_any_of_type(kind, Writers::Writes);
+            self.ask_any_of_type(kind, Writers::WritesAndLiterals);
+            if self.is_parsed_whole(kind, path) {
+                self.value(at.to(origin_of_changes(body, before)), path, None);
+            }
         } else {
             self.enter_callees(at.to(node), call, Door::Output(index));
         }
@@ -426,12 +427,16 @@ impl Search<'_, '_, '_> {
 /// How far back a changed value is traced to see whether its own function made it.
 const MAX_CHANGES: usize = 64;
 
-fn is_made_here(body: &Body, value: NodeId) -> bool {
+/// The value that a function starts with, before all that it writes to it, or else the first branch on the way.
+fn origin_of_changes(body: &Body, value: NodeId) -> NodeId {
     let earlier = |&node: &NodeId| match &body[node].op {
         Op::Pass(inner) | Op::Copy(inner) => Some(*inner),
-        Op::Write(write) => Some(write.place),
+        Op::Write(write) if write.field.is_some() || is_handed_back(body, write) => Some(write.place),
         _ => None,
     };
-    let first = std::iter::successors(Some(value), earlier).take(MAX_CHANGES).last().unwrap_or(value);
-    matches!(body[first].op, Op::Build(_) | Op::Call(_) | Op::Returned { .. })
+    std::iter::successors(Some(value), earlier).take(MAX_CHANGES).last().unwrap_or(value)
+}
+
+fn is_made_here(body: &Body, value: NodeId) -> bool {
+    matches!(body[origin_of_changes(body, value)].op, Op::Build(_) | Op::Call(_) | Op::Returned { .. })
 }

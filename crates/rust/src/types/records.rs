@@ -1,6 +1,6 @@
 //! What code outside the workspace can do with a struct or an enum: make one, or see into one.
 
-use ruling_ir::{FunctionId, Record, Shown, Variant, View};
+use ruling_ir::{Contents, FunctionId, Record, Shown, Variant, View};
 
 use super::Ty;
 use super::declarations::DeclaredField;
@@ -12,6 +12,15 @@ const MAX_DEPTH: usize = 3;
 
 fn family(of_trait: &str) -> Option<Family> {
     LIBRARY.type_row(&[of_trait]).map(|row| row.family)
+}
+
+fn may_be_anything(ty: &Ty) -> bool {
+    match ty {
+        Ty::Many(element) | Ty::Channel(element) => may_be_anything(element),
+        Ty::Foreign(_, arguments) => !arguments.is_empty(),
+        Ty::Unknown | Ty::Parameter(_) | Ty::Function(..) => true,
+        Ty::Scalar | Ty::Text | Ty::Own(..) | Ty::Dyn(_) | Ty::Tuple(_) | Ty::Map(_) => false,
+    }
 }
 
 impl Program {
@@ -38,12 +47,7 @@ impl Program {
             name: self.defs[def].name().as_str().into(),
             variants: variants.collect(),
             defaults: defaults.collect(),
-            numbers: layout
-                .fields()
-                .filter(|field| self.is_textless(&field.ty, MAX_DEPTH))
-                .map(|declared| declared.field)
-                .collect(),
-            plain: layout.fields().filter(|field| self.is_plain(field, MAX_DEPTH)).map(|one| one.field).collect(),
+            contents: layout.fields().map(|declared| (declared.field, self.contents(declared))).collect(),
             is_parsed,
             conversions: self.called_by_libraries(def).into_iter().filter(converts).map(|one| one.1.function()).collect(),
             is_widespread: self.is_widespread(def),
@@ -61,6 +65,14 @@ impl Program {
         self.impls_of_type(def).iter().flat_map(of_block).collect()
     }
 
+    fn contents(&self, declared: &DeclaredField) -> Contents {
+        Contents {
+            text: !self.is_textless(&declared.ty, MAX_DEPTH),
+            handles: !self.is_plain(declared, MAX_DEPTH),
+            error: declared.may_fail || may_be_anything(&declared.ty),
+        }
+    }
+
     /// Whether a type is made of numbers and plain variants, as far as so many records down.
     fn is_textless(&self, ty: &Ty, depth: usize) -> bool {
         match ty {
@@ -75,7 +87,7 @@ impl Program {
 
     /// Whether a field is data alone, as far as so many records down.
     fn is_plain(&self, declared: &DeclaredField, depth: usize) -> bool {
-        declared.field.sharing.is_none() && !declared.borrows && !declared.may_fail && self.is_data(&declared.ty, depth)
+        declared.field.sharing.is_none() && !declared.borrows && self.is_data(&declared.ty, depth)
     }
 
     fn is_data(&self, ty: &Ty, depth: usize) -> bool {
