@@ -90,10 +90,11 @@ fn line_endings_and_a_byte_order_mark_change_no_verdict_and_no_line() {
 #[test]
 fn no_shortcut_changes_a_finding_or_a_site() {
     assert_none(all().into_par_iter().map(|case| {
-        let [pruned, exhaustive] = [Effort::Pruned, Effort::Exhaustive]
+        let [pruned, screened, exhaustive] = [Effort::Pruned, Effort::Screened, Effort::Exhaustive]
             .map(|effort| judge(&case.files, effort))
             .map(|report| format!("{:?} {:?}", report.findings, report.inventory.sites));
-        (pruned != exhaustive).then(|| format!("{}: {pruned} but {exhaustive}", case.name))
+        let differing = [pruned, screened].into_iter().find(|quick| *quick != exhaustive);
+        differing.map(|quick| format!("{}: {quick} but {exhaustive}", case.name))
     }));
 }
 

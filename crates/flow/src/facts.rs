@@ -14,7 +14,9 @@ pub enum Effort {
     /// Lowers only what the front end's shortlists name.
     #[default]
     Pruned,
-    /// Lowers everything first. Tests compare the two.
+    /// Also screens fields, as only a large search otherwise does.
+    Screened,
+    /// Lowers everything first and screens nothing. Tests compare the three.
     Exhaustive,
 }
 

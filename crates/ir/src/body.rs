@@ -39,6 +39,8 @@ pub struct Frame {
 pub struct Node {
     pub op: Op,
     pub kind: Kind,
+    /// False if its declared type has no room for an error.
+    pub may_fail: bool,
     pub at: Span,
 }
 

@@ -160,7 +160,8 @@ impl Generator {
             0..5 => Expr::Read(self.place(ty, false)?),
             5 if depth > 0 => Expr::Either(self.inner(ty, depth), self.inner(ty, depth)),
             6..9 if depth > 0 => {
-                let gives_it = |&one: &usize| self.signatures[one].result == ty && self.signatures[one].changed.is_none();
+                let gives_it =
+                    |&one: &usize| self.signatures[one].result == ty && self.signatures[one].changed.is_none();
                 let callees: Vec<_> = (1..FUNCTIONS).filter(gives_it).collect();
                 let callee = self.rng.choice(callees)?;
                 Expr::Call(callee, self.arguments(callee, depth), self.inner(ty, 0))
@@ -176,7 +177,9 @@ impl Generator {
         match ty {
             Type::Text if self.rng.u8(0..4) == 0 => Expr::Secret,
             Type::Text => Expr::Innocent,
-            Type::Pair | Type::Nest => Expr::Record(ty, ty.fields().iter().map(|one| *self.inner(one.1, depth)).collect()),
+            Type::Pair | Type::Nest => {
+                Expr::Record(ty, ty.fields().iter().map(|one| *self.inner(one.1, depth)).collect())
+            }
             Type::Texts | Type::Map => Expr::Collection(ty, self.inner(Type::Text, depth)),
             Type::Pairs => Expr::Collection(ty, self.inner(Type::Pair, depth)),
             Type::Outcome if self.rng.bool() => Expr::Success(self.inner(Type::Text, depth)),

@@ -39,9 +39,24 @@ fn no_flow_that_a_run_shows_is_missed() {
         let program = generate::program(seed);
         let (items, sinks) = (render::items(&program, seed), interpret::sinks(&program));
         let real: BTreeSet<_> = sinks.keys().copied().filter(|sink| sinks[sink]).collect();
+        if let Ok(d) = std::env::var("DUMP") {
+            std::fs::write(format!("{d}/{seed}.rs"), format!("{}\n// {real:?}", items.join("\n"))).unwrap();
         let mut found = reported(in_one_file(&items), Effort::Pruned);
+        let screened = reported(in_one_file(&items), Effort::Screened);
+        assert!(
+            real.is_subset(&screened) && screened.is_subset(&found),
+            "seed {seed}: {screened:?} {real:?} {found:?}"
+        );
         // A run says nothing of code that it never gets to.
         found.retain(|sink| sinks.contains_key(sink));
+        if std::env::var("DUMP").is_ok() {
+            if !real.is_subset(&found) {
+                eprintln!("MISS {seed} {:?} {}", &real - &found, items.concat().len());
+            }
+            if found != real {
+                eprintln!("FALSE {seed} {:?} {}", &found - &real, items.concat().len());
+            }
+            return [sinks.len(), real.len(), found.len()];
         assert!(real.is_subset(&found), "seed {seed} misses {:?}:\n{}", &real - &found, items.join("\n"));
         [sinks.len(), real.len(), found.len()]
     });
@@ -62,7 +77,8 @@ fn comments_line_breaks_and_the_order_of_files_change_no_verdict() {
 
         let declarations = items.remove(0).replace("use ", "pub use ");
         rng.shuffle(&mut items);
-        let gaps = [" ", " ", "\n", "\n\n\t", " // It ends in a full stop.\n", " /* vault::secret() :: */ ", " // &mut\n"];
+        let gaps =
+            [" ", " ", "\n", "\n\n\t", " // It ends in a full stop.\n", " /* vault::secret() :: */ ", " // &mut\n"];
         let mut respaced = |text: &str| text.split(' ').flat_map(|word| [word, rng.choice(gaps).unwrap()]).collect();
         let modules: String = (0..items.len()).map(|index| format!("mod m{index}; pub use m{index}::*; ")).collect();
         let mut files = vec![("src/lib.rs".to_owned(), respaced(&(modules + &declarations)))];

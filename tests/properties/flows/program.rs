@@ -63,7 +63,11 @@ pub enum Expr {
     Load(Place),
     NewChannel,
     Receive(Place),
-    Closure { captures: Vec<usize>, parameter: usize, body: Box<Block> },
+    Closure {
+        captures: Vec<usize>,
+        parameter: usize,
+        body: Box<Block>,
+    },
     Apply(Place, Box<Expr>),
     Either(Box<Expr>, Box<Expr>),
     /// Without fuel, the last expression stands in for the call. That ends any recursion.

@@ -87,7 +87,12 @@ impl Writer {
             Statement::Let(id, ty, value) => format!("let mut v{id}: {} = {};", type_name(*ty), self.expression(value)),
             Statement::Try(id, value) => format!("let mut v{id} = ({})?;", self.expression(value)),
             Statement::Assign(place, value) => self.on(
-                &["$0 = $1;", "$0 = $1;", "let new = $1; let to = &mut $0; *to = new;", "let new = $1; std::mem::replace(&mut $0, new);"],
+                &[
+                    "$0 = $1;",
+                    "$0 = $1;",
+                    "let new = $1; let to = &mut $0; *to = new;",
+                    "let new = $1; std::mem::replace(&mut $0, new);",
+                ],
                 place,
                 value,
             ),
@@ -95,7 +100,10 @@ impl Writer {
                 self.on(&["let more = $1; $0 += &more;", "let more = $1; $0.push_str(&more);"], place, value)
             }
             Statement::Push(Type::Map, place, value) => self.on(
-                &["let new = $1; $0.insert(clock::now(), new);", "let new = $1; $0.entry(clock::now()).or_insert(new);"],
+                &[
+                    "let new = $1; $0.insert(clock::now(), new);",
+                    "let new = $1; $0.entry(clock::now()).or_insert(new);",
+                ],
                 place,
                 value,
             ),
@@ -108,18 +116,30 @@ impl Writer {
                 self.one_of(&["for v$0 in &mut $1 { $2 }", "for v$0 in $1.iter_mut() { $2 }"], &parts)
             }
             Statement::Store(place, value) => self.on(
-                &["let new = $1; *$0.lock().unwrap() = new;", "let new = $1; if let Ok(mut held) = $0.lock() { *held = new; }"],
+                &[
+                    "let new = $1; *$0.lock().unwrap() = new;",
+                    "let new = $1; if let Ok(mut held) = $0.lock() { *held = new; }",
+                ],
                 place,
                 value,
             ),
-            Statement::Send(place, value) => self.on(&["$0.0.send($1).ok();", "$0.0.clone().send($1).ok();"], place, value),
+            Statement::Send(place, value) => {
+                self.on(&["$0.0.send($1).ok();", "$0.0.clone().send($1).ok();"], place, value)
+            }
             Statement::Branch(one, other) => {
                 let parts = [self.statements(one), self.statements(other)];
-                self.one_of(&["if coin::toss() { $0 } else { $1 }", "match coin::toss() { true => { $0 } false => { $1 } }"], &parts)
+                self.one_of(
+                    &["if coin::toss() { $0 } else { $1 }", "match coin::toss() { true => { $0 } false => { $1 } }"],
+                    &parts,
+                )
             }
             Statement::Twice(body) => format!("for _ in 0..2 {{ {} }}", self.statements(body)),
             Statement::Change(callee, arguments, place) => {
-                format!("if fuel > 0 {{ f{callee}(fuel - 1{}, &mut {}); }}", self.arguments(arguments), self.place(place))
+                format!(
+                    "if fuel > 0 {{ f{callee}(fuel - 1{}, &mut {}); }}",
+                    self.arguments(arguments),
+                    self.place(place)
+                )
             }
             Statement::Sink(sink, value) => format!("println!(\"sink{sink}:{{}}\", {});", self.expression(value)),
         }
@@ -130,10 +150,18 @@ impl Writer {
             Expr::Innocent => self.with(&["String::new()", "\"plain\".to_owned()"], &[]),
             Expr::Secret => "vault::secret()".to_owned(),
             Expr::Read(place) => format!("{}.clone()", self.place(place)),
-            Expr::Concat(one, other) => self.with(&["format!(\"{}{}\", $0, $1)", "($0 + &$1)", "[$0, $1].concat()"], &[one, other]),
-            Expr::Debug(value) => self.with(&["format!(\"{:?}\", $0)", "({ let shown = $0; format!(\"{shown:#?}\") })"], &[value]),
+            Expr::Concat(one, other) => {
+                self.with(&["format!(\"{}{}\", $0, $1)", "($0 + &$1)", "[$0, $1].concat()"], &[one, other])
+            }
+            Expr::Debug(value) => {
+                self.with(&["format!(\"{:?}\", $0)", "({ let shown = $0; format!(\"{shown:#?}\") })"], &[value])
+            }
             Expr::Record(ty, values) => {
-                let fields = ty.fields().iter().zip(values).map(|(field, value)| format!("{}: {}, ", field.0, self.expression(value)));
+                let fields = ty
+                    .fields()
+                    .iter()
+                    .zip(values)
+                    .map(|(field, value)| format!("{}: {}, ", field.0, self.expression(value)));
                 format!("({} {{ {} }})", type_name(*ty), fields.collect::<String>())
             }
             Expr::Collection(Type::Map, element) => self.with(&["BTreeMap::from([(0u64, $0)])"], &[element]),
@@ -141,12 +169,13 @@ impl Writer {
             Expr::Last(Type::Map, map) => {
                 self.with(&["$0.into_values().last().unwrap()", "$0.pop_last().unwrap().1"], &[map])
             }
-            Expr::Last(_, list) => self.with(&["$0.pop().unwrap()", "$0.iter().rev().next().unwrap().clone()"], &[list]),
+            Expr::Last(_, list) => {
+                self.with(&["$0.pop().unwrap()", "$0.iter().rev().next().unwrap().clone()"], &[list])
+            }
             Expr::Success(text) => self.with(&["Ok::<String, String>($0)"], &[text]),
             Expr::Failure(text) => self.with(&["Err::<String, String>($0)", "None::<String>.ok_or($0)"], &[text]),
-            Expr::SuccessOf(outcome) => {
-                self.with(&["$0.unwrap_or_default()", "(match $0 { Ok(good) => good, _ => String::new() })"], &[outcome])
-            }
+            Expr::SuccessOf(outcome) => self
+                .with(&["$0.unwrap_or_default()", "(match $0 { Ok(good) => good, _ => String::new() })"], &[outcome]),
             Expr::FailureOf(outcome) => self.with(
                 &["$0.err().unwrap_or_default()", "(if let Err(bad) = $0 { bad } else { String::new() })"],
                 &[outcome],
@@ -156,16 +185,28 @@ impl Writer {
             Expr::NewChannel => "({ let (to, from) = mpsc::channel::<String>(); (to, Rc::new(from)) })".to_owned(),
             Expr::Receive(place) => format!("{}.1.try_recv().unwrap_or_default()", self.place(place)),
             Expr::Closure { captures, parameter, body } => {
-                let copy = |&variable| format!("let v{variable} = {}.clone(); ", self.place(&Place { variable, fields: Vec::new() }));
-                let (copies, outer) = (captures.iter().map(copy).collect::<String>(), std::mem::take(&mut self.references));
+                let copy = |&variable| {
+                    format!("let v{variable} = {}.clone(); ", self.place(&Place { variable, fields: Vec::new() }))
+                };
+                let (copies, outer) =
+                    (captures.iter().map(copy).collect::<String>(), std::mem::take(&mut self.references));
                 let body = self.block(body);
                 self.references = outer;
-                format!("({{ {copies}Rc::new(move |mut v{parameter}: String| {body}) as {} }})", type_name(Type::Closure))
+                format!(
+                    "({{ {copies}Rc::new(move |mut v{parameter}: String| {body}) as {} }})",
+                    type_name(Type::Closure)
+                )
             }
-            Expr::Apply(place, argument) => self.on(&["($0)($1)", "Some($1).map(|given| ($0)(given)).unwrap()"], place, argument),
+            Expr::Apply(place, argument) => {
+                self.on(&["($0)($1)", "Some($1).map(|given| ($0)(given)).unwrap()"], place, argument)
+            }
             Expr::Either(one, other) => self.with(&["(if coin::toss() { $0 } else { $1 })"], &[one, other]),
             Expr::Call(callee, arguments, otherwise) => {
-                format!("(if fuel > 0 {{ f{callee}(fuel - 1{}) }} else {{ {} }})", self.arguments(arguments), self.expression(otherwise))
+                format!(
+                    "(if fuel > 0 {{ f{callee}(fuel - 1{}) }} else {{ {} }})",
+                    self.arguments(arguments),
+                    self.expression(otherwise)
+                )
             }
         }
     }

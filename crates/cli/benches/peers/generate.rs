@@ -100,8 +100,10 @@ pub fn search_placeholder() -> String {{ {text} }}
 }
 
 fn shared_field(sources: usize, sinks: usize) -> String {
-    let writers = (0..sources).map(|n| format!("pub fn write{n}(s: &mut State, c: &genai::Client) {{ s.idea = c.exec_chat(); }}\n"));
-    let readers = (0..sinks).map(|n| format!("pub fn read{n}(s: &State, e: egui::TextEdit) {{ e.hint_text(&s.idea); }}\n"));
+    let writers = (0..sources)
+        .map(|n| format!("pub fn write{n}(s: &mut State, c: &genai::Client) {{ s.idea = c.exec_chat(); }}\n"));
+    let readers =
+        (0..sinks).map(|n| format!("pub fn read{n}(s: &State, e: egui::TextEdit) {{ e.hint_text(&s.idea); }}\n"));
     ["pub struct State { idea: String }\n".to_owned()].into_iter().chain(writers).chain(readers).collect()
 }
 

@@ -80,7 +80,7 @@ impl Search<'_, '_, '_> {
 
     pub(super) fn field(&mut self, field: Field, writers: Writers) {
         let path = self.state().path;
-        let literals = (writers == Writers::WritesAndLiterals).then_some(Used::Built(field));
+        let literals = (writers != Writers::Writes).then_some(Used::Built(field));
         let whole = self.paths.prepend(Step::Field(field), path);
         // What replaces a whole value is made by a literal, if it is not parsed.
         let is_replaced = literals.is_none() || self.is_parsed(whole);
@@ -99,7 +99,9 @@ impl Search<'_, '_, '_> {
                 Op::Build(build) => (build.fields.iter().find(|given| given.0 == field).map(|given| given.1), true),
                 _ => continue,
             };
-            if let Some(value) = value.filter(|_| can_be_seen(&body, at.node, field, is_private)) {
+            if let Some(value) =
+                value.filter(|_| writers == Writers::All || can_be_seen(&body, at.node, field, is_private))
+            {
                 self.value(at.to(value), path, Some(Hop::Stores(at, field)));
             }
         }

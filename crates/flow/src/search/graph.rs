@@ -17,6 +17,8 @@ pub struct StateId(u32);
 /// An index, or the end of a list.
 type Link = u32;
 const END: Link = u32::MAX;
+/// In place of a hop, on an edge that is no part of any route.
+const AWAITED: Link = END - 1;
 
 #[derive(Default)]
 pub struct Graph {
@@ -26,6 +28,8 @@ pub struct Graph {
     hits: Vec<(StateId, Hit)>,
     /// Wanted states that have not been answered.
     queue: VecDeque<StateId>,
+    /// Awaited states that have come to lead to a target.
+    arrived: VecDeque<StateId>,
 }
 
 struct Record {
@@ -101,19 +105,33 @@ impl Graph {
     }
 
     pub fn connect(&mut self, from: StateId, state: State, hop: Option<Hop>) -> StateId {
-        let edge = self.edges.len() as Link;
-        let to = self.insert(state, edge);
-        let next_out = std::mem::replace(&mut self.record(from).first_out, edge);
-        let next_in = std::mem::replace(&mut self.record(to).first_in, edge);
-        self.edges.push(Edge { from, to, hop: hop.map_or(END, |_| self.hops.len() as Link), next_out, next_in });
+        let (edge, to) = self.add_edge(from, state, hop.map_or(END, |_| self.hops.len() as Link));
         self.hops.extend(hop);
-        if self.record(from).is_wanted {
-            self.want(to);
-        }
         if let Some(distance) = self.distance(to) {
             self.spread(from, distance as u32 + self.weight(edge));
         }
         to
+    }
+
+    /// Has a state answered for the sake of another, which does not lead to it.
+    pub fn await_answer(&mut self, from: StateId, state: State) -> StateId {
+        self.add_edge(from, state, AWAITED).1
+    }
+
+    pub fn next_awaited(&mut self) -> Option<StateId> {
+        self.arrived.pop_front()
+    }
+
+    fn add_edge(&mut self, from: StateId, state: State, hop: Link) -> (Link, StateId) {
+        let edge = self.edges.len() as Link;
+        let to = self.insert(state, edge);
+        let next_out = std::mem::replace(&mut self.record(from).first_out, edge);
+        let next_in = std::mem::replace(&mut self.record(to).first_in, edge);
+        self.edges.push(Edge { from, to, hop, next_out, next_in });
+        if self.record(from).is_wanted {
+            self.want(to);
+        }
+        (edge, to)
     }
 
     pub fn hit(&mut self, at: StateId, hit: Hit) {
@@ -130,11 +148,17 @@ impl Graph {
         while let Some((id, distance)) = pending.pop_front() {
             if self.record(id).distance == END {
                 self.record(id).distance = distance;
-                pending.extend(
-                    self.edges_into(id).map(|edge| (self.edges[edge as usize].from, distance + self.weight(edge))),
-                );
+                let earlier = |edge: Link| (self.edges[edge as usize].from, distance + self.weight(edge));
+                pending.extend(self.steps_into(id).map(earlier));
+                if self.edges_into(id).any(|edge| self.edges[edge as usize].hop == AWAITED) {
+                    self.arrived.push_back(id);
+                }
             }
         }
+    }
+
+    fn steps_into(&self, id: StateId) -> impl Iterator<Item = Link> {
+        self.edges_into(id).filter(|&edge| self.edges[edge as usize].hop != AWAITED)
     }
 
     fn edges_into(&self, StateId(index): StateId) -> impl Iterator<Item = Link> {
@@ -200,7 +224,9 @@ impl Graph {
         let mut pending: Vec<_> = open.map(|(_, index)| StateId(index)).collect();
         let mut found: FxHashSet<_> = pending.iter().copied().collect();
         while let Some(id) = pending.pop() {
-            pending.extend(self.edges_into(id).map(|edge| self.edges[edge as usize].from).filter(|&from| found.insert(from)));
+            pending.extend(
+                self.edges_into(id).map(|edge| self.edges[edge as usize].from).filter(|&from| found.insert(from)),
+            );
         }
         found
     }
@@ -213,7 +239,7 @@ impl Graph {
                 continue;
             }
             (best[id.0 as usize], first[id.0 as usize]) = (distance, onward);
-            for edge in self.edges_into(id) {
+            for edge in self.steps_into(id) {
                 match (self.edges[edge as usize].from, self.weight(edge)) {
                     (from, 0) => pending.push_front((from, distance, edge)),
                     (from, _) => pending.push_back((from, distance + 1, edge)),

@@ -104,8 +104,7 @@ impl Search<'_, '_, '_> {
         let is_closure = matches!(handle.kind, HandleKind::Closure(..));
         match (kind, self.paths.first(handle.within)) {
             (_, Some(Step::Field(field @ Field { holder: Some(holder), .. }))) => {
-                [Kind::Unknown, Kind::Function, Kind::Record(holder.ty)].contains(&kind)
-                    && self.contents(field).handles
+                [Kind::Unknown, Kind::Function, Kind::Record(holder.ty)].contains(&kind) && self.contents(field).handles
             }
             (Kind::Scalar | Kind::Text, Some(Step::Field(_) | Step::Anywhere)) => false,
             (Kind::Scalar | Kind::Text | Kind::Record(_), None) if is_closure => false,

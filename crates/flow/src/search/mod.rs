@@ -13,6 +13,7 @@ mod locations;
 mod origins;
 mod paths;
 mod runs;
+mod screening;
 mod state;
 mod trace;
 mod widening;
@@ -88,6 +89,7 @@ pub(crate) struct Search<'s, 'q, 'a> {
     fields: IndexSet<Field, FxBuildHasher>,
     entries: entries::Entries,
     locations: locations::Locations,
+    screening: Option<screening::Screening>,
     surroundings: addresses::KnownSurroundings,
 }
 
@@ -115,8 +117,13 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             fields,
             entries,
             locations,
+            screening: None,
             surroundings,
         }
+    }
+
+    pub fn screened(self) -> Self {
+        Self { screening: Some(screening::Screening::default()), ..self }
     }
 
     pub fn decide(mut self, starts: &[Start], longest: Option<Journey>) -> Decision {
@@ -202,6 +209,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
                 Question::Field(field, writers) => self.field(self.fields[field.0 as usize], writers),
                 Question::Reads(field, handle) => self.reads(self.fields[field.0 as usize], handle),
             }
+            self.release();
         }
         true
     }
@@ -288,6 +296,9 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
         let has_marks = self.marked.contains(&at.body) && self.paths.goal(path).is_value();
         loop {
             let node = &body[at.node];
+            if !node.may_fail && matches!(self.paths.first(path), Some(Step::Side(_))) {
+                return None;
+            }
             path = self.narrowed(node.kind, path)?;
             if has_marks && !std::mem::take(&mut is_own_value) && self.barriers.values.contains(&at) {
                 return None;

@@ -1,14 +1,15 @@
 //! Where a value comes from: one step backward.
 
 use ruling_ir::{
-    Access, Body, Build, Call, Effect, Field, Frame, Kind, Meeting, NodeId, Op, Sharing, Shown, Side, TypeId, Used, View, Write,
+    Access, Body, Build, Call, Effect, Field, Frame, Kind, Meeting, NodeId, Op, Sharing, Shown, Side, TypeId, Used,
+    View, Write,
 };
 
 use super::Search;
 use super::entries::{Exit, Resume};
 use super::handles::is_handed_back;
 use super::locations::Found;
-use super::paths::{Goal, Path, Step};
+use super::paths::{Goal, Maker, Path, Step};
 use super::state::{Door, HandleKind, Question, Writers};
 use super::trace::{Hit, Hop};
 use crate::facts::Point;
@@ -46,15 +47,12 @@ impl Search<'_, '_, '_> {
             Op::Convert(inner) => self.converted(at.to(*inner), body[*inner].kind, None),
             Op::Show(inner, view) => self.show(at.to(*inner), *view),
             Op::Part(_, field) if !self.may_be_in(*field, path) => {}
-            Op::Part(base, field) => {
-                let path = self.paths.prepend(Step::Field(*field), path);
-                self.value(at.to(*base), path, field.holder.map(|_| Hop::Reads(at, *field)));
-            }
+            Op::Part(base, field) => self.part(at.to(*base), *field, field.holder.map(|_| Hop::Reads(at, *field))),
             Op::Build(build) => self.literal(at, node.kind, build),
             Op::Write(write) => self.written(at, write),
             Op::Wrap(side, inner) => self.wrapped(at.to(*inner), *side),
             Op::Unwrap(side, inner) => {
-                let is_kept = *side == Side::Error || matches!(first, Some((Step::Side(_), _)));
+                let is_kept = *side == Side::Error || matches!(first, Some((ERROR, _)));
                 let path = if is_kept { self.paths.prepend(Step::Side(*side), path) } else { path };
                 self.value(at.to(*inner), path, None);
             }
@@ -83,6 +81,8 @@ impl Search<'_, '_, '_> {
             Op::Closure(frame) => self.closure(at, frame),
             Op::Invoke(invoke) => self.invoked(at, &body, invoke.function, Step::Result(Some(at))),
             Op::Call(call) => self.call(at, &body, call),
+            Op::After { call, index }
+                if matches!(first, Some((Step::Side(_), _))) && is_infallible(&body, *call, *index) => {}
             Op::After { call, index } => self.after(at, &body, *call, *index),
             Op::Returned { call, value } => {
                 if !body.call(*call).is_some_and(|inner| self.ends_at(at.to(*call), inner)) {
@@ -115,7 +115,7 @@ impl Search<'_, '_, '_> {
             | (_, Some((Step::Side(_) | Step::Result(_) | Step::Output(..), _))) => Some(path),
             (Kind::Scalar | Kind::Text, _) => match goal {
                 Goal::Location(_) => Some(path).filter(|&path| self.paths.depth(path) == 0),
-                Goal::Code(_) | Goal::Reply => None,
+                Goal::Code(_) | Goal::Reply | Goal::Made(_) => None,
                 _ if kind == Kind::Scalar && (self.query.text_only || !goal.is_value()) => None,
                 // It has no parts: whatever was asked for has been parsed from it.
                 Goal::Value(_) => Some(Path::WHOLE),
@@ -168,10 +168,7 @@ impl Search<'_, '_, '_> {
     }
 
     fn each_field(&mut self, at: Point, fields: Vec<Field>) {
-        for field in fields {
-            let path = self.paths.prepend(Step::Field(field), self.state().path);
-            self.value(at, path, None);
-        }
+        fields.into_iter().for_each(|field| self.part(at, field, None));
     }
 
     fn show(&mut self, inner: Point, view: View) {
@@ -194,7 +191,7 @@ impl Search<'_, '_, '_> {
         let path = self.state().path;
         self.turn_inside(at, path);
         match self.goal() {
-            Goal::Value(_) => {
+            Goal::Value(_) | Goal::Made(_) => {
                 inputs.for_each(|input| self.converted(at.to(input), body[input].kind, Some(View::Library)))
             }
             Goal::Reply | Goal::Location(_) => inputs.take(1).for_each(|input| self.value(at.to(input), path, None)),
@@ -209,15 +206,20 @@ impl Search<'_, '_, '_> {
     fn converted(&mut self, input: Point, kind: Kind, view: Option<View>) {
         let path = self.state().path;
         let first = self.paths.first(path);
-        if first.is_some() || view.is_none() {
+        if first.is_some() || view.is_none() || matches!(self.goal(), Goal::Made(_)) {
             self.value(input, path, None);
+        }
+        if self.goal() == Goal::Made(Maker::TargetOrLibrary) && self.seeks_target(path) {
+            let whole = self.paths.whole(Goal::Value(view));
+            return self.value(input, whole, None);
         }
         if !matches!(self.goal(), Goal::Value(_)) || !self.seeks_target(path) {
             return;
         }
         let is_made_from_whole = match self.paths.typed_field(path) {
             Some((field @ Field { holder: Some(holder), .. }, rest)) if kind != Kind::Record(holder.ty) => {
-                let (record, inside) = (self.facts.record(holder.ty).clone(), self.paths.prepend(Step::Field(field), rest));
+                let (record, inside) =
+                    (self.facts.record(holder.ty).clone(), self.paths.prepend(Step::Field(field), rest));
                 for &conversion in &record.conversions {
                     let door = Question::Door(self.facts.id(conversion), Door::Result);
                     self.enter(door, inside, Resume::Implicit(input), Some(Hop::Returns(input, conversion)));
@@ -236,7 +238,6 @@ impl Search<'_, '_, '_> {
     fn wrapped(&mut self, inner: Point, side: Side) {
         let path = self.state().path;
         let rest = match (side, self.paths.split(path)) {
-            (Side::Success, Some((Step::Side(Side::Success), rest))) => Some(rest),
             (Side::Success, first) => first.is_none_or(|first| first.0 != ERROR).then_some(path),
             // An optional value is unwrapped too, so there may be more successes in the path than in the value.
             (Side::Error, _) => {
@@ -250,7 +251,10 @@ impl Search<'_, '_, '_> {
     /// What to ask of the value in a field, when this path is asked of its holder. Also says whether the path may mean
     /// something else in the holder.
     pub(super) fn inside(&self, path: Path, field: Field) -> (Option<Path>, bool) {
-        let Some((Step::Field(wanted), rest)) = self.paths.split(path) else { return (Some(path), true) };
+        let Some((Step::Field(wanted), rest)) = self.paths.split(path) else {
+            let is_screened = field.holder.is_some() && matches!(self.paths.goal(path), Goal::Made(_));
+            return ((!is_screened).then_some(path), true);
+        };
         match wanted.meets(field) {
             Meeting::Same => (Some(rest), false),
             Meeting::Apart => (None, true),
@@ -422,6 +426,12 @@ impl Search<'_, '_, '_> {
             self.enter_callees(at.to(node), call, Door::Output(index));
         }
     }
+}
+
+/// A call does not change an argument's type.
+fn is_infallible(body: &Body, call: NodeId, index: u16) -> bool {
+    body.call(call)
+        .is_some_and(|call| !body[origin_of_changes(body, call.arguments[usize::from(index)].value)].may_fail)
 }
 
 /// How far back a changed value is traced to see whether its own function made it.

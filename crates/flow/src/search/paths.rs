@@ -13,7 +13,7 @@ pub struct Path(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     Field(Field),
-    /// A path has a success only above an error. Without an error, it means none of a value's errors.
+    /// A path has a success only above an error, where it stands for any number of them. Without an error, it means none of a value's errors.
     Side(Side),
     /// What a function value gives, at one call of it or at any.
     Result(Option<Point>),
@@ -29,6 +29,8 @@ pub enum Goal {
     Value(Option<View>),
     /// The same among the calls that made a request, and not in what they were given.
     Reply,
+    /// One of them in whatever made this record without a literal.
+    Made(Maker),
     /// A literal that makes a request one of the query's calls, with the known text around it.
     Address(Surroundings),
     /// The closure that a called value is.
@@ -39,6 +41,12 @@ pub enum Goal {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Surroundings(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Maker {
+    Target,
+    TargetOrLibrary,
+}
 
 /// Whose code is running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,7 +59,7 @@ pub enum Setting {
 
 impl Goal {
     pub fn is_value(self) -> bool {
-        matches!(self, Self::Value(_) | Self::Reply)
+        matches!(self, Self::Value(_) | Self::Reply | Self::Made(_))
     }
 }
 

@@ -44,6 +44,8 @@ pub enum Door {
 pub enum Writers {
     Writes,
     WritesAndLiterals,
+    /// Also those that no other function can see.
+    All,
 }
 
 /// A name for a place that is written from elsewhere: a reference, a cell, a channel's end, a closure's parameter.

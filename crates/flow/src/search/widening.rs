@@ -14,6 +14,8 @@ const MAX_DEPTH: usize = 7;
 const MAX_LOCATION_DEPTH: usize = 2;
 /// When so many paths into one part of a value have been asked for, further ones are cut to this depth.
 const CUTS: [(u32, usize); 2] = [(128, 1), (32, 2)];
+/// No type rules out a path of positions, so a recursive function over JSON would be asked them all.
+const UNTYPED_CUTS: [(u32, usize); 2] = [(8, 1), (4, 2)];
 
 /// How many long paths each question has been asked with, by their first step and their innermost type.
 #[derive(Default)]
@@ -26,12 +28,16 @@ impl Search<'_, '_, '_> {
         let Some(first) = self.paths.first(path).filter(|_| depth > 1 && self.graph.find(&state).is_none()) else {
             return Some(path);
         };
-        let holders = self.paths.steps(path).filter_map(|(step, _)| if let Step::Field(field) = step { field.holder } else { None });
+        let holders = self
+            .paths
+            .steps(path)
+            .filter_map(|(step, _)| if let Step::Field(field) = step { field.holder } else { None });
         let innermost = holders.last().map(|holder| holder.ty);
         let breadth = self.breadth.0.entry((state.question, state.entry, first, innermost)).or_default();
         *breadth += 1;
         let deepest = if matches!(self.paths.goal(path), Goal::Location(_)) { MAX_LOCATION_DEPTH } else { MAX_DEPTH };
-        let allowed = CUTS.iter().find(|cut| *breadth > cut.0).map_or(deepest, |cut| cut.1);
+        let cuts = if innermost.is_some() { &CUTS[..] } else { &UNTYPED_CUTS };
+        let allowed = cuts.iter().find(|cut| *breadth > cut.0).map_or(deepest, |cut| cut.1);
         if depth <= allowed {
             return Some(path);
         }

@@ -39,7 +39,7 @@ pub(super) fn candidates(facts: &mut Facts, roles: &mut Roles, query: Query) -> 
 fn may_have_slots(front: &dyn FrontEnd, effort: Effort, query: Query) -> Vec<FunctionId> {
     let slots = query.slots.iter().filter(|slot| !slot.is_exception());
     let words: Option<Vec<_>> = slots.map(PathPattern::telltale_word).collect();
-    let Some(mut words) = words.filter(|_| effort == Effort::Pruned) else { return front.functions() };
+    let Some(mut words) = words.filter(|_| effort != Effort::Exhaustive) else { return front.functions() };
     words.extend(query.naming.into_iter().flat_map(|naming| naming.fields()).map(String::as_str));
     let lists: Vec<_> = words.into_iter().flat_map(|word| front.shortlists(Used::Word(word.into()))).collect();
     let mut found: Vec<_> = lists.iter().flat_map(|list| list.iter().copied()).collect();

@@ -8,10 +8,13 @@ use rustc_hash::FxHashSet;
 use crate::facts::{BodyId, Point};
 use crate::search::{Barriers, Journey, Outcome, Search, Start};
 use crate::targets::{Role, Roles};
-use crate::{Facts, Query, Site, TraceStep, Verdicts};
+use crate::{Effort, Facts, Query, Site, TraceStep, Verdicts};
 
 /// No slot is known to show what a getter gives, so only a short journey is evidence enough.
 const SECONDARY_JOURNEY: Journey = Journey { functions: 5, hand_overs: 2 };
+
+/// Screening lowers all the writers of a field, which a small search is quicker without.
+const UNSCREENED_STEPS: usize = 100_000;
 
 struct Candidate {
     site: Site,
@@ -52,6 +55,15 @@ impl Candidate {
             Subject::Values(nodes) => nodes.as_slice(),
         };
         nodes.iter().map(|&node| Point { body: self.holder, node })
+    }
+
+    fn take(&mut self, outcome: Outcome) {
+        self.is_undecided = matches!(outcome, Outcome::Undecided);
+        self.site.trace = match outcome {
+            Outcome::Rejected(route) if self.is_function() => route.steps,
+            Outcome::Rejected(route) => route.ending_in(&self.site),
+            Outcome::Clean | Outcome::Undecided => Vec::new(),
+        };
     }
 
     fn start(&self) -> Start {
@@ -147,17 +159,21 @@ impl Judge<'_, '_> {
         longest: Option<Journey>,
         candidates: impl Iterator<Item = &'c mut Candidate>,
     ) -> FxHashSet<Point> {
-        let candidates: Vec<_> = candidates.collect();
-        let starts: Vec<_> = candidates.iter().map(|one| one.start()).collect();
-        let decision = Search::new(self.facts, &mut self.roles, self.query, barriers).decide(&starts, longest);
-        for (candidate, outcome) in candidates.into_iter().zip(decision.outcomes) {
-            candidate.is_undecided = matches!(outcome, Outcome::Undecided);
-            candidate.site.trace = match outcome {
-                Outcome::Rejected(route) if candidate.is_function() => route.steps,
-                Outcome::Rejected(route) => route.ending_in(&candidate.site),
-                Outcome::Clean | Outcome::Undecided => Vec::new(),
-            };
+        let mut open: Vec<_> = candidates.collect();
+        let (mut watched, all_steps) = (FxHashSet::default(), self.query.max_steps);
+        let attempts: &[_] = match self.facts.effort {
+            Effort::Pruned if longest.is_none() => &[(false, all_steps.min(UNSCREENED_STEPS)), (true, all_steps)],
+            Effort::Screened if longest.is_none() => &[(true, all_steps)],
+            _ => &[(false, all_steps)],
+        };
+        for &(is_screened, max_steps) in attempts {
+            let starts: Vec<_> = open.iter().map(|one| one.start()).collect();
+            let search = Search::new(self.facts, &mut self.roles, Query { max_steps, ..self.query }, barriers);
+            let decision = if is_screened { search.screened() } else { search }.decide(&starts, longest);
+            open.iter_mut().zip(decision.outcomes).for_each(|(candidate, outcome)| candidate.take(outcome));
+            open.retain(|candidate| candidate.is_undecided);
+            watched.extend(decision.watched);
         }
-        decision.watched
+        watched
     }
 }

@@ -59,7 +59,7 @@ impl Builder {
 
     pub fn add(&mut self, op: Op, at: Span) -> NodeId {
         let id = self.next_id();
-        self.nodes.push(Node { op, kind: Kind::Unknown, at });
+        self.nodes.push(Node { op, kind: Kind::Unknown, may_fail: true, at });
         id
     }
 
@@ -70,6 +70,10 @@ impl Builder {
 
     pub fn set_kind(&mut self, node: NodeId, kind: Kind) {
         self.nodes[node.0 as usize].kind = kind;
+    }
+
+    pub fn set_may_fail(&mut self, node: NodeId, may_fail: bool) {
+        self.nodes[node.0 as usize].may_fail = may_fail;
     }
 
     pub fn nothing(&mut self) -> NodeId {

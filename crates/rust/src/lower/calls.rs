@@ -242,6 +242,8 @@ impl Lowering<'_> {
                 let (output, known) =
                     (&self.program.signature(def).output, self.program.call_generics(def, on, written, &types));
                 let result = self.call_own(functions, *certainty, operands, at);
+                let may_fail = |&one: &FunctionId| self.program.signature(DefId::of(one)).output.may_fail();
+                self.builder.set_may_fail(result, functions.iter().any(may_fail));
                 self.borrows.extend(output.borrows.then_some(result));
                 self.errors.extend((!output.error.is_unknown()).then(|| (result, output.error.substitute(&known))));
                 // Alternatives, such as the impls of `From`, may each give another type.

@@ -25,6 +25,7 @@ pub struct Parameter {
     pub ty: Ty,
     pub access: Access,
     pub sharing: Option<Sharing>,
+    pub may_fail: bool,
     /// Whether it is or holds a mutable reference.
     pub borrows: bool,
 }
@@ -111,7 +112,8 @@ impl Program {
         scope.generics.push(("Self".into(), Ty::Own(def, Arc::default())));
         let fields = |fields: &syn::Fields, variant: usize| {
             let described = fields.iter().enumerate().map(|(index, field)| {
-                let Declared { ty, sharing, borrows, may_fail, .. } = scope.declared(&field.ty);
+                let declared = scope.declared(&field.ty);
+                let (may_fail, Declared { ty, sharing, borrows, .. }) = (declared.may_fail(), declared);
                 let name = field.ident.as_ref().map_or(index.to_smolstr(), |name| name.unraw().to_smolstr());
                 let serde = arguments_of(&field.attrs, "serde");
                 DeclaredField {
@@ -222,7 +224,7 @@ impl TypeScope<'_> {
                 (name, self.declared(&typed.ty), reference)
             }
         };
-        let Declared { ty, sharing, borrows, .. } = declared;
+        let (may_fail, Declared { ty, sharing, borrows, .. }) = (declared.may_fail(), declared);
         let is_plain = matches!(&ty, Ty::Text | Ty::Scalar)
             || matches!(&ty, Ty::Many(item) if matches!(**item, Ty::Text | Ty::Scalar));
         let access = match reference {
@@ -232,7 +234,7 @@ impl TypeScope<'_> {
             Some(false) => Access::Reads,
             _ => Access::Takes,
         };
-        Parameter { name, ty, access, sharing, borrows: borrows || reference == Some(true) }
+        Parameter { name, ty, access, sharing, may_fail, borrows: borrows || reference == Some(true) }
     }
 }
 

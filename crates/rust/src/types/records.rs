@@ -14,15 +14,6 @@ fn family(of_trait: &str) -> Option<Family> {
     LIBRARY.type_row(&[of_trait]).map(|row| row.family)
 }
 
-fn may_be_anything(ty: &Ty) -> bool {
-    match ty {
-        Ty::Many(element) | Ty::Channel(element) => may_be_anything(element),
-        Ty::Foreign(_, arguments) => !arguments.is_empty(),
-        Ty::Unknown | Ty::Parameter(_) | Ty::Function(..) => true,
-        Ty::Scalar | Ty::Text | Ty::Own(..) | Ty::Dyn(_) | Ty::Tuple(_) | Ty::Map(_) => false,
-    }
-}
-
 impl Program {
     pub(crate) fn describe(&self, def: DefId) -> Record {
         let layout = self.layout(def);
@@ -49,7 +40,12 @@ impl Program {
             defaults: defaults.collect(),
             contents: layout.fields().map(|declared| (declared.field, self.contents(declared))).collect(),
             is_parsed,
-            conversions: self.called_by_libraries(def).into_iter().filter(converts).map(|one| one.1.function()).collect(),
+            conversions: self
+                .called_by_libraries(def)
+                .into_iter()
+                .filter(converts)
+                .map(|one| one.1.function())
+                .collect(),
             is_widespread: self.is_widespread(def),
         }
     }
@@ -58,8 +54,10 @@ impl Program {
     fn called_by_libraries(&self, def: DefId) -> Vec<(Option<Family>, DefId)> {
         let of_block = |&block: &DefId| {
             let header = self.header(block);
-            let of_trait = header.trait_name.as_deref().filter(|_| !matches!(header.implements, Ty::Dyn(_))).map(family);
-            let functions = self.defs[block].members.iter().filter(|&&one| self.defs[one].item.kind == ItemKind::Function);
+            let of_trait =
+                header.trait_name.as_deref().filter(|_| !matches!(header.implements, Ty::Dyn(_))).map(family);
+            let functions =
+                self.defs[block].members.iter().filter(|&&one| self.defs[one].item.kind == ItemKind::Function);
             functions.filter_map(move |&function| Some((of_trait?, function)))
         };
         self.impls_of_type(def).iter().flat_map(of_block).collect()
@@ -69,7 +67,7 @@ impl Program {
         Contents {
             text: !self.is_textless(&declared.ty, MAX_DEPTH),
             handles: !self.is_plain(declared, MAX_DEPTH),
-            error: declared.may_fail || may_be_anything(&declared.ty),
+            error: declared.may_fail,
         }
     }
 

@@ -35,12 +35,25 @@ pub struct Declared {
     /// Whether it is or holds a mutable reference.
     pub borrows: bool,
     /// Whether it is or holds a `Result`.
-    pub may_fail: bool,
+    pub has_result: bool,
     /// The error of a `Result`.
     pub error: Ty,
 }
 
 impl Declared {
+    pub fn may_fail(&self) -> bool {
+        fn may_be_result(ty: &Ty) -> bool {
+            match ty {
+                Ty::Many(element) | Ty::Channel(element) => may_be_result(element),
+                // A library's alias cannot be looked into.
+                Ty::Foreign(chain, arguments) => !arguments.is_empty() || chain.last().ends_with("Result"),
+                Ty::Unknown | Ty::Parameter(_) | Ty::Function(..) => true,
+                Ty::Scalar | Ty::Text | Ty::Own(..) | Ty::Dyn(_) | Ty::Tuple(_) | Ty::Map(_) => false,
+            }
+        }
+        self.has_result || may_be_result(&self.ty)
+    }
+
     /// A handle behind another stays a handle when the outer one is opened.
     fn share(&mut self, sharing: Option<Sharing>) {
         self.sharing = if self.sharing.is_some() && sharing.is_some() {
@@ -162,7 +175,7 @@ impl TypeScope<'_> {
             Some(Resolution::Def(def)) => {
                 let (declared, mut erased) = (self.program.declared_by(def, arguments), self.erased.borrow_mut());
                 erased.share(declared.sharing);
-                erased.may_fail |= declared.may_fail;
+                erased.has_result |= declared.has_result;
                 (erased.borrows, erased.error) =
                     (erased.borrows || declared.borrows, declared.error.or(erased.error.clone()));
                 declared.ty
@@ -177,7 +190,7 @@ impl TypeScope<'_> {
                     }));
                     erased.borrows |= row.family == Family::Guard;
                     if path.last().is_some_and(|name| name == "Result") {
-                        erased.may_fail = true;
+                        erased.has_result = true;
                         erased.error = arguments.get(1).cloned().unwrap_or_default();
                     }
                 }
