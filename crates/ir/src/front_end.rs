@@ -47,6 +47,10 @@ pub trait FrontEnd: Sync {
 
     fn record(&self, ty: TypeId) -> Arc<Record>;
 
+    /// The project's functions through which the language or a library can get a `to` from a `from` with no word of
+    /// them, as a coercion or a generic conversion does. Each takes the `from` as its first argument.
+    fn adapters(&self, from: TypeId, to: TypeId) -> Arc<[FunctionId]>;
+
     fn shown(&self, ty: TypeId, view: View) -> Shown;
 
     /// The libraries that the project can call.
@@ -170,7 +174,15 @@ pub enum View {
 #[derive(Clone, Debug)]
 pub enum Shown {
     Everything,
-    Fields(Vec<Field>),
+    Fields(Vec<(Field, Showing)>),
     /// What these make of it: their result, and what they leave in their second parameter.
     By(Vec<FunctionId>),
+}
+
+/// How one field of a record is shown.
+#[derive(Clone, Copy, Debug)]
+pub enum Showing {
+    As(View),
+    /// As `Shown::By`.
+    By(FunctionId),
 }

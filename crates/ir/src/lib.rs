@@ -17,8 +17,8 @@ pub use build::{Builder, Label, Mutability, OpenFrame, Operand, Place, Role, Var
 pub use call::{Access, Argument, Call, Callee, Certainty, Effect, Invoke, Reach, Request, Style};
 pub use field::{Field, Holder, Meeting, Sharing, TypeId};
 pub use front_end::{
-    Contents, FEW_IMPLEMENTATIONS, FrontEnd, Function, FunctionId, FunctionKind, Record, Shortlist, Shown, Used,
-    Variant, Version, View,
+    Contents, FEW_IMPLEMENTATIONS, FrontEnd, Function, FunctionId, FunctionKind, Record, Shortlist, Showing, Shown,
+    Used, Variant, Version, View,
 };
 pub use names::{Chain, Origin, PathPattern, QualifiedName, matching};
 pub use rows::{Flow, Helper, Port, Row, Step, Term};

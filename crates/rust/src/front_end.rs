@@ -102,6 +102,10 @@ impl FrontEnd for Program {
         Arc::new(self.describe(DefId(ty.0)))
     }
 
+    fn adapters(&self, from: TypeId, to: TypeId) -> Arc<[FunctionId]> {
+        self.adapters_between(DefId(from.0), DefId(to.0))
+    }
+
     fn shown(&self, ty: TypeId, view: View) -> Shown {
         self.shown_by(DefId(ty.0), view)
     }

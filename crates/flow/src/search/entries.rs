@@ -3,7 +3,7 @@
 //! The search steps into a callee once for each thing asked of it, and notes by which doors the answer leaves. That is
 //! the callee's summary. Every call that asks the same goes on from its own arguments, so calls never mix.
 
-use ruling_ir::{Body, Call, Choice, FunctionId, Kind, Name, NodeId, Op, Used};
+use ruling_ir::{Body, Call, Choice, Field, FunctionId, Kind, Name, NodeId, Op, Used};
 use rustc_hash::FxHashMap;
 
 use super::Search;
@@ -48,8 +48,8 @@ pub enum Resume {
         closure: Point,
         site: Option<Point>,
     },
-    /// A library calls it with this value, to show or convert that.
-    Implicit(Point),
+    /// A library calls it with this value, or with this field of it, to show or convert that.
+    Implicit(Point, Option<Field>),
     /// No call: a parameter leads on only if one of its fields is meant.
     Outside(BodyId),
 }
@@ -78,7 +78,7 @@ impl Search<'_, '_, '_> {
         let (around, given) = match resume {
             Resume::Closure { closure, .. } => (Some((closure.node, self.state().entry)), None),
             Resume::Call(at) => (None, self.given_at(at)),
-            Resume::Implicit(_) | Resume::Outside(_) => (None, None),
+            Resume::Implicit(..) | Resume::Outside(_) => (None, None),
         };
         let Some(path) = self.bounded_at_door(question, path, hop) else { return };
         // Unless they are limited, they matter only outside any call.
@@ -178,7 +178,8 @@ impl Search<'_, '_, '_> {
             (Resume::Closure { closure, site }, Exit::Argument(index)) => {
                 self.follow_handle(closure, Path::WHOLE, HandleKind::Closure(index, site), path, hop);
             }
-            (Resume::Implicit(shown), Exit::Argument(0)) => self.value(shown, path, hop),
+            (Resume::Implicit(given, None), Exit::Argument(0)) => self.value(given, path, hop),
+            (Resume::Implicit(holder, Some(field)), Exit::Argument(0)) => self.part(holder, field, path, hop),
             (Resume::Outside(body), Exit::Argument(index)) if self.paths.typed_field(path).is_some() => {
                 if let Some(&node) = self.facts.body(body).frame.parameters.get(usize::from(index)) {
                     self.ask_anywhere(Question::Origin(Point { body, node }), path, hop);

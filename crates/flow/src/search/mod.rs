@@ -21,7 +21,7 @@ mod widening;
 use graph::{Graph, StateId};
 use indexmap::IndexSet;
 use paths::{Goal, Path, Paths, Setting, Step};
-use ruling_ir::{Field, Meeting, Op, Used};
+use ruling_ir::{Field, Meeting, Op, Side, Used};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use state::{Handle, Question, State};
 use trace::{Hop, Route};
@@ -305,7 +305,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             }
             at.node = match &node.op {
                 _ if has_marks && self.barriers.watched.contains(&at) => break,
-                _ if self.view_of(node.kind, path).is_some() => break,
+                _ if self.view_of(node.kind, path).is_some() || self.mismatch(node.kind, path).is_some() => break,
                 Op::Constant(_) if !self.has_shared_field(path) => return None,
                 Op::Pass(inner) | Op::Copy(inner) | Op::Open(inner) | Op::Content(inner) => *inner,
                 Op::Merge(all)
@@ -320,6 +320,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
                 {
                     write.place
                 }
+                Op::Returned { .. } if self.paths.first(path) == Some(Step::Side(Side::Success)) => break,
                 Op::Returned { call, value } if self.is_plain(&body, *call) => *value,
                 _ => break,
             };

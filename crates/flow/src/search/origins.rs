@@ -1,8 +1,8 @@
 //! Where a value comes from: one step backward.
 
 use ruling_ir::{
-    Access, Body, Build, Call, Effect, Field, Frame, Kind, Meeting, NodeId, Op, Sharing, Shown, Side, TypeId, Used,
-    View, Write,
+    Access, Body, Build, Call, Effect, Field, Frame, FunctionId, Kind, Meeting, NodeId, Op, Sharing, Showing, Shown,
+    Side, TypeId, Used, View, Write,
 };
 
 use super::Search;
@@ -16,6 +16,7 @@ use crate::facts::Point;
 use crate::targets::Role;
 
 const ERROR: Step = Step::Side(Side::Error);
+const SUCCESS: Step = Step::Side(Side::Success);
 const FEW_FIELDS: usize = 16;
 
 impl Search<'_, '_, '_> {
@@ -24,6 +25,13 @@ impl Search<'_, '_, '_> {
         let (node, first) = (&body[at.node], self.paths.split(path));
         if let Some(shown) = self.view_of(node.kind, path) {
             return self.shown(at, shown);
+        }
+        if let Some((from, to)) = self.mismatch(node.kind, path) {
+            for &adapter in self.facts.front.adapters(from, to).iter() {
+                let door = Question::Door(self.facts.id(adapter), Door::Result);
+                self.enter(door, path, Resume::Implicit(at, None), Some(Hop::Returns(at, adapter)));
+            }
+            return;
         }
         match &node.op {
             Op::Constant(_) => self.turn_inside(at, path),
@@ -47,7 +55,9 @@ impl Search<'_, '_, '_> {
             Op::Convert(inner) => self.converted(at.to(*inner), body[*inner].kind, None),
             Op::Show(inner, view) => self.show(at.to(*inner), *view),
             Op::Part(_, field) if !self.may_be_in(*field, path) => {}
-            Op::Part(base, field) => self.part(at.to(*base), *field, field.holder.map(|_| Hop::Reads(at, *field))),
+            Op::Part(base, field) => {
+                self.part(at.to(*base), *field, path, field.holder.map(|_| Hop::Reads(at, *field)))
+            }
             Op::Build(build) => self.literal(at, node.kind, build),
             Op::Write(write) => self.written(at, write),
             Op::Wrap(side, inner) => self.wrapped(at.to(*inner), *side),
@@ -87,6 +97,7 @@ impl Search<'_, '_, '_> {
             Op::Returned { call, value } => {
                 if !body.call(*call).is_some_and(|inner| self.ends_at(at.to(*call), inner)) {
                     self.value(at.to(*value), path, None);
+                    self.under_unseen_layer(at, &body, *value);
                 }
             }
             Op::Request(request) if self.seeks_target(path) => self.request(at, &body, request),
@@ -124,7 +135,9 @@ impl Search<'_, '_, '_> {
             (Kind::Record(ty), _) if self.query.text_only && goal.is_value() && self.is_all_numbers(ty) => None,
             (Kind::Record(ty), Some((Step::Field(field), rest))) => match field.holder {
                 // A generic container also holds values of other types.
-                Some(holder) => (holder.ty == ty).then_some(path),
+                Some(holder) => {
+                    (holder.ty == ty || !self.facts.front.adapters(ty, holder.ty).is_empty()).then_some(path)
+                }
                 None if field.is_position() => Some(path),
                 None => {
                     let typed = self.facts.record(ty).fields().find(|own| own.name == field.name);
@@ -133,6 +146,12 @@ impl Search<'_, '_, '_> {
             },
             (Kind::Record(_), first) => (first.is_some() || !matches!(goal, Goal::Code(_))).then_some(path),
         }
+    }
+
+    /// The two types, if a record is asked for a field of another.
+    pub(super) fn mismatch(&self, kind: Kind, path: Path) -> Option<(TypeId, TypeId)> {
+        let (Kind::Record(ty), Some(Step::Field(field))) = (kind, self.paths.first(path)) else { return None };
+        Some((ty, field.holder?.ty)).filter(|(had, wanted)| had != wanted)
     }
 
     fn is_all_numbers(&mut self, ty: TypeId) -> bool {
@@ -153,22 +172,32 @@ impl Search<'_, '_, '_> {
     fn shown(&mut self, at: Point, shown: Shown) {
         match shown {
             Shown::Everything => {}
-            Shown::Fields(fields) => self.each_field(at, fields),
-            Shown::By(functions) => {
-                // What they give goes to a library too.
-                let given = self.paths.whole(Goal::Value(Some(View::Library)));
-                for function in functions {
-                    let (callee, hop) = (self.facts.id(function), Some(Hop::Shows(at, function)));
-                    for door in [Door::Result, Door::Output(1)] {
-                        self.enter(Question::Door(callee, door), given, Resume::Implicit(at), hop);
+            Shown::By(functions) => functions.into_iter().for_each(|function| self.shown_by(at, None, function)),
+            Shown::Fields(fields) => {
+                for (field, showing) in fields {
+                    match showing {
+                        Showing::By(function) => self.shown_by(at, Some(field), function),
+                        Showing::As(view) => {
+                            let path = self.paths.whole(Goal::Value(Some(view)));
+                            self.part(at, field, path, None);
+                        }
                     }
                 }
             }
         }
     }
 
-    fn each_field(&mut self, at: Point, fields: Vec<Field>) {
-        fields.into_iter().for_each(|field| self.part(at, field, None));
+    fn shown_by(&mut self, at: Point, field: Option<Field>, function: FunctionId) {
+        // What it gives goes to a library too.
+        let (callee, given) = (self.facts.id(function), self.paths.whole(Goal::Value(Some(View::Library))));
+        for door in [Door::Result, Door::Output(1)] {
+            self.enter(
+                Question::Door(callee, door),
+                given,
+                Resume::Implicit(at, field),
+                Some(Hop::Shows(at, function)),
+            );
+        }
     }
 
     fn show(&mut self, inner: Point, view: View) {
@@ -222,7 +251,7 @@ impl Search<'_, '_, '_> {
                     (self.facts.record(holder.ty).clone(), self.paths.prepend(Step::Field(field), rest));
                 for &conversion in &record.conversions {
                     let door = Question::Door(self.facts.id(conversion), Door::Result);
-                    self.enter(door, inside, Resume::Implicit(input), Some(Hop::Returns(input, conversion)));
+                    self.enter(door, inside, Resume::Implicit(input, None), Some(Hop::Returns(input, conversion)));
                 }
                 record.is_parsed && (view.is_some() || !matches!(kind, Kind::Record(_)))
             }
@@ -237,15 +266,23 @@ impl Search<'_, '_, '_> {
 
     fn wrapped(&mut self, inner: Point, side: Side) {
         let path = self.state().path;
-        let rest = match (side, self.paths.split(path)) {
-            (Side::Success, first) => first.is_none_or(|first| first.0 != ERROR).then_some(path),
-            // An optional value is unwrapped too, so there may be more successes in the path than in the value.
-            (Side::Error, _) => {
-                let inside = self.paths.steps(path).find(|(step, _)| *step != Step::Side(Side::Success));
-                inside.filter(|(step, _)| *step == ERROR).map(|(_, rest)| rest)
+        match (side, self.paths.split(path)) {
+            (Side::Error, Some((ERROR, rest))) => self.value(inner, rest, None),
+            (Side::Error, _) | (Side::Success, Some((ERROR, _))) => {}
+            (Side::Success, Some((SUCCESS, rest))) => {
+                [path, rest].into_iter().for_each(|path| self.value(inner, path, None))
             }
-        };
-        rest.into_iter().for_each(|rest| self.value(inner, rest, None));
+            (Side::Success, _) => self.value(inner, path, None),
+        }
+    }
+
+    /// A library wraps what it gives in layers that no row spells out, such as an optional value.
+    fn under_unseen_layer(&mut self, at: Point, body: &Body, given: NodeId) {
+        let Some((SUCCESS, rest)) = self.paths.split(self.state().path) else { return };
+        let all = if let Op::Merge(all) = &body[given].op { &all[..] } else { &[given] };
+        for &one in all.iter().filter(|&&one| !matches!(body[one].op, Op::Wrap(..))) {
+            self.value(at.to(one), rest, None);
+        }
     }
 
     /// What to ask of the value in a field, when this path is asked of its holder. Also says whether the path may mean
@@ -313,7 +350,7 @@ impl Search<'_, '_, '_> {
             Some(ty) => {
                 let mut kept = self.fields_of(ty);
                 kept.retain(|field| !replaced.contains(field));
-                self.each_field(at, kept);
+                kept.into_iter().for_each(|field| self.part(at, field, path, None));
             }
             None => self.value(at, path, None),
         }
@@ -378,6 +415,7 @@ impl Search<'_, '_, '_> {
             Effect::Unknown => {
                 let inputs = call.arguments.iter().filter(|one| one.access != Access::Calls).map(|one| one.value);
                 self.blend(at, body, inputs.clone());
+                self.quoted_by_error(at, body, call);
                 self.locate(Found::Outside);
                 // A library may hand back what it was given long ago, as a framework does with an application's state.
                 let holder = self.paths.typed_field(self.state().path).and_then(|(field, _)| field.holder);
@@ -387,6 +425,20 @@ impl Search<'_, '_, '_> {
                     self.ask_any_of_type(Kind::Unknown, Writers::WritesAndLiterals);
                 }
             }
+        }
+    }
+
+    /// A library's error may quote the text that it was given. That counts until the error is returned: nearly every
+    /// function returns some library's errors, and so would give all that it has ever passed to one.
+    fn quoted_by_error(&mut self, at: Point, body: &Body, call: &Call) {
+        match self.paths.split(self.state().path) {
+            Some((SUCCESS, rest)) => self.value(at, rest, None),
+            Some((ERROR, rest)) if self.entry_for(None).is_none() => {
+                let given = call.without_receiver().iter().map(|argument| argument.value);
+                let texts = given.filter(|&one| matches!(body[one].kind, Kind::Text | Kind::Unknown));
+                texts.for_each(|text| self.value(at.to(text), rest, None));
+            }
+            _ => {}
         }
     }
 

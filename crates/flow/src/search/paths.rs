@@ -13,7 +13,7 @@ pub struct Path(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     Field(Field),
-    /// A path has a success only above an error, where it stands for any number of them. Without an error, it means none of a value's errors.
+    /// A path has a success only above an error, where it stands for one or more. Without an error, it means none of a value's errors.
     Side(Side),
     /// What a function value gives, at one call of it or at any.
     Result(Option<Point>),
@@ -128,10 +128,12 @@ impl Paths {
             return path;
         }
         let mut steps: Vec<_> = self.steps(path).map(|(step, _)| step).collect();
-        let error = Step::Side(Side::Error);
         // A whole value has no errors, so one that is cut off must still be asked for.
-        let has_error = steps.split_off(depth).contains(&error);
-        steps.extend(has_error.then_some(error));
+        let cut_off = steps.split_off(depth);
+        if let Some(error) = cut_off.iter().position(|&step| step == Step::Side(Side::Error)) {
+            let is_nested = error > 0 && cut_off[error - 1] == Step::Side(Side::Success);
+            steps.extend(&cut_off[error - usize::from(is_nested)..=error]);
+        }
         self.of_steps(&steps, self.goal(path))
     }
 

@@ -26,9 +26,9 @@ struct Held {
 }
 
 impl Search<'_, '_, '_> {
-    /// Asks the current question of a field of this value.
-    pub(super) fn part(&mut self, holder: Point, field: Field, hop: Option<Hop>) {
-        let (inner, goal) = (self.state().path, self.goal());
+    /// Asks for a path in a field of this value.
+    pub(super) fn part(&mut self, holder: Point, field: Field, inner: Path, hop: Option<Hop>) {
+        let goal = self.paths.goal(inner);
         let path = self.paths.prepend(Step::Field(field), inner);
         if self.screening.is_none() || field.holder.is_none() || !matches!(goal, Goal::Value(_) | Goal::Made(_)) {
             return self.value(holder, path, hop);

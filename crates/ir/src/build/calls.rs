@@ -97,13 +97,17 @@ impl Builder {
         let functions: Vec<_> =
             arguments.iter().filter(|one| one.access == Access::Calls).map(|one| one.value).collect();
         let node = self.add(Op::Call(Box::new(Call { arguments, effect: Effect::Unknown, ..call })), at);
-        let (mut result, mut made) = (node, Vec::new());
+        // What the closures give, and what they leave in their parameters.
+        let (mut result, mut made, mut left) = (node, Vec::new(), Vec::new());
         for function in functions {
             // A macro lists functions, as a table of routes does, and does not feed one with another.
             let given = [if style == Style::Macro { self.nothing() } else { result }; UNSEEN_PARAMETERS];
             let value =
                 if may_wrap { self.call_back(node, function, &given) } else { self.run(node, function, &given) };
             made.push(self.add(Op::Convert(value), at));
+            if let Op::Closure(frame) = &self[function].op {
+                left.extend(frame.outputs.iter().flatten());
+            }
             let value =
                 self.merge([result, made[made.len() - 1]].into_iter().chain(may_wrap.then_some(function)).collect());
             result = self.add(Op::Returned { call: node, value }, at);
@@ -116,7 +120,7 @@ impl Builder {
                 let is_input =
                     |&(other, one): &(usize, &Operand)| other != index && self[one.value].kind != Kind::Function;
                 let others = operands.iter().enumerate().filter(is_input).map(|(_, one)| one.value);
-                let value = self.add(Op::Blend(others.chain(made.iter().copied()).collect()), at);
+                let value = self.add(Op::Blend(others.chain(made.iter().chain(&left).copied()).collect()), at);
                 let value = self.add(Op::Returned { call: node, value }, at);
                 if is_changed {
                     self.store(&operand.place, value, Writing::Adds, at);

@@ -3,8 +3,9 @@
 use serde::Deserialize;
 
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Rows {
+    pub derive_attributes: Option<DeriveAttributes>,
     pub common: Vec<String>,
     pub types: Vec<Type>,
     pub macros: Vec<Macro>,
@@ -64,6 +65,8 @@ pub enum MacroSyntax {
     Message,
     /// The same, but it may give any of them.
     Arguments,
+    /// It gives the values in its tokens, serialized.
+    Data,
     /// A message, after which nothing runs.
     Panic,
     /// It returns its message as an error.
@@ -133,4 +136,11 @@ pub fn alternatives(path: &str) -> Vec<String> {
         return vec![path.to_owned()];
     };
     choices.split(',').flat_map(|choice| alternatives(&format!("{before}{choice}{after}"))).collect()
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DeriveAttributes {
+    pub debug: Vec<String>,
+    pub display: Vec<String>,
 }

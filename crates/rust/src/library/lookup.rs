@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ruling_ir::{Chain, Flow, Helper, Name, PathPattern, Port, Reach, Term};
+use ruling_ir::{Chain, Flow, Helper, Name, PathPattern, Port, Reach, Term, View};
 use rustc_hash::{FxHashMap, FxHashSet};
 use wildmatch::WildMatch;
 
@@ -14,6 +14,7 @@ pub struct Library {
     types: ByName<TypeRow>,
     macros: ByName<(MacroSyntax, bool)>,
     calls: ByName<CallPath>,
+    derive_attributes: format::DeriveAttributes,
 }
 
 /// Entries by their last name, in the order that they are written.
@@ -84,7 +85,9 @@ impl Library {
         let files = texts.iter().map(|text| toml::from_str::<Rows>(text).map_err(|error| error.to_string()));
         let mut files = files.collect::<Result<Vec<_>, _>>()?;
         let common = files.iter_mut().flat_map(|file| file.common.drain(..)).collect();
-        let mut library = Self { common, types: ByName::new(), macros: ByName::new(), calls: ByName::new() };
+        let derive_attributes = files.iter_mut().find_map(|file| file.derive_attributes.take()).unwrap_or_default();
+        let mut library =
+            Self { common, derive_attributes, types: ByName::new(), macros: ByName::new(), calls: ByName::new() };
         let paths = |written: &[String]| written.iter().flat_map(|path| alternatives(path)).collect::<Vec<_>>();
         for row in files.iter().flat_map(|file| &file.types) {
             for path in paths(&row.paths) {
@@ -122,6 +125,12 @@ impl Library {
     pub fn type_row(&self, path: &[impl AsRef<str>]) -> Option<TypeRow> {
         let is_from = |library: &WildMatch| path.iter().any(|name| library.matches(name.as_ref()));
         self.types.get(path.last()?.as_ref()).iter().find(|row| row.library.as_ref().is_none_or(is_from)).cloned()
+    }
+
+    /// The attributes that tell a derive macro what a view is to show.
+    pub fn derive_attributes(&self, view: View) -> impl Iterator<Item = &str> {
+        let format::DeriveAttributes { debug, display } = &self.derive_attributes;
+        if view == View::Debug { debug } else { display }.iter().map(String::as_str)
     }
 
     /// How a macro is read, and whether it is the standard library's.

@@ -104,7 +104,10 @@ impl Lowering<'_> {
 
     pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> NodeId {
         let (name, at) = (call.method.unraw().to_smolstr(), self.span(call.method.span()));
-        let receiver = self.operand(&call.receiver);
+        let mut receiver = self.operand(&call.receiver);
+        if let Some(place) = self.chained.remove(&receiver.value).filter(|_| receiver.place.is_temporary()) {
+            receiver = Operand { place, role: Role::Mutable, ..receiver };
+        }
         let written = call.turbofish.as_ref().map(|list| self.types.listed(list)).unwrap_or_default();
         let (target, receiver) = self.method(receiver, &name, call.args.len());
         if let Target::Foreign(_) = target {
@@ -177,7 +180,13 @@ impl Lowering<'_> {
                     signature(this).parameters.get(index).map(|taken| taken.ty.clone()).unwrap_or_default()
                 });
             }
-            arguments.lowered.push((!is_closure).then(|| self.operand(argument)));
+            let mut operand = (!is_closure).then(|| self.operand(argument));
+            if let (Target::Own(functions, _), Expr::Reference(_)) = (target, argument)
+                && let Some(taken) = self.program.signature(DefId::of(functions[0])).parameters.get(index)
+            {
+                operand = operand.map(|given| self.coerced(given, &taken.ty));
+            }
+            arguments.lowered.push(operand);
         }
         for (index, closure) in arguments.closures {
             let function = || Ty::Function(Arc::default(), 0);

@@ -131,7 +131,11 @@ impl Lowering<'_> {
             let argument = index.and_then(|index| arguments.get_mut(index));
             let operand =
                 argument.as_ref().map(|argument| argument.operand.clone()).or_else(|| self.captured(name.trim(), at));
-            let view = if specification.contains('?') { View::Debug } else { View::Display };
+            let view = match specification.chars().last() {
+                Some('?') => View::Debug,
+                Some('x' | 'X' | 'o' | 'b' | 'e' | 'E' | 'p') => View::Library,
+                _ => View::Display,
+            };
             let shown = match operand {
                 Some(operand) => self.shown(&operand, view, at),
                 None => self.constant(Ty::Unknown),

@@ -6,6 +6,7 @@ use syn::{BinOp, Expr, UnOp};
 
 use super::Lowering;
 use super::calls::Target;
+use super::operands::MAX_DEREFS;
 use crate::types::Ty;
 
 impl Lowering<'_> {
@@ -59,6 +60,17 @@ impl Lowering<'_> {
     /// What a type of the workspace dereferences to.
     pub(super) fn dereferenced(&mut self, operand: &Operand) -> Option<Operand> {
         self.accessed(["DerefMut", "deref_mut"], ["Deref", "deref"], std::slice::from_ref(operand))
+    }
+
+    /// A reference as the type that it is taken for.
+    pub(super) fn coerced(&mut self, mut given: Operand, taken: &Ty) -> Operand {
+        for _ in 0..MAX_DEREFS {
+            let is_other = matches!(taken, Ty::Own(..) | Ty::Text | Ty::Many(_) | Ty::Map(_))
+                && !taken.is_like(&self.ty(given.value));
+            let Some(target) = is_other.then(|| self.dereferenced(&given)).flatten() else { break };
+            given = target;
+        }
+        given
     }
 
     pub(super) fn own_element(&mut self, base: &Operand, key: Operand) -> Option<Operand> {

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use proc_macro2::{Group, TokenStream, TokenTree};
-use ruling_ir::{Call, Callee, Chain, Effect, NodeId, Op, Operand, Reach, Side, Span, Style, Writing};
+use ruling_ir::{Call, Callee, Chain, Effect, Kind, NodeId, Op, Operand, Reach, Side, Span, Style, View, Writing};
+use rustc_hash::FxHashSet;
+use smol_str::{SmolStr, ToSmolStr};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Expr, MacroDelimiter, Token};
@@ -43,7 +45,14 @@ impl Lowering<'_> {
         if let Some(value) = syntax.and_then(|syntax| self.known_macro(syntax, call, &event, at)) {
             return value;
         }
-        let values = self.values_in(call, syntax);
+        let mut values = self.values_in(call, syntax.filter(|&syntax| syntax != MacroSyntax::Data));
+        if syntax == Some(MacroSyntax::Data) {
+            for value in
+                values.iter_mut().filter(|value| !matches!(self.builder[**value].kind, Kind::Text)).collect::<Vec<_>>()
+            {
+                *value = self.builder.add(Op::Show(*value, View::Serialized), at);
+            }
+        }
         let operands: Vec<_> = values.iter().copied().map(Operand::of).collect();
         let Some(syntax @ (MacroSyntax::Message | MacroSyntax::Panic | MacroSyntax::Bail | MacroSyntax::Ensure)) =
             syntax
@@ -130,6 +139,9 @@ impl Lowering<'_> {
         let code = self.program.expand(name, at, &self.source.code, arguments, &mut self.expansions)?;
         let tokens: TokenStream = without_test_code(code.text()).parse().ok()?;
         let outer = std::mem::replace(&mut self.source, Source { code: Arc::new(code), offset: 0 });
+        let given = identifiers(call.tokens.clone());
+        let visible = given.iter().filter(|name| self.lookup(name).is_some()).cloned().collect();
+        let (first, ambiguous) = (self.declared.len(), std::mem::replace(&mut self.ambiguous, visible));
         self.expansions.depth += 1;
         let value = match syn::Block::parse_within.parse2(tokens.clone()) {
             Ok(statements) => self.statements(&statements),
@@ -138,7 +150,15 @@ impl Lowering<'_> {
                 self.merge(values)
             }
         };
-        (self.source, self.expansions.depth) = (outer, self.expansions.depth - 1);
+        (self.source, self.expansions.depth, self.ambiguous) = (outer, self.expansions.depth - 1, ambiguous);
+        // A local that the macro names itself is not its caller's.
+        for name in self.declared.split_off(first) {
+            if given.contains(&name) {
+                self.declared.push(name);
+            } else {
+                self.visible.get_mut(&name).and_then(Vec::pop);
+            }
+        }
         Some(value)
     }
 
@@ -165,6 +185,20 @@ impl Lowering<'_> {
         });
         self.merge(values)
     }
+}
+
+fn identifiers(tokens: TokenStream) -> FxHashSet<SmolStr> {
+    let (mut pending, mut found) = (vec![tokens], FxHashSet::default());
+    while let Some(tokens) = pending.pop() {
+        for token in tokens {
+            match token {
+                TokenTree::Group(group) => pending.push(group.stream()),
+                TokenTree::Ident(name) => _ = found.insert(name.to_smolstr()),
+                _ => {}
+            }
+        }
+    }
+    found
 }
 
 struct SelectArm {

@@ -17,7 +17,7 @@ mod statements;
 use std::sync::Arc;
 
 use proc_macro2::TokenStream;
-use ruling_ir::{Body, Builder, FunctionId, Label, NodeId, Op, OpenFrame, Span, VariableId, Version};
+use ruling_ir::{Body, Builder, FunctionId, Label, NodeId, Op, OpenFrame, Place, Span, VariableId, Version};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use syn::parse::Parse;
@@ -56,6 +56,10 @@ struct Lowering<'p> {
     /// The locals in scope by name, the innermost last, and the order in which they came.
     visible: FxHashMap<SmolStr, Vec<VariableId>>,
     declared: Vec<SmolStr>,
+    /// The locals that the macro being expanded was given. A local of its own by such a name does not hide them.
+    ambiguous: FxHashSet<SmolStr>,
+    /// The place that each method of a library was called on, which it may give back for the next call of a chain.
+    chained: FxHashMap<NodeId, Place>,
     variable_types: FxHashMap<VariableId, Ty>,
     exit: Exit,
     /// Inside markup or a foreign macro, any string may be a format string.
@@ -101,6 +105,8 @@ impl<'p> Lowering<'p> {
             expected: FxHashMap::default(),
             visible: FxHashMap::default(),
             declared: Vec::new(),
+            ambiguous: FxHashSet::default(),
+            chained: FxHashMap::default(),
             variable_types: FxHashMap::default(),
             foreign_macros: 0,
             expansions: Expansions::default(),

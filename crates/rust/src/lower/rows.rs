@@ -150,6 +150,9 @@ impl<'p> Lowering<'p> {
             let is_named = |ty: &&Ty| !is_path && matches!(ty, Ty::Own(..) | Ty::Text | Ty::Scalar | Ty::Many(_));
             let ty = made.or(written.first().filter(is_named).filter(|_| written.len() == 1).cloned());
             let result = self.builder.call_unknown(call, &operands, at);
+            let changed =
+                operands.first().filter(|first| !is_path && matches!(first.role, Role::Mutable | Role::Borrowed));
+            self.chained.extend(changed.map(|receiver| (result, receiver.place.clone().element())));
             return self.typed(result, ty.unwrap_or_else(foreign));
         };
         let typing = Typing::of(&row.flows, style, &types, written);

@@ -78,7 +78,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn declare(&mut self, name: SmolStr, at: Span, value: NodeId, mutability: Mutability) -> VariableId {
-        let variable = self.builder.declare(name.as_str().into(), at, value, mutability);
+        let hidden = self.lookup(&name).filter(|_| self.ambiguous.contains(&name));
+        let either = hidden.map_or(value, |hidden| {
+            let outer = self.builder.read_unplaced(hidden);
+            self.builder.merge(vec![outer, value])
+        });
+        let variable = self.builder.declare(name.as_str().into(), at, either, mutability);
         self.variable_types.insert(variable, self.ty(value));
         self.visible.entry(name.clone()).or_default().push(variable);
         self.declared.push(name);

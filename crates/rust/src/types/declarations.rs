@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use proc_macro2::TokenTree;
 use ruling_ir::{Access, Field, Holder, Sharing};
 use smol_str::{SmolStr, ToSmolStr};
 use syn::ext::IdentExt;
 
+use super::attributes::{FieldAttributes, arguments_of};
 use super::{Declared, Substitution, Ty, TypeScope, names_of};
 use crate::program::{DefId, Program};
 use crate::syntax::{ItemKind, without_test_code};
@@ -50,12 +50,7 @@ pub struct DeclaredField {
     pub ty: Ty,
     pub borrows: bool,
     pub may_fail: bool,
-    /// The function that serde fills it from when it is missing.
-    pub default: Option<Vec<SmolStr>>,
-    /// Whether serde leaves it out.
-    pub is_skipped: bool,
-    /// Whether a derived `From` fills it.
-    pub is_converted: bool,
+    pub attributes: FieldAttributes,
 }
 
 impl Layout {
@@ -110,31 +105,33 @@ impl Program {
         let written: syn::DeriveInput = syn::parse_str(&without_test_code(self.defs[def].whole_text())).ok()?;
         let generics = scope.declare(&written.generics);
         scope.generics.push(("Self".into(), Ty::Own(def, Arc::default())));
-        let fields = |fields: &syn::Fields, variant: usize| {
+        let fields = |fields: &syn::Fields, variant: usize, around: &[syn::Attribute]| {
             let described = fields.iter().enumerate().map(|(index, field)| {
                 let declared = scope.declared(&field.ty);
                 let (may_fail, Declared { ty, sharing, borrows, .. }) = (declared.may_fail(), declared);
                 let name = field.ident.as_ref().map_or(index.to_smolstr(), |name| name.unraw().to_smolstr());
-                let serde = arguments_of(&field.attrs, "serde");
                 DeclaredField {
                     field: Field { name: name.as_str().into(), holder: Some(def.holder(variant)), sharing },
                     ty,
                     borrows,
                     may_fail,
-                    default: serde_default(&serde),
-                    is_skipped: serde.iter().any(|word| word == "skip" || word == "skip_serializing"),
-                    is_converted: field.attrs.iter().any(|attribute| attribute.path().is_ident("from")),
+                    attributes: FieldAttributes::read(&name, &field.attrs, around),
                 }
             });
             described.collect()
         };
         let variants = match &written.data {
-            syn::Data::Struct(data) => vec![(item.name.clone(), fields(&data.fields, 0))],
+            syn::Data::Struct(data) => vec![(item.name.clone(), fields(&data.fields, 0, &written.attrs))],
             syn::Data::Enum(data) => data
                 .variants
                 .iter()
                 .enumerate()
-                .map(|(index, one)| (one.ident.unraw().to_smolstr(), fields(&one.fields, index)))
+                .map(|(index, one)| {
+                    (
+                        one.ident.unraw().to_smolstr(),
+                        fields(&one.fields, index, &[&one.attrs[..], &written.attrs].concat()),
+                    )
+                })
                 .collect(),
             syn::Data::Union(_) => Vec::new(),
         };
@@ -236,28 +233,4 @@ impl TypeScope<'_> {
         };
         Parameter { name, ty, access, sharing, may_fail, borrows: borrows || reference == Some(true) }
     }
-}
-
-/// The tokens in the parentheses after a word, in any of some attributes, also under `cfg_attr`.
-fn arguments_of(attributes: &[syn::Attribute], name: &str) -> Vec<SmolStr> {
-    let mut found = Vec::new();
-    for list in attributes.iter().filter_map(|attribute| attribute.meta.require_list().ok()) {
-        let mut lists = vec![(list.path.is_ident(name), list.tokens.clone())];
-        while let Some((is_wanted, tokens)) = lists.pop() {
-            let mut follows_name = false;
-            for token in tokens {
-                match &token {
-                    TokenTree::Group(group) => lists.push((follows_name, group.stream())),
-                    other => found.extend(is_wanted.then(|| other.to_smolstr())),
-                }
-                follows_name = matches!(&token, TokenTree::Ident(word) if word == name);
-            }
-        }
-    }
-    found
-}
-
-fn serde_default(arguments: &[SmolStr]) -> Option<Vec<SmolStr>> {
-    let given = arguments.windows(3).find(|words| words[0] == "default" && words[1] == "=")?;
-    Some(given[2].trim_matches('"').split("::").map(SmolStr::from).collect())
 }

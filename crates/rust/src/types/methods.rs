@@ -160,6 +160,10 @@ impl Program {
                     && from_type.next().is_some()
                     && (from_type.count() <= 1 || !LIBRARY.is_common(method))
             }
+            // What a library's function gives may be of any type.
+            (Ty::Text | Ty::Many(_) | Ty::Map(_), Ty::Foreign(had, _)) => {
+                had.last().starts_with(char::is_lowercase) && !LIBRARY.is_common(method)
+            }
             // A type's own method comes before a trait's.
             (Ty::Text, Ty::Text)
             | (Ty::Many(_), Ty::Many(_))

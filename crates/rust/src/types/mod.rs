@@ -3,6 +3,7 @@
 //! Wrappers are erased: `Arc<Mutex<Option<Client>>>` is `Client`, and `lock` or `unwrap` leave a type as it is.
 //! So an unfamiliar wrapper method costs nothing, and no layer can be miscounted.
 
+mod attributes;
 mod declarations;
 mod impls;
 mod methods;
@@ -205,4 +206,5 @@ pub struct TypeCaches {
     impls: Memo<SmolStr, impls::Impls>,
     extensions: Memo<SmolStr, Defs>,
     views: Memo<(DefId, View), Shown>,
+    adapters: Memo<(DefId, DefId), Functions>,
 }

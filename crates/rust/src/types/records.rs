@@ -1,9 +1,12 @@
 //! What code outside the workspace can do with a struct or an enum: make one, or see into one.
 
-use ruling_ir::{Contents, FunctionId, Record, Shown, Variant, View};
+use ruling_ir::{Contents, FunctionId, Kind, Record, Showing, Shown, TypeId, Variant, View};
 
-use super::Ty;
+use smol_str::SmolStr;
+
+use super::attributes::{FieldAttributes, Serialized};
 use super::declarations::DeclaredField;
+use super::{Functions, Ty};
 use crate::library::{Family, LIBRARY};
 use crate::program::{DefId, Namespace, Program, Resolution};
 use crate::syntax::ItemKind;
@@ -22,14 +25,11 @@ impl Program {
             fields: fields.iter().map(|declared| declared.field).collect(),
         });
         let defaults = layout.fields().filter_map(|declared| {
-            let found = self.resolve(self.defs[def].scope, declared.default.as_ref()?, Namespace::Values);
-            found.into_iter().find_map(|one| {
-                if let Resolution::Def(def) = one { Some((declared.field, def.function())) } else { None }
-            })
+            Some((declared.field, self.function_near(def, declared.attributes.default.as_ref()?)?))
         });
         let builds = |derived: &str| !matches!(family(derived), Some(Family::Marker | Family::View));
-        let is_parsed =
-            layout.derives.iter().any(|derived| builds(derived)) || layout.fields().any(|field| field.is_converted);
+        let is_parsed = layout.derives.iter().any(|derived| builds(derived))
+            || layout.fields().any(|field| field.attributes.is_converted);
         let converts = |&(_, function): &(_, DefId)| {
             let signature = self.signature(function);
             !signature.has_receiver() && !signature.parameters.is_empty()
@@ -48,6 +48,30 @@ impl Program {
                 .collect(),
             is_widespread: self.is_widespread(def),
         }
+    }
+
+    /// The function that a path in one of a type's attributes names.
+    fn function_near(&self, def: DefId, path: &[SmolStr]) -> Option<FunctionId> {
+        let found = self.resolve(self.defs[def].scope, path, Namespace::Values);
+        found.into_iter().find_map(|one| if let Resolution::Def(def) = one { Some(def.function()) } else { None })
+    }
+
+    pub(crate) fn adapters_between(&self, from: DefId, to: DefId) -> Functions {
+        self.caches.types.adapters.get_or((from, to), || {
+            let is = |ty: &Ty, def: DefId| ty.kind() == Kind::Record(TypeId(def.0));
+            let gives = |&(of_trait, function): &(_, DefId)| {
+                let (signature, is_view) = (self.signature(function), of_trait == Some(Family::View));
+                signature.has_receiver()
+                    && !is_view
+                    && (is(&signature.output.ty, to) || signature.output.ty.is_generic())
+            };
+            let takes = |&(_, function): &(_, DefId)| {
+                let signature = self.signature(function);
+                !signature.has_receiver() && signature.parameters.first().is_some_and(|first| is(&first.ty, from))
+            };
+            let (out_of, into) = (self.called_by_libraries(from).into_iter(), self.called_by_libraries(to).into_iter());
+            out_of.filter(gives).chain(into.filter(takes)).map(|(_, function)| function.function()).collect()
+        })
     }
 
     /// A type's functions for foreign traits, each with the family of its trait.
@@ -106,12 +130,23 @@ impl Program {
             let layout = self.layout(def);
             let own = |of_trait, name| self.trait_method(def, of_trait, name);
             let by = |function: Option<FunctionId>| function.map(|function| Shown::By(vec![function]));
+            let each = |showing: &dyn Fn(&FieldAttributes) -> Option<Showing>| {
+                let kept = layout.fields().filter_map(|one| Some((one.field, showing(&one.attributes)?)));
+                let is_plain =
+                    |one: &DeclaredField| matches!(showing(&one.attributes), Some(Showing::As(same)) if same == view);
+                (!layout.fields().all(is_plain)).then(|| Shown::Fields(kept.collect()))
+            };
             let shown = match view {
-                View::Debug => by(own("Debug", "fmt")),
-                View::Display => by(own("Display", "fmt")),
+                View::Debug => by(own("Debug", "fmt")).or_else(|| each(&|one| one.debugged_as.map(Showing::As))),
+                View::Display => by(own("Display", "fmt")).or_else(|| each(&|one| one.displayed_as.map(Showing::As))),
                 View::Serialized => by(own("Serialize", "serialize")).or_else(|| {
-                    let kept = layout.fields().filter(|field| !field.is_skipped).map(|declared| declared.field);
-                    layout.fields().any(|field| field.is_skipped).then(|| Shown::Fields(kept.collect()))
+                    each(&|one| match &one.serialized {
+                        Serialized::Skipped => None,
+                        Serialized::By(path) => {
+                            Some(self.function_near(def, path).map_or(Showing::As(View::Library), Showing::By))
+                        }
+                        Serialized::AsItIs => Some(Showing::As(view)),
+                    })
                 }),
                 // A library sees into a type through its traits alone.
                 View::Library => {
