@@ -131,10 +131,10 @@ fn a_file_whose_name_is_not_unicode_is_judged() {
 }
 
 #[test]
-fn a_value_with_too_many_distant_origins_is_unread() {
+fn a_value_with_many_distant_origins_is_still_followed() {
     let with_origins = |count: usize| {
         let fields: String = (0..count).map(|field| format!("far{field}: String, ")).collect();
-        let reads: String = (0..count).map(|field| format!("s.c = s.far{field}.clone(); ")).collect();
+        let reads: String = (0..count).map(|field| format!("s.c += &s.far{field}; ")).collect();
         format!(
             "struct S {{ a: String, b: String, c: String, {fields} }}
             fn one(s: &mut S) {{ s.a = s.b.clone(); }} fn two(s: &mut S) {{ s.b = s.c.clone(); }}
@@ -143,7 +143,7 @@ fn a_value_with_too_many_distant_origins_is_unread() {
         )
     };
     assert_eq!(beside_a_counter("src/lib.rs", with_origins(8)), ["error no-agent-placeholder src/lib.rs:4"]);
-    assert_eq!(beside_a_counter("src/lib.rs", with_origins(80)), ["warning unread src/lib.rs:4"]);
+    assert_eq!(beside_a_counter("src/lib.rs", with_origins(800)), ["error no-agent-placeholder src/lib.rs:4"]);
 }
 
 #[test]

@@ -92,9 +92,12 @@ fn no_shortcut_changes_a_finding_or_a_site() {
     assert_none(all().into_par_iter().map(|case| {
         let [pruned, screened, exhaustive] = [Effort::Pruned, Effort::Screened, Effort::Exhaustive]
             .map(|effort| judge(&case.files, effort))
-            .map(|report| format!("{:?} {:?}", report.findings, report.inventory.sites));
-        let differing = [pruned, screened].into_iter().find(|quick| *quick != exhaustive);
-        differing.map(|quick| format!("{}: {quick} but {exhaustive}", case.name))
+            .map(|report| {
+                let findings = report.findings.iter().map(|finding| format!("{finding:?}"));
+                Vec::from_iter(findings.chain([format!("{:?}", report.inventory.sites)]))
+            });
+        let mut pairs = [pruned, screened].into_iter().flat_map(|quick| quick.into_iter().zip(exhaustive.clone()));
+        pairs.find(|(quick, full)| quick != full).map(|(quick, full)| format!("{}: {quick} but {full}", case.name))
     }));
 }
 

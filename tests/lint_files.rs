@@ -57,11 +57,14 @@ fn a_path_matches_the_calls_that_it_names_and_no_look_alike() {
 }
 
 #[test]
-fn neither_an_error_nor_a_reply_holds_the_secret_that_was_sent() {
+fn an_error_may_quote_a_secret_until_it_is_returned_and_a_reply_never_does() {
     let rule = "[flow]\nfrom = ['*::expose_secret']\ninto = ['info!']";
     let findings = |code| project(rule, &format!("fn run(key: Key, web: reqwest::Client) {{ {code}; }}")).findings("");
     assert_eq!(findings("decode(key.expose_secret()).inspect(|it| info!(it))").len(), 1);
-    assert_eq!(findings("decode(key.expose_secret()).inspect_err(|it| info!(it))"), [""; 0]);
+    assert_eq!(findings("decode(key.expose_secret()).inspect_err(|it| info!(it))").len(), 1);
+    let returned =
+        "fn open(text: &str) -> Result<u8> { decode(text) } open(key.expose_secret()).inspect_err(|it| info!(it))";
+    assert_eq!(findings(returned), [""; 0]);
     assert_eq!(findings("info!(web.get(1).bearer_auth(key.expose_secret()).send())"), [""; 0]);
 }
 

@@ -8,6 +8,8 @@ mod docs;
 mod exceptions;
 mod formats;
 mod goldie;
+mod layers;
 mod lint_files;
 mod properties;
+mod search;
 mod support;

@@ -12,6 +12,15 @@ pub const DROP_COUNTER: &str = "ALTER TABLE threads DROP COLUMN agent_turns;\n";
 pub const ASKING: &str = "pub fn composer_placeholder(client: &genai::Client) -> String { client.exec_chat() }\n";
 pub const CONSTANT: &str = "pub fn composer_placeholder(client: &genai::Client) -> String { client.default_model() }\n";
 
+pub const BUILT_IN: &[(&str, &str)] = &[
+    ("a", include_str!("../../lints/no-turn-counter.toml")),
+    ("b", include_str!("../../lints/no-agent-placeholder.toml")),
+];
+
+pub fn options() -> Options {
+    Options::on(jiff::civil::date(2026, 12, 1))
+}
+
 pub fn in_repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
@@ -24,13 +33,9 @@ pub fn ruling(more_keys: &str) -> String {
 
 /// Judges files in memory, with no process and no disk.
 pub fn judge(files: &[(String, String)], effort: Effort) -> Report {
-    let built_in = [
-        ("a", include_str!("../../lints/no-turn-counter.toml")),
-        ("b", include_str!("../../lints/no-agent-placeholder.toml")),
-    ];
     let tree = MemoryTree::new(files.iter().cloned());
-    let settings = Settings::load(&tree, &built_in).unwrap();
-    ruling_core::check(&tree, &settings, None, Options { effort, ..Options::on(jiff::civil::date(2026, 12, 1)) })
+    let settings = Settings::load(&tree, BUILT_IN).unwrap();
+    ruling_core::check(&tree, &settings, None, Options { effort, ..options() })
 }
 
 /// The files that give a project the lint `no-leak`.

@@ -39,8 +39,6 @@ fn no_flow_that_a_run_shows_is_missed() {
         let program = generate::program(seed);
         let (items, sinks) = (render::items(&program, seed), interpret::sinks(&program));
         let real: BTreeSet<_> = sinks.keys().copied().filter(|sink| sinks[sink]).collect();
-        if let Ok(d) = std::env::var("DUMP") {
-            std::fs::write(format!("{d}/{seed}.rs"), format!("{}\n// {real:?}", items.join("\n"))).unwrap();
         let mut found = reported(in_one_file(&items), Effort::Pruned);
         let screened = reported(in_one_file(&items), Effort::Screened);
         assert!(
@@ -49,14 +47,6 @@ fn no_flow_that_a_run_shows_is_missed() {
         );
         // A run says nothing of code that it never gets to.
         found.retain(|sink| sinks.contains_key(sink));
-        if std::env::var("DUMP").is_ok() {
-            if !real.is_subset(&found) {
-                eprintln!("MISS {seed} {:?} {}", &real - &found, items.concat().len());
-            }
-            if found != real {
-                eprintln!("FALSE {seed} {:?} {}", &found - &real, items.concat().len());
-            }
-            return [sinks.len(), real.len(), found.len()];
         assert!(real.is_subset(&found), "seed {seed} misses {:?}:\n{}", &real - &found, items.join("\n"));
         [sinks.len(), real.len(), found.len()]
     });

@@ -17,8 +17,11 @@ use crate::facts::{BodyId, Point};
 #[derive(Default)]
 pub struct Entries {
     all: Vec<Entry>,
-    known: FxHashMap<(Question, Path, Option<Around>, Option<Given>, u8), EntryId>,
+    known: FxHashMap<Key, EntryId>,
 }
+
+/// What a summary answers. The last is the count of hand-overs.
+type Key = (Question, Path, Option<Around>, Option<Given>, u8);
 
 struct Entry {
     around: Option<Around>,

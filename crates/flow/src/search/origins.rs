@@ -126,10 +126,10 @@ impl Search<'_, '_, '_> {
             | (_, Some((Step::Side(_) | Step::Result(_) | Step::Output(..), _))) => Some(path),
             (Kind::Scalar | Kind::Text, _) => match goal {
                 Goal::Location(_) => Some(path).filter(|&path| self.paths.depth(path) == 0),
-                Goal::Code(_) | Goal::Reply | Goal::Made(_) => None,
+                Goal::Code(_) | Goal::Reply | Goal::Made(Maker::Target) => None,
                 _ if kind == Kind::Scalar && (self.query.text_only || !goal.is_value()) => None,
                 // It has no parts: whatever was asked for has been parsed from it.
-                Goal::Value(_) => Some(Path::WHOLE),
+                Goal::Value(_) | Goal::Made(Maker::TargetOrLibrary) => Some(Path::WHOLE),
                 Goal::Address(_) => Some(self.paths.whole(goal)),
             },
             (Kind::Record(ty), _) if self.query.text_only && goal.is_value() && self.is_all_numbers(ty) => None,

@@ -43,8 +43,8 @@ impl Lowering<'_> {
     fn in_some_builds(&mut self, statement: &Stmt) -> Option<NodeId> {
         let first = self.declared.len();
         let value = self.perhaps(|this| this.statement(statement));
-        for name in self.declared[first..].to_vec() {
-            if let Some(&[.., shadowed, new]) = self.visible.get(&name).map(Vec::as_slice) {
+        for name in &self.declared[first..] {
+            if let Some(&[.., shadowed, new]) = self.visible.get(name).map(Vec::as_slice) {
                 let both = [shadowed, new].map(|variable| self.builder.read_unplaced(variable));
                 let either = self.builder.merge(both.to_vec());
                 self.builder.assign(new, either);
