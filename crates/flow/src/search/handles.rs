@@ -169,6 +169,7 @@ impl Search<'_, '_, '_> {
         let carried = match &body[user].op {
             Op::Copy(_) | Op::Convert(_) if is_only_handle && handle.kind == BORROWED => return,
             Op::Open(_) if is_only_handle && handle.kind == SHARED => Handle { kind: BORROWED, ..handle },
+            Op::Any(_) if self.through_field(handle.within, handle.kind, self.state().path) => return,
             Op::Returned { value, .. } if *value != from.node => return,
             Op::Pass(_)
             | Op::Merge(_)

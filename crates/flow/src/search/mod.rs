@@ -23,15 +23,20 @@ use indexmap::IndexSet;
 use paths::{Goal, Path, Paths, Setting, Step};
 use ruling_ir::{Field, Meeting, Op, Side, Used};
 use rustc_hash::{FxBuildHasher, FxHashSet};
+use screening::Screening;
 use state::{Handle, Question, State};
 use trace::{Hop, Route};
 
 use crate::facts::{BodyId, Need, Point, Users};
 use crate::targets::Roles;
-use crate::{Facts, Query};
+use crate::{Effort, Facts, Query};
 
 /// Each function on a journey takes a round to find and a round to lower, at most.
 const ROUNDS_PER_FUNCTION: usize = 2;
+/// Nodes are skipped within a stretch of so many, so that the sites along one long chain share their walk.
+const STRETCH: u32 = 1024;
+/// Screening lowers all the writers of a field, which a small search is quicker without.
+const UNSCREENED_STEPS: usize = 100_000;
 const STEPS_AT_ONCE: usize = 50_000;
 
 pub(crate) enum Start {
@@ -70,10 +75,39 @@ pub(crate) struct Decision {
     pub watched: FxHashSet<Point>,
 }
 
-pub(crate) struct Search<'s, 'q, 'a> {
+pub(crate) fn decide(
+    facts: &mut Facts,
+    roles: &mut Roles,
+    query: Query,
+    barriers: &Barriers,
+    starts: &[Start],
+    longest: Option<Journey>,
+) -> Decision {
+    let screened = |max_steps| (Some(Screening::default()), max_steps);
+    let attempts = match facts.effort {
+        Effort::Pruned if longest.is_none() => {
+            vec![(None, query.max_steps.min(UNSCREENED_STEPS)), screened(query.max_steps)]
+        }
+        Effort::Screened if longest.is_none() => vec![screened(query.max_steps)],
+        _ => vec![(None, query.max_steps)],
+    };
+    let mut all =
+        Decision { outcomes: starts.iter().map(|_| Outcome::Undecided).collect(), watched: FxHashSet::default() };
+    for (screening, max_steps) in attempts {
+        let open = starts.iter().zip(&mut all.outcomes).filter(|(_, outcome)| matches!(outcome, Outcome::Undecided));
+        let (starts, outcomes): (Vec<_>, Vec<_>) = open.unzip();
+        let search = Search { screening, ..Search::new(facts, roles, Query { max_steps, ..query }, barriers) };
+        let decision = search.run(&starts, longest);
+        outcomes.into_iter().zip(decision.outcomes).for_each(|(outcome, decided)| *outcome = decided);
+        all.watched.extend(decision.watched);
+    }
+    all
+}
+
+struct Search<'s, 'q, 'a> {
     facts: &'s mut Facts<'a>,
     roles: &'s mut Roles<'q>,
-    query: Query<'q>,
+    query: Query<'s>,
     barriers: &'s Barriers,
     /// The bodies that hold a barred or watched value.
     marked: FxHashSet<BodyId>,
@@ -89,12 +123,12 @@ pub(crate) struct Search<'s, 'q, 'a> {
     fields: IndexSet<Field, FxBuildHasher>,
     entries: entries::Entries,
     locations: locations::Locations,
-    screening: Option<screening::Screening>,
+    screening: Option<Screening>,
     surroundings: addresses::KnownSurroundings,
 }
 
 impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
-    pub fn new(facts: &'s mut Facts<'a>, roles: &'s mut Roles<'q>, query: Query<'q>, barriers: &'s Barriers) -> Self {
+    fn new(facts: &'s mut Facts<'a>, roles: &'s mut Roles<'q>, query: Query<'s>, barriers: &'s Barriers) -> Self {
         let mut graph = Graph::default();
         let current =
             graph.add_root(State { question: Question::Site(u32::MAX), path: Path::WHOLE, entry: None, hand_overs: 0 });
@@ -122,11 +156,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
         }
     }
 
-    pub fn screened(self) -> Self {
-        Self { screening: Some(screening::Screening::default()), ..self }
-    }
-
-    pub fn decide(mut self, starts: &[Start], longest: Option<Journey>) -> Decision {
+    fn run(mut self, starts: &[&Start], longest: Option<Journey>) -> Decision {
         self.max_hand_overs = longest.map(|journey| journey.hand_overs);
         let roots: Vec<_> = starts.iter().zip(0..).map(|(start, number)| self.begin(start, number)).collect();
         let mut open: Vec<_> = (0..starts.len()).collect();
@@ -142,7 +172,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             }
             if self.graph.size() >= size_when_pruned + size_when_pruned / 8 + open.len() / 8 {
                 let count = open.len();
-                open.retain(|&site| self.stays_open(&starts[site], roots[site], round));
+                open.retain(|&site| self.stays_open(starts[site], roots[site], round));
                 if open.len() < count {
                     self.graph.want_only(open.iter().map(|&site| roots[site]));
                 }
@@ -294,6 +324,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
     fn settled(&mut self, mut at: Point, mut path: Path, mut is_own_value: bool) -> Option<(Point, Path)> {
         let body = self.facts.body(at.body);
         let has_marks = self.marked.contains(&at.body) && self.paths.goal(path).is_value();
+        let stretch = at.node.0 / STRETCH;
         loop {
             let node = &body[at.node];
             if !node.may_fail && matches!(self.paths.first(path), Some(Step::Side(_))) {
@@ -304,6 +335,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
                 return None;
             }
             at.node = match &node.op {
+                _ if at.node.0 / STRETCH != stretch => break,
                 _ if has_marks && self.barriers.watched.contains(&at) => break,
                 _ if self.view_of(node.kind, path).is_some() || self.mismatch(node.kind, path).is_some() => break,
                 Op::Constant(_) if !self.has_shared_field(path) => return None,

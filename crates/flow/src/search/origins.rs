@@ -121,6 +121,7 @@ impl Search<'_, '_, '_> {
     pub(super) fn narrowed(&mut self, kind: Kind, path: Path) -> Option<Path> {
         let goal = self.paths.goal(path);
         match (kind, self.paths.split(path)) {
+            (_, Some((Step::Side(_), _))) if matches!(goal, Goal::Address(_)) => None,
             // A kind looks through wrappers, and so says nothing of an error or of what a signal gives.
             (Kind::Unknown | Kind::Function, _)
             | (_, Some((Step::Side(_) | Step::Result(_) | Step::Output(..), _))) => Some(path),

@@ -30,11 +30,17 @@ impl Search<'_, '_, '_> {
     pub(super) fn part(&mut self, holder: Point, field: Field, inner: Path, hop: Option<Hop>) {
         let goal = self.paths.goal(inner);
         let path = self.paths.prepend(Step::Field(field), inner);
-        if self.screening.is_none() || field.holder.is_none() || !matches!(goal, Goal::Value(_) | Goal::Made(_)) {
+        if self.screening.is_none()
+            || field.holder.is_none()
+            || !matches!(goal, Goal::Value(_) | Goal::Made(_) | Goal::Address(_))
+        {
             return self.value(holder, path, hop);
         }
         let any_value = (Question::Field(self.field_id(field), Writers::All), self.paths.at_any_call(inner));
-        let made = self.maker(field).map(|maker| (Question::Origin(holder), self.paths.whole(Goal::Made(maker))));
+        let made = self
+            .maker(field)
+            .filter(|_| goal.is_value())
+            .map(|maker| (Question::Origin(holder), self.paths.whole(Goal::Made(maker))));
         for (question, asked) in [any_value].into_iter().chain(made) {
             let state = State { question, path: asked, entry: None, hand_overs: 0 };
             if matches!(goal, Goal::Made(_)) {

@@ -83,10 +83,10 @@ fn is_on_one_line(one: &ruling_source::Place, other: &ruling_source::Place) -> b
 }
 
 impl Search<'_, '_, '_> {
-    pub(super) fn outcomes(&mut self, starts: &[Start], roots: &[StateId], longest: Option<Journey>) -> Vec<Outcome> {
+    pub(super) fn outcomes(&mut self, starts: &[&Start], roots: &[StateId], longest: Option<Journey>) -> Vec<Outcome> {
         let routes = (!self.graph.hits().is_empty()).then(|| self.graph.routes());
         let hits: FxHashMap<_, _> = self.graph.hits().iter().rev().copied().collect();
-        let outcome = |(start, &root): (&Start, &StateId)| {
+        let outcome = |(&start, &root): (&&Start, &StateId)| {
             let routes = routes.as_ref().filter(|_| self.graph.distance(root).is_some())?;
             let states = || self.graph.route(routes, root).map(|step| step.1);
             let functions =

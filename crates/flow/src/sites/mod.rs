@@ -6,15 +6,12 @@ use ruling_ir::{FunctionKind, NodeId, Op};
 use rustc_hash::FxHashSet;
 
 use crate::facts::{BodyId, Point};
-use crate::search::{Barriers, Journey, Outcome, Search, Start};
+use crate::search::{self, Barriers, Journey, Outcome, Start};
 use crate::targets::{Role, Roles};
-use crate::{Effort, Facts, Query, Site, TraceStep, Verdicts};
+use crate::{Facts, Query, Site, TraceStep, Verdicts};
 
 /// No slot is known to show what a getter gives, so only a short journey is evidence enough.
 const SECONDARY_JOURNEY: Journey = Journey { functions: 5, hand_overs: 2 };
-
-/// Screening lowers all the writers of a field, which a small search is quicker without.
-const UNSCREENED_STEPS: usize = 100_000;
 
 struct Candidate {
     site: Site,
@@ -108,7 +105,9 @@ impl Facts<'_> {
             };
             starts.extend(body.ids().filter(may_be_target).map(|node| Start::Call(Point { body: id, node })));
         }
-        let outcomes = Search::new(self, &mut roles, query, &Barriers::default()).decide(&starts, None).outcomes;
+        // A call counts whatever it gives.
+        let query = Query { text_only: false, ..query };
+        let outcomes = search::decide(self, &mut roles, query, &Barriers::default(), &starts, None).outcomes;
         let first_step =
             |outcome| if let Outcome::Rejected(route) = outcome { route.steps.into_iter().next() } else { None };
         outcomes.into_iter().filter_map(first_step).collect()
@@ -159,21 +158,10 @@ impl Judge<'_, '_> {
         longest: Option<Journey>,
         candidates: impl Iterator<Item = &'c mut Candidate>,
     ) -> FxHashSet<Point> {
-        let mut open: Vec<_> = candidates.collect();
-        let (mut watched, all_steps) = (FxHashSet::default(), self.query.max_steps);
-        let attempts: &[_] = match self.facts.effort {
-            Effort::Pruned if longest.is_none() => &[(false, all_steps.min(UNSCREENED_STEPS)), (true, all_steps)],
-            Effort::Screened if longest.is_none() => &[(true, all_steps)],
-            _ => &[(false, all_steps)],
-        };
-        for &(is_screened, max_steps) in attempts {
-            let starts: Vec<_> = open.iter().map(|one| one.start()).collect();
-            let search = Search::new(self.facts, &mut self.roles, Query { max_steps, ..self.query }, barriers);
-            let decision = if is_screened { search.screened() } else { search }.decide(&starts, longest);
-            open.iter_mut().zip(decision.outcomes).for_each(|(candidate, outcome)| candidate.take(outcome));
-            open.retain(|candidate| candidate.is_undecided);
-            watched.extend(decision.watched);
-        }
-        watched
+        let candidates: Vec<_> = candidates.collect();
+        let starts: Vec<_> = candidates.iter().map(|one| one.start()).collect();
+        let decision = search::decide(self.facts, &mut self.roles, self.query, barriers, &starts, longest);
+        candidates.into_iter().zip(decision.outcomes).for_each(|(candidate, outcome)| candidate.take(outcome));
+        decision.watched
     }
 }

@@ -21,6 +21,7 @@ pub(crate) struct Index {
     names: OnceLock<Names>,
     postings: OnceLock<Postings>,
     lists: Memo<(Word, u8), Defs>,
+    namers: Memo<DefId, Defs>,
     handlers: Memo<DefId, Defs>,
     frameworks: Memo<FunctionId, Option<Arc<[u16]>>>,
     framework_types: Memo<DefId, bool>,

@@ -43,7 +43,7 @@ impl Program {
 
     /// Whether so many functions name a type that it is the application's own state, or its like.
     pub(crate) fn is_widespread(&self, ty: DefId) -> bool {
-        self.naming(ty).into_iter().filter(|&user| self.may_use(user, ty)).nth(MAX_FUNCTIONS).is_some()
+        self.naming(ty).iter().filter(|&&user| self.may_use(user, ty)).nth(MAX_FUNCTIONS).is_some()
     }
 
     /// See `FrontEnd::framework_parameters`. One such method makes the others of its type such too.
@@ -76,11 +76,14 @@ impl Program {
     }
 
     /// The functions that name a type, or can as `Self`.
-    fn naming(&self, ty: DefId) -> Vec<DefId> {
-        let name = self.defs[ty].name();
-        let members = self.blocks_naming(name).into_iter().flat_map(|block| self.defs[block].members.iter().copied());
-        let members = members.filter(|&member| self.defs[member].has_code());
-        sorted(members.chain(self.mentioning(Word::of(name), &NAMED).iter().copied()).collect())
+    fn naming(&self, ty: DefId) -> Defs {
+        self.index.namers.get_or(ty, || {
+            let name = self.defs[ty].name();
+            let members =
+                self.blocks_naming(name).into_iter().flat_map(|block| self.defs[block].members.iter().copied());
+            let members = members.filter(|&member| self.defs[member].has_code());
+            sorted(members.chain(self.mentioning(Word::of(name), &NAMED).iter().copied()).collect()).into()
+        })
     }
 
     /// The functions that can have a value of a type: they name it, or something that gives one.
@@ -88,7 +91,7 @@ impl Program {
         self.index.handlers.get_or(ty, || {
             let (mut found, mut types, mut next) = (Vec::new(), vec![ty], 0);
             while let Some(&ty) = types.get(next) {
-                found.extend(self.naming(ty));
+                found.extend(self.naming(ty).iter());
                 let words = self.spellings(Word::of(self.defs[ty].name()));
                 for &(name, def) in words.iter().filter_map(|word| self.names().yielders.get(word)).flatten() {
                     let owner = self.defs[def].owner.or((self.defs[def].item.kind == ItemKind::Impl).then_some(def));
@@ -180,12 +183,12 @@ impl Program {
         let naming = match item.members.get(usize::from(holder.variant)).filter(|_| item.kind == ItemKind::Enum) {
             Some(variant) => {
                 let qualified = both(&self.mentioning(Word::of(variant), &[Usage::Qualified]), &self.naming(ty));
-                sorted([qualified, self.mentioning(Word::of(variant), &[Usage::Alone]).to_vec()].concat())
+                sorted([qualified, self.mentioning(Word::of(variant), &[Usage::Alone]).to_vec()].concat()).into()
             }
             None => self.naming(ty),
         };
         if field.is_position() {
-            naming
+            naming.to_vec()
         } else {
             both(&naming, &self.mentioning(Word::of(&field.name), &[Usage::Alone]))
         }

@@ -91,7 +91,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn lookup(&self, name: &str) -> Option<VariableId> {
-        self.visible.get(name.trim_start_matches("r#"))?.last().copied()
+        self.visible.get(name.strip_prefix("r#").unwrap_or(name))?.last().copied()
     }
 
     pub(super) fn read(&mut self, variable: VariableId, at: Span) -> Operand {

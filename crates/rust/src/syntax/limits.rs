@@ -35,25 +35,25 @@ pub fn check_shape(tokens: &Tokens) -> Result<(), Fault> {
     let (mut group, mut outer) = (Group::default(), Vec::new());
     for index in tokens.all() {
         group.run += 1;
-        match (tokens.kind(index), tokens.text(index)) {
+        match (tokens.kind(index), tokens.first_byte(index).unwrap_or_default()) {
             (Some(Kind::Open), _) => {
                 outer.push(group);
                 group = Group { outer: group.outer + group.run, ..Group::default() };
             }
-            (Some(Kind::Close), text) => {
+            (Some(Kind::Close), byte) => {
                 group = outer.pop().unwrap_or_default();
-                let next = tokens.text(index + 1);
-                let goes_on = matches!(tokens.kind(index + 1), Some(Kind::Punct | Kind::Open)) && next != "#";
-                if text == "}" && !goes_on && !matches!(next, "else" | "as") {
+                let goes_on =
+                    matches!(tokens.kind(index + 1), Some(Kind::Punct | Kind::Open)) && !tokens.is(index + 1, b'#');
+                if byte == b'}' && !goes_on && !matches!(tokens.text(index + 1), "else" | "as") {
                     group.run = group.angles + group.bars;
                 }
             }
-            (_, ";") => group = Group { outer: group.outer, ..Group::default() },
-            (_, "=") if tokens.reads(index, "=>") => group = Group { outer: group.outer, ..Group::default() },
-            (_, ",") => group.run = 2 * group.angles + group.bars,
-            (_, "|") => group.bars += 1,
+            (_, b';') => group = Group { outer: group.outer, ..Group::default() },
+            (_, b'=') if tokens.reads(index, "=>") => group = Group { outer: group.outer, ..Group::default() },
+            (_, b',') => group.run = 2 * group.angles + group.bars,
+            (_, b'|') => group.bars += 1,
             // A closing tag of markup.
-            (_, "/") if tokens.reads(index, "/>") || tokens.text(index.wrapping_sub(1)) == "<" => group.run = 0,
+            (_, b'/') if tokens.reads(index, "/>") || tokens.text(index.wrapping_sub(1)) == "<" => group.run = 0,
             _ => group.angles = group.angles.saturating_add_signed(tokens.angle(index)),
         }
         if outer.len() > MAX_NESTING {

@@ -28,7 +28,7 @@ fn needs_test(tokens: &Tokens, at: usize) -> bool {
 /// If attributes start at a token and one is a test's, the index after the item, statement, field or arm that has them.
 pub fn after_test_code(tokens: &Tokens, start: usize) -> Option<usize> {
     let (mut at, mut is_test) = (start, false);
-    while tokens.text(at) == "#" && tokens.text(at + 1) == "[" {
+    while tokens.is(at, b'#') && tokens.is(at + 1, b'[') {
         is_test |= is_test_attribute(tokens, tokens.inside(at + 1));
         at = tokens.skip(at + 1);
     }

@@ -21,6 +21,7 @@ pub enum Kind {
 #[derive(Clone, Copy)]
 struct Token {
     kind: Kind,
+    first_byte: u8,
     start: u32,
     end: u32,
     /// The index after this token, or after its whole group.
@@ -43,6 +44,10 @@ impl<'a> Tokens<'a> {
             let (kind, end) = match byte {
                 0..=b' ' => {
                     at += 1;
+                    // A fifth of all text is indentation.
+                    while bytes[at..].starts_with(b"    ") {
+                        at += 4;
+                    }
                     continue;
                 }
                 b'/' if matches!(bytes.get(at + 1), Some(b'/' | b'*')) => {
@@ -61,7 +66,13 @@ impl<'a> Tokens<'a> {
                 _ => (Kind::Punct, at + 1),
             };
             let index = tokens.list.len();
-            tokens.list.push(Token { kind, start: at as u32, end: end as u32, next: index as u32 + 1 });
+            tokens.list.push(Token {
+                kind,
+                first_byte: byte,
+                start: at as u32,
+                end: end as u32,
+                next: index as u32 + 1,
+            });
             if kind == Kind::Open {
                 open.push(index);
             } else if kind == Kind::Close {
@@ -81,6 +92,9 @@ impl<'a> Tokens<'a> {
     pub fn of_product(source: &'a str, range: Range<usize>) -> Result<Self, Fault> {
         let mut tokens = Self::new(source, range)?;
         let mut skipped = test_code(&tokens).into_iter().peekable();
+        if skipped.peek().is_none() {
+            return Ok(tokens);
+        }
         let (mut open, all) = (Vec::<usize>::new(), std::mem::take(&mut tokens.list));
         for (at, token) in all.into_iter().enumerate() {
             while skipped.next_if(|range| range.end <= at).is_some() {}
@@ -99,7 +113,11 @@ impl<'a> Tokens<'a> {
 
     /// Whether a token is this one character.
     pub fn is(&self, index: usize, character: u8) -> bool {
-        self.list.get(index).is_some_and(|token| self.source.as_bytes()[token.start as usize] == character)
+        self.first_byte(index) == Some(character)
+    }
+
+    pub fn first_byte(&self, index: usize) -> Option<u8> {
+        self.list.get(index).map(|token| token.first_byte)
     }
 
     pub fn all(&self) -> Range<usize> {
@@ -117,7 +135,8 @@ impl<'a> Tokens<'a> {
 
     /// A word without its `r#`.
     pub fn name(&self, index: usize) -> &'a str {
-        self.text(index).trim_start_matches("r#")
+        let text = self.text(index);
+        text.strip_prefix("r#").unwrap_or(text)
     }
 
     /// Every word, and every string that stands as a key of `json!` does.
@@ -160,16 +179,23 @@ impl<'a> Tokens<'a> {
 
     /// How a token changes the depth of `<..>`. An arrow does not.
     pub fn angle(&self, index: usize) -> isize {
-        match self.text(index) {
-            "<" => 1,
-            ">" if !self.source[..self.start(index)].ends_with(['-', '=']) => -1,
+        match self.first_byte(index) {
+            Some(b'<') => 1,
+            Some(b'>') if !self.source[..self.start(index)].ends_with(['-', '=']) => -1,
             _ => 0,
         }
     }
 }
 
 pub fn is_word_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
+    const TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0u8);
+        while byte.is_ascii() {
+            (table[byte as usize], byte) = (byte.is_ascii_alphanumeric() || byte == b'_', byte + 1);
+        }
+        table
+    };
+    TABLE[byte as usize]
 }
 
 pub(super) fn closer(open: u8) -> u8 {
@@ -186,8 +212,9 @@ fn word_end(bytes: &[u8], at: usize) -> usize {
 }
 
 fn word_or_prefixed(bytes: &[u8], at: usize) -> Result<(Kind, usize), Fault> {
-    let end = word_end(bytes, at);
-    if !bytes[at..end].is_ascii() && String::from_utf8_lossy(&bytes[at..end]).contains(char::is_whitespace) {
+    let plain = at + bytes[at..].iter().take_while(|&&byte| is_word_byte(byte) && byte.is_ascii()).count();
+    let end = word_end(bytes, plain);
+    if plain < end && String::from_utf8_lossy(&bytes[at..end]).contains(char::is_whitespace) {
         return Err(Fault::new(at, "a space here is not a plain one, which Rust refuses"));
     }
     if bytes[at].is_ascii_digit() {

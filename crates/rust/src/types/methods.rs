@@ -151,6 +151,7 @@ impl Program {
                 .iter()
                 .all(|&one| self.impls_of_type(*def).iter().any(|&other| self.implemented_trait(other) == Some(one))),
             (Ty::Dyn(_), _) => false,
+            (_, Ty::Own(..) | Ty::Text) if matches!(header.self_ty, Ty::Parameter(_)) => !LIBRARY.is_everyday(method),
             _ if matches!(header.self_ty, Ty::Parameter(_)) => !LIBRARY.is_common(method),
             (Ty::Foreign(needed, _), Ty::Foreign(had, _)) => {
                 let (needed, had) = (needed.names(), had.names());
