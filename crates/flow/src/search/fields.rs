@@ -15,7 +15,8 @@ impl Search<'_, '_, '_> {
         match (self.paths.typed_field(path), kind) {
             (Some((field, _)), _) => Some(field.holder?.ty),
             (None, Kind::Record(ty))
-                if self.paths.depth(path) == 0 && matches!(self.paths.goal(path), Goal::Value(_)) =>
+                if matches!(self.paths.first(path), None | Some(Step::Anywhere))
+                    && matches!(self.paths.goal(path), Goal::Value(_)) =>
             {
                 Some(ty)
             }

@@ -302,15 +302,15 @@ impl Search<'_, '_, '_> {
         for (argument, index) in call.arguments.iter().zip(0..).filter(|(one, _)| one.value == from.node) {
             let is_receiver = index == 0 && call.has_receiver();
             let is_callback = self.facts.body(at.body)[from.node].kind == Kind::Function;
-            let is_loan = handle.kind == BORROWED && handle.within == Path::WHOLE;
+            let is_lent = handle.kind == BORROWED && handle.within == Path::WHOLE;
             // A target may answer through a callback or a channel, or into a buffer.
             let takes_answer = !is_receiver
                 && self.is_bare(handle)
                 && handle.kind != SHARED
-                && (!is_loan || argument.access == Access::Takes);
+                && (!is_lent || argument.access == Access::Takes);
             match (call.effect, argument.access) {
                 (Effect::Row, _) | (_, Access::Plain | Access::Calls) => {}
-                (_, Access::Reads | Access::Changes) if is_loan => {}
+                (_, Access::Reads | Access::Changes) if is_lent => {}
                 _ if (takes_answer || self.roles.of_call(call) == Role::Gate) && self.ends_at(at, call) => {}
                 // The call itself shows where a framework passes a value on to.
                 (Effect::Body, _) if !is_callback && call.functions().iter().all(|&one| self.is_kept(one, index)) => {}
@@ -322,7 +322,7 @@ impl Search<'_, '_, '_> {
                     if index == 0 {
                         self.carry(at, handle);
                     }
-                    if !is_receiver && !is_loan {
+                    if !is_receiver && !is_lent {
                         self.escape(handle);
                     }
                 }
@@ -336,6 +336,10 @@ pub(super) fn is_handed_back(body: &Body, write: &Write) -> bool {
     matches!(body[write.value].op, Op::Content(_) | Op::After { .. } | Op::Write(_))
 }
 
+pub(super) fn is_loan(body: &Body, node: NodeId) -> bool {
+    matches!(body[node].op, Op::Cell(_, Sharing::Borrowed))
+}
+
 fn sharing_of(step: Step) -> Option<Sharing> {
     if let Step::Field(field) = step { field.sharing } else { None }
 }
@@ -346,5 +350,5 @@ fn is_local_loan(body: &Body, place: NodeId) -> bool {
         Op::Pass(inner) | Op::Returned { value: inner, .. } | Op::Unwrap(_, inner) | Op::Wrap(_, inner) => Some(inner),
         _ => None,
     };
-    std::iter::successors(Some(place), inner).any(|node| matches!(body[node].op, Op::Cell(_, Sharing::Borrowed)))
+    std::iter::successors(Some(place), inner).any(|node| is_loan(body, node))
 }

@@ -35,8 +35,8 @@ use crate::{Effort, Facts, Query};
 const ROUNDS_PER_FUNCTION: usize = 2;
 /// Nodes are skipped within a stretch of so many, so that the sites along one long chain share their walk.
 const STRETCH: u32 = 1024;
-/// Screening lowers all the writers of a field, which a small search is quicker without.
-const UNSCREENED_STEPS: usize = 100_000;
+const BRIEF_STEPS: usize = 100_000;
+const FEW_SITES: usize = 16;
 const STEPS_AT_ONCE: usize = 50_000;
 
 pub(crate) enum Start {
@@ -75,6 +75,15 @@ pub(crate) struct Decision {
     pub watched: FxHashSet<Point>,
 }
 
+/// Screening reads all the writers of each field, which pays only if many sites share the answers. Each attempt takes
+/// the sites that the one before has left open.
+enum Attempt {
+    Brief,
+    ForFewSites,
+    Screened,
+    Plain,
+}
+
 pub(crate) fn decide(
     facts: &mut Facts,
     roles: &mut Roles,
@@ -83,19 +92,23 @@ pub(crate) fn decide(
     starts: &[Start],
     longest: Option<Journey>,
 ) -> Decision {
-    let screened = |max_steps| (Some(Screening::default()), max_steps);
-    let attempts = match facts.effort {
-        Effort::Pruned if longest.is_none() => {
-            vec![(None, query.max_steps.min(UNSCREENED_STEPS)), screened(query.max_steps)]
-        }
-        Effort::Screened if longest.is_none() => vec![screened(query.max_steps)],
-        _ => vec![(None, query.max_steps)],
+    let attempts: &[_] = match facts.effort {
+        Effort::Pruned if longest.is_none() => &[Attempt::Brief, Attempt::ForFewSites, Attempt::Screened],
+        Effort::Screened if longest.is_none() => &[Attempt::Screened],
+        _ => &[Attempt::Plain],
     };
     let mut all =
         Decision { outcomes: starts.iter().map(|_| Outcome::Undecided).collect(), watched: FxHashSet::default() };
-    for (screening, max_steps) in attempts {
+    for attempt in attempts {
         let open = starts.iter().zip(&mut all.outcomes).filter(|(_, outcome)| matches!(outcome, Outcome::Undecided));
         let (starts, outcomes): (Vec<_>, Vec<_>) = open.unzip();
+        let (screening, max_steps) = match attempt {
+            Attempt::Brief => (None, query.max_steps.min(BRIEF_STEPS)),
+            Attempt::ForFewSites if starts.len() > FEW_SITES => continue,
+            Attempt::ForFewSites => (None, query.max_steps / 4),
+            Attempt::Screened => (Some(Screening::default()), query.max_steps),
+            Attempt::Plain => (None, query.max_steps),
+        };
         let search = Search { screening, ..Search::new(facts, roles, Query { max_steps, ..query }, barriers) };
         let decision = search.run(&starts, longest);
         outcomes.into_iter().zip(decision.outcomes).for_each(|(outcome, decided)| *outcome = decided);
@@ -339,6 +352,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
                 _ if has_marks && self.barriers.watched.contains(&at) => break,
                 _ if self.view_of(node.kind, path).is_some() || self.mismatch(node.kind, path).is_some() => break,
                 Op::Constant(_) if !self.has_shared_field(path) => return None,
+                Op::Content(inner) if handles::is_loan(&body, *inner) => break,
                 Op::Pass(inner) | Op::Copy(inner) | Op::Open(inner) | Op::Content(inner) => *inner,
                 Op::Merge(all)
                     if let [only] = all[..]

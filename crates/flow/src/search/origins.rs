@@ -7,7 +7,7 @@ use ruling_ir::{
 
 use super::Search;
 use super::entries::{Exit, Resume};
-use super::handles::is_handed_back;
+use super::handles::{is_handed_back, is_loan};
 use super::locations::Found;
 use super::paths::{Goal, Maker, Path, Step};
 use super::state::{Door, HandleKind, Question, Writers};
@@ -45,6 +45,10 @@ impl Search<'_, '_, '_> {
                 Some(entry) => self.leave(entry, Exit::Argument(*index)),
                 None => self.follow_handle(at.to(*closure), Path::WHOLE, HandleKind::Closure(*index, None), path, None),
             },
+            Op::Content(loan) if is_loan(&body, *loan) => {
+                self.value(at.to(*loan), path, None);
+                self.turn(at.to(*loan), &body, Sharing::Borrowed);
+            }
             Op::Pass(inner) | Op::Copy(inner) | Op::Open(inner) | Op::Content(inner) | Op::Publish(_, inner) => {
                 self.value(at.to(*inner), path, None);
             }
@@ -71,7 +75,10 @@ impl Search<'_, '_, '_> {
                     self.locate(Found::Cell(at));
                 }
                 self.value(at.to(*inner), path, None);
-                self.turn(at, &body, *sharing);
+                // A loan is the only name of its place, so only the lender does not see its writes in their order.
+                if *sharing != Sharing::Borrowed {
+                    self.turn(at, &body, *sharing);
+                }
             }
             Op::Any(inner) => {
                 if !self.ask_any_of_type(node.kind, Writers::WritesAndLiterals) || self.is_parsed(path) {
@@ -164,10 +171,20 @@ impl Search<'_, '_, '_> {
         let (Kind::Record(ty), Goal::Value(view), 0) = (kind, self.paths.goal(path), self.paths.depth(path)) else {
             return None;
         };
+        let record = self.facts.record(ty);
+        let (is_state, is_large) = (self.query.text_only && record.is_widespread, record.contents.len() > FEW_FIELDS);
         // An application's state is passed to many a function that takes text, and is not that text.
-        let view =
-            view.or_else(|| (self.query.text_only && self.facts.record(ty).is_widespread).then_some(View::Library))?;
-        Some(self.facts.front.shown(ty, view)).filter(|shown| !matches!(shown, Shown::Everything))
+        let view = view.or(is_state.then_some(View::Library))?;
+        match self.facts.front.shown(ty, view) {
+            Shown::Everything if is_state && is_large && view == View::Library => {
+                match self.facts.front.shown(ty, View::Display) {
+                    Shown::Everything => Some(Shown::Fields(Vec::new())),
+                    displayed => Some(displayed),
+                }
+            }
+            Shown::Everything => None,
+            shown => Some(shown),
+        }
     }
 
     fn shown(&mut self, at: Point, shown: Shown) {
@@ -239,7 +256,10 @@ impl Search<'_, '_, '_> {
         if first.is_some() || view.is_none() || matches!(self.goal(), Goal::Made(_)) {
             self.value(input, path, None);
         }
-        if self.goal() == Goal::Made(Maker::TargetOrLibrary) && self.seeks_target(path) {
+        if self.goal() == Goal::Made(Maker::TargetOrLibrary)
+            && self.seeks_target(path)
+            && !matches!(kind, Kind::Record(_))
+        {
             let whole = self.paths.whole(Goal::Value(view));
             return self.value(input, whole, None);
         }

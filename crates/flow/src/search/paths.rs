@@ -133,6 +133,8 @@ impl Paths {
         if let Some(error) = cut_off.iter().position(|&step| step == Step::Side(Side::Error)) {
             let is_nested = error > 0 && cut_off[error - 1] == Step::Side(Side::Success);
             steps.extend(&cut_off[error - usize::from(is_nested)..=error]);
+        } else if matches!(self.goal(path), Goal::Value(_)) {
+            steps.push(Step::Anywhere);
         }
         self.of_steps(&steps, self.goal(path))
     }

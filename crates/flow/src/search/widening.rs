@@ -38,7 +38,8 @@ impl Search<'_, '_, '_> {
         let deepest = if matches!(self.paths.goal(path), Goal::Location(_)) { MAX_LOCATION_DEPTH } else { MAX_DEPTH };
         let cuts = if innermost.is_some() { &CUTS[..] } else { &UNTYPED_CUTS };
         let allowed = cuts.iter().find(|cut| *breadth > cut.0).map_or(deepest, |cut| cut.1);
-        if depth <= allowed {
+        let is_cut = self.paths.steps(path).last().is_some_and(|last| last.0 == Step::Anywhere);
+        if depth - usize::from(is_cut) <= allowed {
             return Some(path);
         }
         // One field of every value of a type is far less than all that lies beside it in this value.
