@@ -5,19 +5,26 @@
 //! then has the functions that it is waiting for lowered at once.
 
 mod addresses;
+mod attempts;
+mod calls;
 mod entries;
+mod errors;
 mod fields;
 mod graph;
 mod handles;
+mod kinds;
 mod locations;
 mod origins;
 mod paths;
+mod records;
 mod runs;
 mod screening;
 mod state;
 mod trace;
+mod views;
 mod widening;
 
+pub(crate) use attempts::decide;
 use graph::{Graph, StateId};
 use indexmap::IndexSet;
 use paths::{Goal, Path, Paths, Setting, Step};
@@ -29,14 +36,12 @@ use trace::{Hop, Route};
 
 use crate::facts::{BodyId, Need, Point, Users};
 use crate::targets::Roles;
-use crate::{Effort, Facts, Query};
+use crate::{Facts, Query};
 
 /// Each function on a journey takes a round to find and a round to lower, at most.
 const ROUNDS_PER_FUNCTION: usize = 2;
 /// Nodes are skipped within a stretch of so many, so that the sites along one long chain share their walk.
 const STRETCH: u32 = 1024;
-const BRIEF_STEPS: usize = 100_000;
-const FEW_SITES: usize = 16;
 const STEPS_AT_ONCE: usize = 50_000;
 
 pub(crate) enum Start {
@@ -73,48 +78,6 @@ pub(crate) enum Outcome {
 pub(crate) struct Decision {
     pub outcomes: Vec<Outcome>,
     pub watched: FxHashSet<Point>,
-}
-
-/// Screening reads all the writers of each field, which pays only if many sites share the answers. Each attempt takes
-/// the sites that the one before has left open.
-enum Attempt {
-    Brief,
-    ForFewSites,
-    Screened,
-    Plain,
-}
-
-pub(crate) fn decide(
-    facts: &mut Facts,
-    roles: &mut Roles,
-    query: Query,
-    barriers: &Barriers,
-    starts: &[Start],
-    longest: Option<Journey>,
-) -> Decision {
-    let attempts: &[_] = match facts.effort {
-        Effort::Pruned if longest.is_none() => &[Attempt::Brief, Attempt::ForFewSites, Attempt::Screened],
-        Effort::Screened if longest.is_none() => &[Attempt::Screened],
-        _ => &[Attempt::Plain],
-    };
-    let mut all =
-        Decision { outcomes: starts.iter().map(|_| Outcome::Undecided).collect(), watched: FxHashSet::default() };
-    for attempt in attempts {
-        let open = starts.iter().zip(&mut all.outcomes).filter(|(_, outcome)| matches!(outcome, Outcome::Undecided));
-        let (starts, outcomes): (Vec<_>, Vec<_>) = open.unzip();
-        let (screening, max_steps) = match attempt {
-            Attempt::Brief => (None, query.max_steps.min(BRIEF_STEPS)),
-            Attempt::ForFewSites if starts.len() > FEW_SITES => continue,
-            Attempt::ForFewSites => (None, query.max_steps / 4),
-            Attempt::Screened => (Some(Screening::default()), query.max_steps),
-            Attempt::Plain => (None, query.max_steps),
-        };
-        let search = Search { screening, ..Search::new(facts, roles, Query { max_steps, ..query }, barriers) };
-        let decision = search.run(&starts, longest);
-        outcomes.into_iter().zip(decision.outcomes).for_each(|(outcome, decided)| *outcome = decided);
-        all.watched.extend(decision.watched);
-    }
-    all
 }
 
 struct Search<'s, 'q, 'a> {

@@ -23,6 +23,9 @@ pub enum Step {
     Anywhere,
 }
 
+pub const ERROR: Step = Step::Side(Side::Error);
+pub const SUCCESS: Step = Step::Side(Side::Success);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Goal {
     /// One of the query's calls, in all of the value or in what a view shows of it.
@@ -130,8 +133,8 @@ impl Paths {
         let mut steps: Vec<_> = self.steps(path).map(|(step, _)| step).collect();
         // A whole value has no errors, so one that is cut off must still be asked for.
         let cut_off = steps.split_off(depth);
-        if let Some(error) = cut_off.iter().position(|&step| step == Step::Side(Side::Error)) {
-            let is_nested = error > 0 && cut_off[error - 1] == Step::Side(Side::Success);
+        if let Some(error) = cut_off.iter().position(|&step| step == ERROR) {
+            let is_nested = error > 0 && cut_off[error - 1] == SUCCESS;
             steps.extend(&cut_off[error - usize::from(is_nested)..=error]);
         } else if matches!(self.goal(path), Goal::Value(_)) {
             steps.push(Step::Anywhere);

@@ -1,0 +1,50 @@
+//! What the kind of a value rules out.
+
+use ruling_ir::{Kind, TypeId};
+
+use super::Search;
+use super::paths::{Goal, Maker, Path, Step};
+
+impl Search<'_, '_, '_> {
+    /// What is left to ask of a value of this kind. `None` if it cannot hold what is sought.
+    pub(super) fn narrowed(&mut self, kind: Kind, path: Path) -> Option<Path> {
+        let goal = self.paths.goal(path);
+        match (kind, self.paths.split(path)) {
+            (_, Some((Step::Side(_), _))) if matches!(goal, Goal::Address(_)) => None,
+            // A kind looks through wrappers, and so says nothing of an error or of what a signal gives.
+            (Kind::Unknown | Kind::Function, _)
+            | (_, Some((Step::Side(_) | Step::Result(_) | Step::Output(..), _))) => Some(path),
+            (Kind::Scalar | Kind::Text, _) => match goal {
+                Goal::Location(_) => Some(path).filter(|&path| self.paths.depth(path) == 0),
+                Goal::Code(_) | Goal::Reply | Goal::Made(Maker::Target) => None,
+                _ if kind == Kind::Scalar && (self.query.text_only || !goal.is_value()) => None,
+                // It has no parts: whatever was asked for has been parsed from it.
+                Goal::Value(_) | Goal::Made(Maker::TargetOrLibrary) => Some(Path::WHOLE),
+                Goal::Address(_) => Some(self.paths.whole(goal)),
+            },
+            (Kind::Record(ty), _) if self.query.text_only && goal.is_value() && self.is_all_numbers(ty) => None,
+            (Kind::Record(ty), Some((Step::Field(field), rest))) => match field.holder {
+                // A generic container also holds values of other types.
+                Some(holder) => {
+                    (holder.ty == ty || !self.facts.front.adapters(ty, holder.ty).is_empty()).then_some(path)
+                }
+                None if field.is_position() => Some(path),
+                None => {
+                    let typed = self.facts.record(ty).fields().find(|own| own.name == field.name);
+                    Some(typed.map_or(path, |typed| self.paths.prepend(Step::Field(typed), rest)))
+                }
+            },
+            (Kind::Record(_), first) => (first.is_some() || !matches!(goal, Goal::Code(_))).then_some(path),
+        }
+    }
+
+    /// The two types, if a record is asked for a field of another.
+    pub(super) fn mismatch(&self, kind: Kind, path: Path) -> Option<(TypeId, TypeId)> {
+        let (Kind::Record(ty), Some(Step::Field(field))) = (kind, self.paths.first(path)) else { return None };
+        Some((ty, field.holder?.ty)).filter(|(had, wanted)| had != wanted)
+    }
+
+    fn is_all_numbers(&mut self, ty: TypeId) -> bool {
+        self.facts.record(ty).contents.values().all(|contents| !contents.text)
+    }
+}

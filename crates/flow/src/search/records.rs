@@ -1,0 +1,102 @@
+//! The fields of one value: its literal, and the writes that it has had since.
+
+use ruling_ir::{Body, Build, Field, Kind, Meeting, NodeId, Op, TypeId, Write};
+
+use super::Search;
+use super::handles::is_handed_back;
+use super::paths::{Goal, Path, Step};
+use super::trace::Hop;
+use crate::facts::Point;
+
+/// A record with more is not worth a search for each field, unless one of them is plainly replaced.
+pub const FEW_FIELDS: usize = 16;
+
+impl Search<'_, '_, '_> {
+    /// What to ask of the value in a field, when this path is asked of its holder. Also says whether the path may mean
+    /// something else in the holder.
+    pub(super) fn inside(&self, path: Path, field: Field) -> (Option<Path>, bool) {
+        let Some((Step::Field(wanted), rest)) = self.paths.split(path) else {
+            let is_screened = field.holder.is_some() && matches!(self.paths.goal(path), Goal::Made(_));
+            return ((!is_screened).then_some(path), true);
+        };
+        match wanted.meets(field) {
+            Meeting::Same => (Some(rest), false),
+            Meeting::Apart => (None, true),
+            Meeting::Askew if wanted.is_position() => (self.inside(rest, field).0, true),
+            Meeting::Askew => (Some(path), true),
+        }
+    }
+
+    pub(super) fn literal(&mut self, at: Point, kind: Kind, build: &Build) {
+        let path = self.state().path;
+        // A record that holds an address among other things is not itself one.
+        if self.paths.depth(path) == 0 && !self.goal().is_value() && build.fields.len() > 1 {
+            return;
+        }
+        let mut may_be_in_rest = true;
+        for &(field, value) in &build.fields {
+            let (inside, may_be_elsewhere) = self.inside(path, field);
+            inside.into_iter().for_each(|inside| self.value(at.to(value), inside, None));
+            may_be_in_rest &= may_be_elsewhere;
+        }
+        self.turn_at_field(at, path);
+        if let Some(rest) = build.rest.filter(|_| may_be_in_rest) {
+            let ty = if let Kind::Record(ty) = kind { Some(ty) } else { None };
+            self.all_but(at.to(rest), ty, &build.fields.iter().map(|given| given.0).collect::<Vec<_>>());
+        }
+    }
+
+    pub(super) fn written(&mut self, at: Point, write: &Write) {
+        let path = self.state().path;
+        let Some(field) = write.field else {
+            let seeks_place = matches!(self.goal(), Goal::Location(_)) && self.paths.depth(path) == 0;
+            if write.keeps_old || seeks_place {
+                self.value(at.to(write.place), path, None);
+            }
+            return self.value(at.to(write.value), path, None);
+        };
+        let (inside, may_be_elsewhere) = self.inside(path, field);
+        if let Some(inside) = inside.filter(|_| self.paths.depth(path) > 0 || self.goal().is_value()) {
+            self.value(at.to(write.value), inside, (!field.is_position()).then_some(Hop::Stores(at, field)));
+        }
+        if may_be_elsewhere {
+            // Each field would be a search of its own, which a mere change inside one of many is not worth.
+            let ty = field.holder.map(|holder| holder.ty).filter(|&ty| {
+                self.facts.record(ty).contents.len() <= FEW_FIELDS || !is_handed_back(&self.facts.body(at.body), write)
+            });
+            self.all_but(at.to(write.place), ty, &[field]);
+        } else {
+            self.turn_at_field(at, path);
+        }
+    }
+
+    /// Asks the current question of a value whose `replaced` fields no longer count.
+    fn all_but(&mut self, at: Point, ty: Option<TypeId>, replaced: &[Field]) {
+        let path = self.state().path;
+        match ty.filter(|_| self.paths.depth(path) == 0 && matches!(self.goal(), Goal::Value(_))) {
+            Some(ty) => {
+                let mut kept = self.fields_of(ty);
+                kept.retain(|field| !replaced.contains(field));
+                kept.into_iter().for_each(|field| self.part(at, field, path, None));
+            }
+            None => self.value(at, path, None),
+        }
+    }
+}
+
+/// How far back a changed value is traced to see whether its own function made it.
+const MAX_CHANGES: usize = 64;
+
+/// The value that a function starts with, before all that it writes to it, or else the first branch on the way.
+pub(super) fn origin_of_changes(body: &Body, value: NodeId) -> NodeId {
+    let earlier = |&node: &NodeId| match &body[node].op {
+        Op::Pass(inner) | Op::Copy(inner) => Some(*inner),
+        Op::Write(write) if write.field.is_some() || is_handed_back(body, write) => Some(write.place),
+        _ => None,
+    };
+    std::iter::successors(Some(value), earlier).take(MAX_CHANGES).last().unwrap_or(value)
+}
+
+pub(super) fn is_made_here(body: &Body, value: NodeId) -> bool {
+    matches!(body[origin_of_changes(body, value)].op, Op::Build(_) | Op::Call(_) | Op::Returned { .. })
+}
