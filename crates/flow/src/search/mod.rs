@@ -156,6 +156,11 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             }
             let mut waiting = std::mem::take(&mut self.waiting);
             waiting.retain(|&(id, _)| self.graph.is_wanted(id));
+            // Finding all users of a thing reads far more than one callee does, which may yet decide the site.
+            let is_body = |one: &(StateId, Need)| matches!(one.1, Need::Body(_));
+            if longest.is_none() && self.graph.size() < STEPS_AT_ONCE && waiting.iter().any(is_body) {
+                (waiting, self.waiting) = waiting.into_iter().partition(is_body);
+            }
             self.facts.meet(waiting.iter().map(|one| one.1));
             waiting.into_iter().for_each(|(id, _)| self.graph.ask_again(id));
             round += usize::from(is_complete);

@@ -133,6 +133,14 @@ impl Program {
         let (called, header) = (self.mentioning(word, &CALLED), self.header(owner));
         let own_type = self.implementing_type(owner).filter(|_| function.version != Version::Dispatch);
         let mut found = match own_type {
+            // A `?` converts to a type that its function names.
+            Some(ty) if header.trait_name.as_deref().is_some_and(|name| name.ends_with("From")) => {
+                let words =
+                    ["from", "try_from", "into", "try_into"].map(|name| self.mentioning(Word::of(name), &CALLED));
+                let converting = words.iter().flat_map(|list| both(list, &self.handling(ty)));
+                converting.chain(self.naming(ty).iter().copied()).collect()
+            }
+            Some(ty) if header.trait_name.is_none() && self.is_called_by_path(def) => self.naming_by_path(ty, word),
             Some(ty) if header.trait_name.as_ref().is_some_and(|name| is_called_implicitly(name)) => {
                 self.handling(ty).to_vec()
             }
@@ -153,6 +161,22 @@ impl Program {
             found.retain(|&user| self.may_use(user, def));
         }
         sorted(found)
+    }
+
+    fn is_called_by_path(&self, member: DefId) -> bool {
+        let is_capital = |ty: DefId| self.defs[ty].name().starts_with(char::is_uppercase);
+        !self.signature(member).has_receiver()
+            && self.defs[member].owner.and_then(|owner| self.implementing_type(owner)).is_some_and(is_capital)
+    }
+
+    /// The functions that may have the path `Type::name`.
+    fn naming_by_path(&self, ty: DefId, name: Word) -> Vec<DefId> {
+        let after = |owner: Word| self.mentioning(name.of_type(owner), &[Usage::Qualified]);
+        let spelled =
+            self.spellings(Word::of(self.defs[ty].name())).into_iter().flat_map(|owner| after(owner).to_vec());
+        let vague = [after(Word::of(">")), self.mentioning(name, &[])];
+        let vague = vague.iter().flat_map(|list| self.with_value_of(ty, list));
+        spelled.chain(both(&after(Word::of("Self")), &self.naming(ty))).chain(vague).collect()
     }
 
     fn accessing(&self, field: Field, usages: &[Usage]) -> Vec<DefId> {

@@ -42,6 +42,11 @@ impl Word {
         Self((FxBuildHasher.hash_one(word.as_bytes()) >> 32) as u32 >> USAGE_BITS)
     }
 
+    /// `Type::name` as one word. The type is `>` where it is not a plain name.
+    pub fn of_type(self, ty: Self) -> Self {
+        Self((FxBuildHasher.hash_one((ty, self)) >> 32) as u32 >> USAGE_BITS)
+    }
+
     pub fn used(self, usage: Usage) -> Mention {
         Mention(self.0 << USAGE_BITS | usage as u32)
     }
@@ -110,6 +115,18 @@ pub fn mentions(tokens: &Tokens, range: Range<usize>) -> Mentions {
                     }
                 };
                 all.push(word.used(usage));
+                let owner = match usage {
+                    Usage::Qualified
+                        if tokens.is(at.wrapping_sub(4), b':') && tokens.text(at.wrapping_sub(6)) == "Self" =>
+                    {
+                        ">"
+                    }
+                    Usage::Qualified => tokens.name(at.wrapping_sub(3)),
+                    _ => "",
+                };
+                if owner.starts_with(|first: char| first.is_uppercase() || first == '>') {
+                    all.push(word.of_type(Word::of(owner)).used(usage));
+                }
             }
             _ => {}
         }
