@@ -60,6 +60,12 @@ pub enum Setting {
     Framework,
 }
 
+impl Step {
+    fn may_be_in_record(self) -> bool {
+        matches!(self, Self::Anywhere | Self::Field(Field { holder: Some(_), .. }))
+    }
+}
+
 impl Goal {
     pub fn is_value(self) -> bool {
         matches!(self, Self::Value(_) | Self::Reply | Self::Made(_))
@@ -136,8 +142,10 @@ impl Paths {
         if let Some(error) = cut_off.iter().position(|&step| step == ERROR) {
             let is_nested = error > 0 && cut_off[error - 1] == SUCCESS;
             steps.extend(&cut_off[error - usize::from(is_nested)..=error]);
-        } else if matches!(self.goal(path), Goal::Value(_)) {
+        } else if matches!(self.goal(path), Goal::Value(_)) && cut_off.iter().any(|step| step.may_be_in_record()) {
+            // No view of the record hides a field that is asked for by name.
             steps.push(Step::Anywhere);
+            return self.of_steps(&steps, Goal::Value(None));
         }
         self.of_steps(&steps, self.goal(path))
     }
