@@ -175,11 +175,11 @@ fn uses_in(body: &Body) -> Vec<(Used, NodeId)> {
             Op::Call(call) => call.functions().iter().for_each(|callee| note(Used::Function(callee.as_written()))),
             Op::Static(value) => note(Used::Function(value.as_written())),
             Op::Part(_, field) if is_sought(field) => note(Used::Read(*field)),
-            Op::Write(write) => match (write.field, body[write.place].kind, &body[write.value].op) {
-                (Some(field), ..) if is_sought(&field) => note(Used::Written(field)),
+            Op::Write(write) => match (write.field, body[write.place].kind) {
+                (Some(field), _) if is_sought(&field) => note(Used::Written(field)),
                 // What a loan or a call hands back is written somewhere else.
-                (_, _, Op::Content(_) | Op::After { .. } | Op::Write(_)) => {}
-                (None, Kind::Record(ty), _) if !write.keeps_old => note(Used::Replaced(ty)),
+                _ if body.is_handed_back(write) => {}
+                (None, Kind::Record(ty)) if !write.keeps_old => note(Used::Replaced(ty)),
                 _ => {}
             },
             Op::Build(build) => {

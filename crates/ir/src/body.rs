@@ -263,6 +263,11 @@ impl Body {
         }
     }
 
+    /// Whether a write puts back what was in the place, after a change to it.
+    pub fn is_handed_back(&self, write: &Write) -> bool {
+        matches!(self[write.value].op, Op::Content(_) | Op::After { .. } | Op::Write(_))
+    }
+
     /// The node that a value is, behind any reads of variables.
     pub fn behind_reads(&self, node: NodeId) -> NodeId {
         let earlier = |&node: &NodeId| if let Op::Pass(inner) = self[node].op { Some(inner) } else { None };

@@ -38,6 +38,7 @@ pub(crate) fn decide(
         let open = starts.iter().zip(&mut all.outcomes).filter(|(_, outcome)| matches!(outcome, Outcome::Undecided));
         let (starts, outcomes): (Vec<_>, Vec<_>) = open.unzip();
         let (screening, max_steps) = match attempt {
+            _ if starts.is_empty() => break,
             Attempt::Brief => (None, query.max_steps.min(BRIEF_STEPS)),
             Attempt::ForFewSites if starts.len() > FEW_SITES => continue,
             Attempt::ForFewSites => (None, query.max_steps / 4),

@@ -73,6 +73,14 @@ impl Search<'_, '_, '_> {
         }
     }
 
+    /// Asks what each of these makes of a value, though no call of it is written.
+    pub(super) fn enter_conversions(&mut self, given: Point, functions: &[FunctionId], path: Path) {
+        for &function in functions {
+            let door = Question::Door(self.facts.id(function), Door::Result);
+            self.enter(door, path, Resume::Implicit(given, None), Some(Hop::Returns(given, function)));
+        }
+    }
+
     pub(super) fn enter_from_outside(&mut self, result: Point) {
         self.enter(Question::Origin(result), Path::WHOLE, Resume::Outside(result.body), None);
     }

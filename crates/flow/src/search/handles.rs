@@ -244,14 +244,14 @@ impl Search<'_, '_, '_> {
             self.value(at.to(write.value), wanted, hop);
         }
         let is_replaced = |field: Field| matches!(self.paths.first(handle.within), Some(Step::Field(holding)) if holding.meets(field) == Meeting::Same);
-        if !write.field.is_some_and(is_replaced) || is_handed_back(body, write) {
+        if !write.field.is_some_and(is_replaced) || body.is_handed_back(write) {
             self.carry(at, handle);
         }
     }
 
     /// A handle is put in a place, from where it may be written through.
     fn moved(&mut self, at: Point, body: &Body, write: &Write, mut handle: Handle) {
-        let is_handed_back = is_handed_back(body, write);
+        let is_handed_back = body.is_handed_back(write);
         // A changed part goes back into its holder, which the handle is followed through anyway.
         if is_handed_back && write.field.is_some() && handle == (Handle { within: Path::WHOLE, kind: BORROWED }) {
             return;
@@ -329,11 +329,6 @@ impl Search<'_, '_, '_> {
             }
         }
     }
-}
-
-/// Whether a write puts back what was in the place, after a change to it.
-pub(super) fn is_handed_back(body: &Body, write: &Write) -> bool {
-    matches!(body[write.value].op, Op::Content(_) | Op::After { .. } | Op::Write(_))
 }
 
 pub(super) fn is_loan(body: &Body, node: NodeId) -> bool {

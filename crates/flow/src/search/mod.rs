@@ -28,7 +28,7 @@ pub(crate) use attempts::decide;
 use graph::{Graph, StateId};
 use indexmap::IndexSet;
 use paths::{Goal, Path, Paths, Setting, Step};
-use ruling_ir::{Field, Meeting, Op, Side, Used};
+use ruling_ir::{Field, Meeting, Op, Used};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use screening::Screening;
 use state::{Handle, Question, State};
@@ -43,6 +43,8 @@ const ROUNDS_PER_FUNCTION: usize = 2;
 /// Nodes are skipped within a stretch of so many, so that the sites along one long chain share their walk.
 const STRETCH: u32 = 1024;
 const STEPS_AT_ONCE: usize = 50_000;
+/// In a larger search, putting questions off costs more than it saves.
+const CALLEES_FIRST_BELOW: usize = 50_000;
 
 pub(crate) enum Start {
     Calls(BodyId),
@@ -158,7 +160,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             waiting.retain(|&(id, _)| self.graph.is_wanted(id));
             // Finding all users of a thing reads far more than one callee does, which may yet decide the site.
             let is_body = |one: &(StateId, Need)| matches!(one.1, Need::Body(_));
-            if longest.is_none() && self.graph.size() < STEPS_AT_ONCE && waiting.iter().any(is_body) {
+            if longest.is_none() && self.graph.size() < CALLEES_FIRST_BELOW && waiting.iter().any(is_body) {
                 (waiting, self.waiting) = waiting.into_iter().partition(is_body);
             }
             self.facts.meet(waiting.iter().map(|one| one.1));
@@ -334,7 +336,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
                 {
                     write.place
                 }
-                Op::Returned { .. } if self.paths.first(path) == Some(Step::Side(Side::Success)) => break,
+                Op::Returned { .. } if self.paths.first(path) == Some(paths::SUCCESS) => break,
                 Op::Returned { call, value } if self.is_plain(&body, *call) => *value,
                 _ => break,
             };

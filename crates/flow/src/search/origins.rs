@@ -22,11 +22,7 @@ impl Search<'_, '_, '_> {
             return self.shown(at, shown);
         }
         if let Some((from, to)) = self.mismatch(node.kind, path) {
-            for &adapter in self.facts.front.adapters(from, to).iter() {
-                let door = Question::Door(self.facts.id(adapter), Door::Result);
-                self.enter(door, path, Resume::Implicit(at, None), Some(Hop::Returns(at, adapter)));
-            }
-            return;
+            return self.enter_conversions(at, &self.facts.front.adapters(from, to), path);
         }
         match &node.op {
             Op::Constant(_) => self.turn_inside(at, path),

@@ -3,7 +3,6 @@
 use ruling_ir::{Body, Build, Field, Kind, Meeting, NodeId, Op, TypeId, Write};
 
 use super::Search;
-use super::handles::is_handed_back;
 use super::paths::{Goal, Path, Step};
 use super::trace::Hop;
 use crate::facts::Point;
@@ -62,7 +61,7 @@ impl Search<'_, '_, '_> {
         if may_be_elsewhere {
             // Each field would be a search of its own, which a mere change inside one of many is not worth.
             let ty = field.holder.map(|holder| holder.ty).filter(|&ty| {
-                self.facts.record(ty).contents.len() <= FEW_FIELDS || !is_handed_back(&self.facts.body(at.body), write)
+                self.facts.record(ty).contents.len() <= FEW_FIELDS || !self.facts.body(at.body).is_handed_back(write)
             });
             self.all_but(at.to(write.place), ty, &[field]);
         } else {
@@ -91,7 +90,7 @@ const MAX_CHANGES: usize = 64;
 pub(super) fn origin_of_changes(body: &Body, value: NodeId) -> NodeId {
     let earlier = |&node: &NodeId| match &body[node].op {
         Op::Pass(inner) | Op::Copy(inner) => Some(*inner),
-        Op::Write(write) if write.field.is_some() || is_handed_back(body, write) => Some(write.place),
+        Op::Write(write) if write.field.is_some() || body.is_handed_back(write) => Some(write.place),
         _ => None,
     };
     std::iter::successors(Some(value), earlier).take(MAX_CHANGES).last().unwrap_or(value)

@@ -116,10 +116,7 @@ impl Search<'_, '_, '_> {
             Some((field @ Field { holder: Some(holder), .. }, rest)) if kind != Kind::Record(holder.ty) => {
                 let (record, inside) =
                     (self.facts.record(holder.ty).clone(), self.paths.prepend(Step::Field(field), rest));
-                for &conversion in &record.conversions {
-                    let door = Question::Door(self.facts.id(conversion), Door::Result);
-                    self.enter(door, inside, Resume::Implicit(input, None), Some(Hop::Returns(input, conversion)));
-                }
+                self.enter_conversions(input, &record.conversions, inside);
                 record.is_parsed && (view.is_some() || !matches!(kind, Kind::Record(_)))
             }
             Some(_) => false,

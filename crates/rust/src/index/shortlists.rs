@@ -132,9 +132,10 @@ impl Program {
         };
         let (called, header) = (self.mentioning(word, &CALLED), self.header(owner));
         let own_type = self.implementing_type(owner).filter(|_| function.version != Version::Dispatch);
+        let converts = header.trait_name.as_deref().is_some_and(|name| name.ends_with("From"));
         let mut found = match own_type {
             // A `?` converts to a type that its function names.
-            Some(ty) if header.trait_name.as_deref().is_some_and(|name| name.ends_with("From")) => {
+            Some(ty) if converts => {
                 let words =
                     ["from", "try_from", "into", "try_into"].map(|name| self.mentioning(Word::of(name), &CALLED));
                 let converting = words.iter().flat_map(|list| both(list, &self.handling(ty)));
@@ -148,9 +149,7 @@ impl Program {
             Some(ty) if self.functions_named(name).len() > 1 => self.with_value_of(ty, &called),
             _ => called.to_vec(),
         };
-        if header.trait_name.as_deref().is_some_and(|name| name.ends_with("From"))
-            && let Some(Ty::Own(from, _)) = self.signature(def).parameters.first().map(|taken| &taken.ty)
-        {
+        if converts && let Some(Ty::Own(from, _)) = self.signature(def).parameters.first().map(|taken| &taken.ty) {
             found.extend(
                 ["into", "try_into"]
                     .iter()

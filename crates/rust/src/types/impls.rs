@@ -103,7 +103,7 @@ impl Program {
     }
 }
 
-/// Whether the language calls a trait's methods with no word of them: in an operator, a loop, a `?` or a format string.
+/// Whether the language calls a trait's methods with no word of them: in an operator, a loop or a format string.
 pub fn is_called_implicitly(of_trait: &str) -> bool {
     let operator = of_trait.strip_suffix("Assign").or(of_trait.strip_suffix("Mut")).unwrap_or(of_trait);
     matches!(
@@ -124,8 +124,6 @@ pub fn is_called_implicitly(of_trait: &str) -> bool {
             | "Deref"
             | "PartialEq"
             | "PartialOrd"
-            | "From"
-            | "TryFrom"
             | "FromStr"
             | "Display"
             | "Debug"
