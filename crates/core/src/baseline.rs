@@ -72,7 +72,7 @@ impl Baseline {
     pub(crate) fn review(&self, report: &mut Report, settings: &Settings) -> Vec<bool> {
         let findings: Vec<_> = report.findings.iter().map(Identity::of).collect();
         let (mut is_held, is_used) = pair_up(&findings, &self.identities(), &report.inventory.sites);
-        is_held.iter_mut().zip(&report.findings).for_each(|(is_held, one)| *is_held &= one.basis != Basis::Undecided);
+        is_held.iter_mut().zip(&report.findings).for_each(|(is_held, one)| *is_held &= one.basis != Basis::Run);
         for ((Entry { lint, item, .. }, at), is_used) in self.entries.iter().zip(is_used) {
             if !is_used && settings.level(lint) != Some(Level::Off) {
                 report.findings.push(Notice::StaleBaseline.at(
@@ -96,7 +96,7 @@ impl Baseline {
 
 /// A warning about the guard's own settings fails nothing, and is better mended than recorded.
 fn is_recorded(finding: &Finding) -> bool {
-    finding.basis != Basis::Undecided
+    finding.basis != Basis::Run
         && (finding.severity == Severity::Error || matches!(Notice::named(&finding.lint), None | Some(Notice::Unread)))
 }
 

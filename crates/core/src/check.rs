@@ -10,7 +10,7 @@ use crate::settings::Settings;
 
 pub fn check(tree: &dyn Tree, settings: &Settings, baseline: Option<&Baseline>, options: Options) -> Report {
     let project = Project::read(tree, &Scope::of(settings, options), None);
-    let program = project.program(settings);
+    let program = project.programs(settings);
     let mut report = Judgement { project: &project, tree, settings, options }.in_full(&|_| true, &program);
     if let Some(baseline) = baseline {
         let is_held = baseline.review(&mut report, settings);

@@ -12,7 +12,7 @@ use crate::finding::{Basis, Finding, Notice, Severity};
 use crate::identity::{Identity, pair_up};
 use crate::input::UsageError;
 use crate::judge::Judgement;
-use crate::lint::{Language, Lint};
+use crate::lint::Lint;
 use crate::project::{Project, Scope};
 use crate::report::{Options, Report};
 use crate::settings::Settings;
@@ -32,22 +32,22 @@ pub fn check_change(
     let old_settings = (!is_configured_alike).then(|| Settings::load(base, built_in));
     let (baseline, old_baseline) = (Baseline::load(head)?, Baseline::load(base).ok().flatten());
     let project = Project::read(head, &Scope::of(settings, options), None);
-    let program = project.program(settings);
+    let program = project.programs(settings);
     let mut report = Judgement { project: &project, tree: head, settings, options }.in_full(&|_| true, &program);
     let is_baselined = baseline.as_ref().map(|baseline| baseline.review(&mut report, settings)).unwrap_or_default();
 
     let is_of_code = |one: &Finding| match settings.lint(&one.lint) {
-        Some(lint) => lint.language() == Language::Rust,
+        Some(lint) => !lint.is_of_schema(),
         None => one.lint == Notice::Unread.name() && one.basis == Basis::Project,
     };
     let has_same_answers = options.effort == Effort::Pruned
         && report.findings.iter().any(is_of_code)
-        && project.has_same_answers(&program, head, base);
+        && project.has_same_answers(&program.rust, head, base);
     // An unchanged file was as unreadable before. What is left, if anything, needs the base to be judged.
     let is_plainly_old = |one: &Finding| match one.basis {
         Basis::OwnFile => !is_changed(one.at.path()),
         Basis::Project => has_same_answers && is_of_code(one),
-        Basis::Undecided => false,
+        Basis::Run => false,
     };
     let mut is_old: Vec<_> = report.findings.iter().map(|one| is_configured_alike && is_plainly_old(one)).collect();
     report.exceptions.retain(|exception| is_changed(exception.at.path()));
@@ -58,9 +58,9 @@ pub fn check_change(
     let judge_base = |settings: &Settings| {
         let is_wanted = |lint: &Lint| in_doubt.iter().any(|name| *name == lint.name || Notice::named(name).is_some());
         let earlier = Project::read(base, &Scope::of(settings, options), Some((head, &project)));
-        let mut earlier_program = earlier.program(settings);
+        let mut earlier_program = earlier.programs(settings);
         if is_configured_alike && options.effort == Effort::Pruned {
-            earlier_program.take_over_from(&program);
+            earlier_program.rust.take_over_from(&program.rust);
         }
         let mut before =
             Judgement { project: &earlier, tree: base, settings, options }.in_full(&is_wanted, &earlier_program);
@@ -89,7 +89,7 @@ pub fn check_change(
     }
     let found = report.findings.len();
     let mut is_new = is_old.into_iter().zip(hidden).map(|(is_old, hidden)| !is_old && !hidden);
-    report.findings.retain(|one| is_new.next() == Some(true) || one.basis == Basis::Undecided);
+    report.findings.retain(|one| is_new.next() == Some(true) || one.basis == Basis::Run);
     report.summary.not_new = found - report.findings.len();
     report.exceptions.extend(old_settings.map(|old| loosened(settings, old)).unwrap_or_default());
     settings.finish(&mut report.findings);

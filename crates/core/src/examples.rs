@@ -4,8 +4,8 @@ use ruling_source::MemoryTree;
 
 use crate::finding::{Finding, Notice};
 use crate::judge::Judgement;
-use crate::lint::{Example, Language, Lint};
-use crate::lint_file::Verdict;
+use crate::lint::{Example, Lint};
+use crate::lint_file::{Code, Verdict};
 use crate::project::{Project, Scope};
 use crate::report::Options;
 use crate::settings::Settings;
@@ -22,10 +22,10 @@ pub enum ExampleOutcome {
 
 impl Example {
     pub fn run(&self, lint: &Lint, settings: &Settings, options: Options) -> ExampleOutcome {
-        let tree = MemoryTree::new(self.files(lint.language()));
+        let tree = MemoryTree::new(self.files(lint.first_language()));
         let project = Project::read(&tree, &Scope::Everything, None);
         let findings = Judgement { project: &project, tree: &tree, settings, options }
-            .by(&[lint], &project.program(settings))
+            .by(&[lint], &project.programs(settings))
             .findings;
         let first_of = |name: &str| findings.iter().find(|finding| finding.lint == name).cloned();
         match (first_of(Notice::Unread.name()), first_of(&lint.name), self.expected) {
@@ -41,8 +41,12 @@ impl Example {
         }
     }
 
-    fn files(&self, language: Language) -> Vec<(String, String)> {
-        let first = if language == Language::Sql { "migrations/0001_example.sql" } else { "src/lib.rs" };
+    fn files(&self, language: Option<Code>) -> Vec<(String, String)> {
+        let first = match language {
+None => "migrations/0001_example.sql",
+Some(Code::Rust) => "src/lib.rs",
+Some(Code::TypeScript) => "src/index.tsx",
+};
         let mut files = vec![(first.to_owned(), String::new())];
         for line in self.text.lines() {
             match (line.trim().strip_prefix("=== ").and_then(|rest| rest.strip_suffix(" ===")), files.last_mut()) {

@@ -29,8 +29,9 @@ pub(crate) enum Basis {
     OwnFile,
     /// Whatever a search or a replay went through.
     Project,
-    /// Nothing: a search gave up. Any change may have added to what it did not see, so it is never old or accepted.
-    Undecided,
+    /// Nothing: a search gave up, or no file was read. Any change may have added to what the run did not see, so it is
+    /// never old or accepted.
+    Run,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

@@ -16,6 +16,8 @@ mod lint;
 mod settings;
 
 // One tree.
+mod programs;
+
 mod exceptions;
 
 mod report;
@@ -41,7 +43,7 @@ pub use examples::ExampleOutcome;
 pub use exceptions::{Exception, ExceptionKind};
 pub use finding::{Finding, Notice, Severity};
 pub use input::{UsageError, nearest};
-pub use lint::{Example, Language, Lint};
+pub use lint::{Example, Lint};
 pub use lint_file::{Decision, Verdict, lint_schema};
 pub use project::is_input;
 pub use report::{Inventory, Options, Report, Summary};

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use crate::config::Config;
 use crate::input::{Entry, UsageError, parse_toml};
 use crate::lint_file::format::{self, LintFile};
-use crate::lint_file::{Compiler, Decision, Lists, Triggers, Verdict};
+use crate::lint_file::{Code, Compiler, Decision, Languages, Lists, Triggers, Verdict};
 use crate::rules::{CodeRule, Rule, SchemaRule, Wording};
 
 pub struct Lint {
@@ -17,6 +17,7 @@ pub struct Lint {
     /// Whether an owner ruling can permit a violation. If not, a mark or an allow entry can correct a misjudgement.
     pub takes_rulings: bool,
     pub examples: Vec<Example>,
+    pub(crate) languages: Languages,
     pub(crate) name_at: Place,
     pub(crate) rule: Rule,
     pub(crate) triggers: Triggers,
@@ -26,12 +27,6 @@ pub struct Example {
     pub expected: Verdict,
     pub text: String,
     pub at: Place,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
-    Sql,
-    Rust,
 }
 
 impl Lint {
@@ -54,6 +49,9 @@ impl Lint {
         if [title, record, why, way_out].iter().any(|text| text.trim().is_empty()) {
             return refuse("this lint's decision has an empty key", "fill in `title`, `record`, `why` and `way-out`");
         }
+        let Some(languages) = Languages::of(file.languages.as_deref().unwrap_or(&[Code::Rust])) else {
+            return refuse("this lint's `languages` is empty", "list \"rust\", \"typescript\" or both");
+        };
         let lists = Lists::new(&file, source, config, config_file)?;
         let mut compiler = Compiler::new(&lists);
         let rule = match (&file.schema, &file.reach, &file.flow) {
@@ -99,30 +97,41 @@ impl Lint {
             decision,
             takes_rulings: file.owner_ruling,
             examples,
+            languages,
             name_at,
             rule,
             triggers: Triggers::new(triggers),
         })
     }
 
-    pub fn language(&self) -> Language {
-        if matches!(self.rule, Rule::Schema(_)) { Language::Sql } else { Language::Rust }
+    pub(crate) fn is_of_schema(&self) -> bool {
+        matches!(self.rule, Rule::Schema(_))
     }
 
     pub(crate) fn wording(&self) -> Wording<'_> {
-        Wording { name: &self.name, title: &self.decision.title, help: self.help() }
+        Wording { name: &self.name, title: &self.decision.title, help: Box::new(|file| self.help_in(Code::of_file(file))) }
     }
 
     /// The way out, and how to get an exception.
     pub fn help(&self) -> String {
+        self.help_in(self.first_language())
+    }
+
+    /// What its examples are written in, unless they say. `None` is SQL.
+    pub(crate) fn first_language(&self) -> Option<Code> {
+        [Code::Rust, Code::TypeScript].into_iter().find(|&code| !self.is_of_schema() && self.languages.has(code))
+    }
+
+    fn help_in(&self, code: Option<Code>) -> String {
         let (name, way_out) = (&self.name, self.decision.way_out.trim());
         let way_out = format!("{way_out}{}", if way_out.ends_with(['.', '!', '?']) { "" } else { "." });
         if self.takes_rulings {
+            let (before, after) = if code == Some(Code::TypeScript) { ("/** @ownerRuling", " */") } else { ("#[owner_ruling", "]") };
             format!(
-                "{way_out} Or ask the owner for a ruling:\n#[owner_ruling(lint = \"{name}\", owner = \"..\", date = \"YYYY-MM-DD\", reason = \"..\")]"
+                "{way_out} Or ask the owner for a ruling:\n{before}(lint = \"{name}\", owner = \"..\", date = \"YYYY-MM-DD\", reason = \"..\"){after}"
             )
         } else {
-            let comment = if self.language() == Language::Sql { "--" } else { "//" };
+            let comment = if code.is_some() { "//" } else { "--" };
             format!(
                 "{way_out} No owner ruling permits this. If the lint has misjudged it, mark the line of this finding:\n{comment} ruling: allow({name}) REASON"
             )

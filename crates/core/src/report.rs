@@ -41,6 +41,8 @@ pub struct Summary {
     pub migrations: usize,
     pub tables: usize,
     pub rust_files: usize,
+    /// With JavaScript, Vue, Svelte and Prisma.
+    pub typescript_files: usize,
     pub sites: usize,
     /// Those that sites reach, with a permit or without. All of them if targets are listed.
     pub model_calls: usize,

@@ -165,7 +165,7 @@ impl<'a> Facts<'a> {
 
 fn uses_in(body: &Body) -> Vec<(Used, NodeId)> {
     let mut uses = Vec::new();
-    let is_sought = |field: &Field| field.holder.is_some() || !field.is_position();
+    let is_sought = |field: &Field| field.holder.is_some() || (!field.is_position() && !body.is_dynamic);
     for node in body.ids() {
         let mut note = |used| uses.push((used, node));
         match &body[node].op {

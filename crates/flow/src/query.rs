@@ -34,6 +34,10 @@ pub trait Naming: Sync {
     fn leaves_no_doubt(&self, name: &str) -> bool;
     /// Whether everything in a module or a type of this name is a site.
     fn names_container(&self, name: &str, around: &[&str]) -> bool;
+    /// Whether a component of this name draws what the phrase means, and not a page's stand-in.
+    fn names_component(&self, name: &str) -> bool;
+    /// Whether a name says what kind of it something is, as `searchPlaceholder` does and `placeholderColor` does not.
+    fn ends_in_phrase(&self, name: &str) -> bool;
     /// The fields, properties and attributes that are slots.
     fn fields(&self) -> &[String];
     /// The calls that make a site of a local that is named like one.

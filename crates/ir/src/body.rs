@@ -1,6 +1,6 @@
 //! A function as a graph of values. A change makes a new value, so the order of statements is in the edges.
 
-use crate::{Call, Field, FunctionId, Holder, Invoke, Name, Request, Sharing, TypeId, View};
+use crate::{Call, Chain, Field, FunctionId, Invoke, Name, Request, Sharing, Spots, TypeId, View};
 
 /// A stretch of a file that the front end has numbered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,9 +16,9 @@ pub struct NodeId(pub u32);
 pub struct Body {
     pub nodes: Vec<Node>,
     pub frame: Frame,
-    pub locals: Vec<Local>,
-    /// Named values in literals and markup, and fields that are written.
-    pub properties: Vec<Property>,
+    pub spots: Spots,
+    /// Whether its calls of values may be a library's, since no type says whose a method is.
+    pub is_dynamic: bool,
     /// The users of each node, one node after another, and where each node's start.
     users: Vec<NodeId>,
     first_user: Vec<u32>,
@@ -33,6 +33,8 @@ pub struct Frame {
     pub result: NodeId,
     /// What it leaves in each parameter that it may change.
     pub outputs: Vec<Option<NodeId>>,
+    /// Whether the fields of its result are its own, as with a future, a signal or a getter.
+    pub is_lazy_value: bool,
 }
 
 #[derive(Debug)]
@@ -94,6 +96,8 @@ pub enum Op {
     Any(NodeId),
     /// The one value of a static or a constant.
     Static(FunctionId),
+    /// Something of a library that is named and not called, such as a client or a function that is passed on.
+    Foreign(Chain),
     /// Puts a value in a store that the whole program shares.
     Publish(Name, NodeId),
     Receive(Name),
@@ -158,31 +162,10 @@ pub enum Side {
     Error,
 }
 
-pub struct Local {
-    pub name: Name,
-    pub at: Span,
-    pub reads: Vec<NodeId>,
-}
-
-pub struct Property {
-    pub name: Name,
-    pub at: Span,
-    pub value: NodeId,
-    pub owner: Owner,
-}
-
-#[derive(Clone, Copy)]
-pub enum Owner {
-    Own(Holder),
-    /// A foreign type or an element of markup.
-    Named(Name),
-    Unknown,
-}
-
 impl Op {
     pub fn for_each_input(&self, mut visit: impl FnMut(NodeId)) {
         match self {
-            Self::Constant(_) | Self::Parameter { .. } | Self::Static(_) | Self::Receive(_) => {}
+            Self::Constant(_) | Self::Parameter { .. } | Self::Static(_) | Self::Foreign(_) | Self::Receive(_) => {}
             Self::Pass(one)
             | Self::Convert(one)
             | Self::Show(one, _)
@@ -222,7 +205,7 @@ impl std::ops::Index<NodeId> for Body {
 }
 
 impl Body {
-    pub(crate) fn new(mut nodes: Vec<Node>, frame: Frame, locals: Vec<Local>, properties: Vec<Property>) -> Self {
+    pub(crate) fn new(mut nodes: Vec<Node>, frame: Frame, spots: Spots, is_dynamic: bool) -> Self {
         let mut first_user = vec![0; nodes.len() + 1];
         nodes.iter().for_each(|node| node.op.for_each_input(|input| first_user[input.0 as usize] += 1));
         (1..first_user.len()).for_each(|at| first_user[at] += first_user[at - 1]);
@@ -234,7 +217,7 @@ impl Body {
             });
         }
         nodes.shrink_to_fit();
-        Self { nodes, frame, locals, properties, users, first_user }
+        Self { nodes, frame, spots, is_dynamic, users, first_user }
     }
 
     pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + use<> {
@@ -261,6 +244,11 @@ impl Body {
             Some(Op::Closure(frame)) => frame,
             _ => &self.frame,
         }
+    }
+
+    /// Whether a node belongs to a closure, or to one inside it.
+    pub fn is_within(&self, closure: NodeId, node: NodeId) -> bool {
+        (self.frame_of(Some(closure)).first..closure).contains(&node)
     }
 
     /// Whether a write puts back what was in the place, after a change to it.

@@ -1,8 +1,15 @@
 //! The parts of a value. A field is known by its name; a type only helps to tell namesakes apart.
 
+use std::hash::BuildHasher;
+use std::num::NonZeroU16;
 use std::sync::LazyLock;
 
+use rustc_hash::FxBuildHasher;
+
 use crate::Name;
+
+const ANY_INDEX: &str = "[]";
+const ANY_KEY: &str = "[*]";
 
 /// A record type of the project, numbered by its front end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,14 +22,33 @@ pub struct Holder {
     pub variant: u16,
 }
 
-/// A tuple's fields are named by their positions. A map is a collection of pairs, and any other collection is one with
-/// its elements.
+/// A tuple's fields are named by their positions. `Collections` says how elements are told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Field {
     pub name: Name,
     pub holder: Option<Holder>,
     /// Set if the field is declared to hold something that is written through its copies.
     pub sharing: Option<Sharing>,
+    pub tag: Option<Tag>,
+}
+
+/// The constant that tells which kind of action or message an untyped record is, as in `{ type: "saved" }`.
+/// It is hashed, and two that collide are merely not kept apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Tag(NonZeroU16);
+
+impl Tag {
+    const KEYS: u16 = 8;
+
+    /// `key` numbers the field that holds the constant.
+    pub fn new(key: usize, constant: &str) -> Self {
+        let hash = FxBuildHasher.hash_one(constant) as u16 / Self::KEYS * Self::KEYS;
+        Self(NonZeroU16::new(hash.max(Self::KEYS) + key as u16 % Self::KEYS).unwrap_or(NonZeroU16::MAX))
+    }
+
+    fn rules_out(self, other: Self) -> bool {
+        self != other && self.0.get() % Self::KEYS == other.0.get() % Self::KEYS
+    }
 }
 
 /// How far the other names of a place reach.
@@ -34,19 +60,23 @@ pub enum Sharing {
     Shared,
     /// A channel's end, which stays one even when it is taken out of a cell.
     Connected,
+    /// An object of a language that passes them by reference. It is neither opened nor called.
+    Object,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Meeting {
     Same,
     Apart,
+    /// One is a key or an index that is not known.
+    Perhaps,
     /// A position and a name. One side has a layer that the other did not see, such as a map's pair.
     Askew,
 }
 
 impl Field {
     pub fn named(name: Name) -> Self {
-        Self { name, holder: None, sharing: None }
+        Self { name, holder: None, sharing: None, tag: None }
     }
 
     pub fn position(index: usize) -> Self {
@@ -54,13 +84,40 @@ impl Field {
         Self::named(FIRST.get(index).copied().unwrap_or_else(|| index.to_string().into()))
     }
 
+    /// The element of a list at this index, or at any.
+    pub fn element(index: Option<usize>) -> Self {
+        static ANY: LazyLock<Name> = LazyLock::new(|| ANY_INDEX.into());
+        Self::named(index.map_or(*ANY, |index| format!("[{index}]").into()))
+    }
+
+    /// Whichever field a computed key means.
+    pub fn computed() -> Self {
+        static ANY: LazyLock<Name> = LazyLock::new(|| ANY_KEY.into());
+        Self::named(*ANY)
+    }
+
     pub fn is_position(self) -> bool {
         self.name.as_bytes().first().is_some_and(u8::is_ascii_digit)
+    }
+
+    pub fn is_element(self) -> bool {
+        self.name.starts_with('[')
+    }
+
+    /// Whether a reader would know it by its name.
+    pub fn is_named(self) -> bool {
+        !self.is_position() && !self.is_element()
+    }
+
+    fn may_be(self, other: Field) -> bool {
+        self.is_element() && (self.name == ANY_KEY || (self.name == ANY_INDEX && other.is_element()))
     }
 
     pub fn meets(self, other: Field) -> Meeting {
         match (self.holder, other.holder) {
             (Some(one), Some(another)) if one != another => Meeting::Apart,
+            _ if self.tag.zip(other.tag).is_some_and(|(one, another)| one.rules_out(another)) => Meeting::Apart,
+            _ if self.may_be(other) || other.may_be(self) => Meeting::Perhaps,
             _ if self.name == other.name => Meeting::Same,
             (None, _) | (_, None) if self.is_position() != other.is_position() => Meeting::Askew,
             _ => Meeting::Apart,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ruling_source::Place;
 use rustc_hash::FxHashMap;
 
-use crate::{Body, Field, Name, QualifiedName, Span, TypeId};
+use crate::{Body, Field, Name, QualifiedName, Span, Taker, TypeId};
 
 /// An interface with more implementations is one that a whole program plugs into.
 pub const FEW_IMPLEMENTATIONS: usize = 8;
@@ -38,20 +38,29 @@ pub trait FrontEnd: Sync {
     /// `Some` for a framework's function: one that takes closures from so much of the program that it does the work of a
     /// library. Each call of it shows what becomes of the parameters that are listed, which are its closures and the
     /// values that it only passes on to them.
-    fn framework_parameters(&self, id: FunctionId) -> Option<Arc<[u16]>>;
+    fn framework_parameters(&self, _id: FunctionId) -> Option<Arc<[u16]>> {
+        None
+    }
 
     fn lower(&self, id: FunctionId) -> Arc<Body>;
 
     /// Lists that hold every function with this use, and maybe others. Only those need to be lowered to find them all.
     fn shortlists(&self, used: Used) -> Vec<Shortlist>;
 
-    fn record(&self, ty: TypeId) -> Arc<Record>;
+    /// Only a front end that gives a `TypeId` is asked this and the next two.
+    fn record(&self, _ty: TypeId) -> Arc<Record> {
+        Arc::default()
+    }
 
     /// The project's functions through which the language or a library can get a `to` from a `from` with no word of
     /// them, as a coercion or a generic conversion does. Each takes the `from` as its first argument.
-    fn adapters(&self, from: TypeId, to: TypeId) -> Arc<[FunctionId]>;
+    fn adapters(&self, _from: TypeId, _to: TypeId) -> Arc<[FunctionId]> {
+        Arc::default()
+    }
 
-    fn shown(&self, ty: TypeId, view: View) -> Shown;
+    fn shown(&self, _ty: TypeId, _view: View) -> Shown {
+        Shown::Everything
+    }
 
     /// The libraries that the project can call.
     fn libraries(&self) -> Vec<&str>;
@@ -97,6 +106,10 @@ pub enum FunctionKind {
     Declaration,
     /// A static or a constant. Its body gives its first value.
     Value,
+    /// A function that draws a part of a page.
+    Component,
+    /// A value that no code of the project makes, such as the service that a framework injects. Reading it runs nothing.
+    Assumed,
 }
 
 /// Something that a body does, and that the search may want to find anywhere.
@@ -113,11 +126,13 @@ pub enum Used {
     Replaced(TypeId),
     Published(Name),
     Received(Name),
+    Spread(Taker),
 }
 
 /// Sorted. A front end gives the same allocation for the same list, so that a long one is gone through once.
 pub type Shortlist = Arc<[FunctionId]>;
 
+#[derive(Default)]
 pub struct Record {
     pub name: Name,
     /// A type without variants has one, under its own name.

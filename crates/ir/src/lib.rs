@@ -9,18 +9,24 @@ mod build;
 mod call;
 mod field;
 mod front_end;
+mod joined;
+mod memo;
 mod names;
 mod rows;
+mod spots;
 
-pub use body::{Body, Build, Choice, Frame, Kind, Local, Node, NodeId, Op, Owner, Property, Side, Span, Text, Write};
-pub use build::{Builder, Label, Mutability, OpenFrame, Operand, Place, Role, VariableId, Writing};
+pub use body::{Body, Build, Choice, Frame, Kind, Node, NodeId, Op, Side, Span, Text, Write};
+pub use build::{Builder, Collections, Label, Mutability, OpenFrame, Operand, Place, Role, VariableId, Writing};
 pub use call::{Access, Argument, Call, Callee, Certainty, Effect, Invoke, Reach, Request, Style};
-pub use field::{Field, Holder, Meeting, Sharing, TypeId};
+pub use field::{Field, Holder, Meeting, Sharing, Tag, TypeId};
 pub use front_end::{
     Contents, FEW_IMPLEMENTATIONS, FrontEnd, Function, FunctionId, FunctionKind, Record, Shortlist, Showing, Shown,
     Used, Variant, Version, View,
 };
-pub use names::{Chain, Origin, PathPattern, QualifiedName, matching};
+pub use joined::{Joined, Numbering};
+pub use memo::Memo;
+pub use names::{Chain, Layout, Origin, PathPattern, QualifiedName, alternatives, matching};
 pub use rows::{Flow, Helper, Port, Row, Step, Term};
+pub use spots::{Form, Inner, Local, Owner, Property, Spots, Spread, Taker};
 /// An interned name, which is quick to copy and compare.
 pub use ustr::Ustr as Name;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ruling_ir::{
-    Body, FrontEnd, Function, FunctionId, FunctionKind, Name, QualifiedName, Record, Shortlist, Shown, Span, TypeId,
+    Body, FrontEnd, Function, FunctionId, FunctionKind, Layout, Name, QualifiedName, Record, Shortlist, Shown, Span, TypeId,
     Used, Version, View,
 };
 use ruling_source::Place;
@@ -59,6 +59,7 @@ impl FrontEnd for Program {
         };
         QualifiedName {
             modules: self.module_path(def.scope).iter().map(|module| name(module)).collect(),
+            layout: Layout::Modules,
             is_member: def.owner.is_some(),
             owner: owner.map(|owner| name(self.defs[owner].name())),
             interface,

@@ -10,12 +10,11 @@ mod front_end;
 mod index;
 mod library;
 mod lower;
-mod memo;
 mod program;
 mod schema;
 mod syntax;
 mod types;
 
 pub use file::RustFile;
-pub use program::{Attribute, Program};
+pub use program::Program;
 pub use schema::{Migrations, may_hold_schema};

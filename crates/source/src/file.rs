@@ -96,6 +96,16 @@ pub struct Unread {
     pub cause: String,
 }
 
+/// An attribute or a tag on an item outside test code.
+pub struct Attribute {
+    pub at: Place,
+    /// What stands between its parentheses.
+    pub arguments: String,
+    /// The item, if it is of a kind that holds code.
+    pub covers: Option<Place>,
+    pub item_name: String,
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

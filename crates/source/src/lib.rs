@@ -8,7 +8,7 @@ mod spliced;
 mod tree;
 mod words;
 
-pub use file::{Place, SourceFile, Unread};
+pub use file::{Attribute, Place, SourceFile, Unread};
 pub use spliced::Spliced;
 pub use tree::{MemoryTree, Tree, decode};
 pub use words::words;

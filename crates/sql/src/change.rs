@@ -2,14 +2,30 @@
 
 use ruling_source::Unread;
 
-use crate::schema::{Column, Evidence, Name, TableKind, ValueKind};
+use crate::schema::{Column, Evidence, Key, Name, TableKind, ValueKind};
 
 /// The up half of one migration.
 #[derive(Debug)]
 pub struct Script {
     pub path: String,
+    pub kind: ScriptKind,
     pub changes: Vec<Change>,
     pub unread: Vec<Unread>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScriptKind {
+    Changes,
+    /// An ORM's tables, as they are now.
+    Models,
+    /// The same, but only the keys of their JSON columns are to be judged.
+    Keys,
+}
+
+impl Script {
+    pub fn new(path: &str, changes: Vec<Change>) -> Self {
+        Self { path: path.to_owned(), kind: ScriptKind::Changes, changes, unread: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -76,6 +92,16 @@ pub enum Change {
 }
 
 impl Change {
+    /// False for what a program does to its data in the ordinary way.
+    pub fn defines(&self) -> bool {
+        match self {
+            Self::Column { change, .. } => {
+                !matches!(**change, ColumnChange::Count { .. } | ColumnChange::Fill { .. } | ColumnChange::DropKeys { .. })
+            }
+            other => !matches!(other, Self::Call(_)),
+        }
+    }
+
     pub fn column(table: &TableName, change: ColumnChange) -> Self {
         Self::Column { table: table.clone(), change: Box::new(change) }
     }
@@ -130,6 +156,14 @@ pub enum ColumnChange {
     Count {
         column: Name,
         counts: Vec<Evidence>,
+    },
+    SetKeys {
+        column: Name,
+        keys: Vec<Key>,
+    },
+    DropKeys {
+        column: String,
+        keys: Vec<String>,
     },
     /// The column is filled from another.
     Fill {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ruling_source::{path, words};
 
-use crate::change::{Change, Script};
+use crate::change::{Change, Script, ScriptKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Order {
@@ -12,6 +12,10 @@ pub enum Order {
     Versioned,
     /// Snapshots and start-up scripts. Any may run without the others, so none drops what another made.
     Loose,
+    /// What an ORM says that the tables are.
+    Models,
+    /// The same, for the keys of their JSON columns only.
+    Keys,
 }
 
 pub(crate) struct Group {
@@ -40,7 +44,11 @@ pub fn is_replayed(file: &str) -> bool {
 pub(crate) fn group(scripts: Vec<Script>) -> Vec<Group> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for script in scripts {
-        let (order, folder, versions) = position(&script.path);
+        let (order, folder, versions) = match script.kind {
+ScriptKind::Changes => position(&script.path),
+ScriptKind::Models => (Order::Models, script.path.as_str(), Vec::new()),
+ScriptKind::Keys => (Order::Keys, script.path.as_str(), Vec::new()),
+};
         groups.entry((order, folder.to_owned())).or_default().push((versions, script));
     }
     let ordered = groups.into_iter().map(|((order, path), mut scripts)| {

@@ -13,10 +13,10 @@ mod syntax;
 use rayon::prelude::*;
 use ruling_source::Unread;
 
-pub use change::{Change, ColumnChange, Creation, Script, TableName};
+pub use change::{Change, ColumnChange, Creation, Script, ScriptKind, TableName};
 pub use layout::{Order, is_down_name, is_replayed};
-pub use read::{comments, read_embedded, read_file};
-pub use schema::{Column, Evidence, Name, Storage, Table, TableKind, ValueKind};
+pub use read::{comments, keys_in_json, may_define, read_embedded, read_file};
+pub use schema::{Column, Evidence, Key, Name, Storage, Table, TableKind, ValueKind};
 
 /// One database, as its migrations leave it.
 #[derive(Debug)]
@@ -37,5 +37,6 @@ pub fn histories(scripts: Vec<Script>) -> Vec<History> {
 /// Replays scripts whose order is known already.
 pub fn replay(path: String, order: Order, scripts: Vec<Script>) -> History {
     let unread = scripts.iter().flat_map(|script| script.unread.clone()).collect();
-    History { path, order, migrations: scripts.len(), tables: replay::tables(scripts, order), unread }
+    let migrations = scripts.iter().filter(|script| script.kind == ScriptKind::Changes).count();
+    History { path, order, migrations, tables: replay::tables(scripts, order), unread }
 }

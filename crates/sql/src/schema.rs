@@ -46,11 +46,15 @@ pub struct Column {
     pub name: Name,
     /// What its data was called before a rename or a copy.
     pub former_names: Vec<Name>,
+    /// What a model calls it.
+    pub name_in_code: Option<String>,
     pub kind: ValueKind,
     pub storage: Storage,
     pub comment: Option<Evidence>,
     /// The keys of a JSON default.
     pub json_keys: Vec<(String, ValueKind)>,
+    /// The keys that it is given or is declared to have, each of which is judged as a column.
+    pub keys: Vec<Key>,
     /// What a trigger, an update or a query counts into it: a compared value, a flag or a table, one each.
     pub counts: Vec<Evidence>,
 }
@@ -60,13 +64,21 @@ impl Column {
         Self {
             name,
             former_names: Vec::new(),
+            name_in_code: None,
             kind,
             storage: Storage::Stored,
             comment: None,
             json_keys: Vec::new(),
+            keys: Vec::new(),
             counts: Vec::new(),
         }
     }
+}
+
+#[derive(Clone, Debug)]
+pub struct Key {
+    pub name: Name,
+    pub kind: ValueKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

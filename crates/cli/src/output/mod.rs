@@ -61,15 +61,19 @@ pub fn report(checked: &Checked, format: Format) -> Result<(), UsageError> {
 }
 
 pub fn looked_at(summary: &Summary) -> String {
-    let Summary { migrations, tables, rust_files, sites, model_calls, .. } = *summary;
+    let Summary { migrations, tables, rust_files, typescript_files, sites, model_calls, .. } = *summary;
     let counted = [
         (migrations, "migration"),
         (tables, "table"),
         (rust_files, "Rust file"),
+        (typescript_files, "TypeScript file"),
         (sites, "site"),
         (model_calls, "model call"),
     ];
-    format!("Looked at {}.", counted.map(|(number, noun)| count(number, noun)).join(", "))
+    // A project is not told of a language that it does not have.
+    let has_code = rust_files + typescript_files > 0;
+    let told = counted.into_iter().filter(|&(number, noun)| number > 0 || !has_code || !noun.ends_with("file"));
+    format!("Looked at {}.", told.map(|(number, noun)| count(number, noun)).collect::<Vec<_>>().join(", "))
 }
 
 pub fn count(number: usize, noun: &str) -> String {

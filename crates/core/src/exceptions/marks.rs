@@ -5,13 +5,13 @@ use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
-use ruling_rust::{Program, may_hold_schema};
 use ruling_source::SourceFile;
 
 use super::{Exception, ExceptionKind, Permit, Scope};
+use crate::programs::Programs;
 
 static MARK: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(--|//|/\*|#)[ \t]*(?i-u:ruling):[ \t]*(?i-u:allow)[ \t]*\(([^)\r\n]*)\)([^\r\n]*)")
+    Regex::new(r"(<!--|--|///?|/\*|#)[ \t]*(?i-u:ruling):[ \t]*(?i-u:allow)[ \t]*\(([^)\r\n]*)\)([^\r\n]*)")
         .expect("the pattern is constant")
 });
 
@@ -21,23 +21,33 @@ pub(super) fn may_be_in(text: &str) -> bool {
         .any(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some())
 }
 
-pub(super) fn find(sql: &[Arc<SourceFile>], program: &Program) -> Vec<Permit> {
+/// `schemas` are SQL and Prisma files.
+pub(super) fn find(schemas: &[Arc<SourceFile>], programs: &Programs) -> Vec<Permit> {
     let mut found = Vec::new();
-    for file in sql.iter().filter(|file| may_be_in(&file.text)) {
-        let starts: BTreeSet<_> = ruling_sql::comments(&file.text).into_iter().map(|comment| comment.start).collect();
-        found.extend(marks(file, |at, _| starts.contains(&at)));
+    for file in schemas.iter().filter(|file| may_be_in(&file.text)) {
+        if ruling_ts::paths::is_prisma(&file.path) {
+            found.extend(in_code(file, &ruling_ts::prisma_comments(&file.text)));
+        } else {
+            let starts: BTreeSet<_> = ruling_sql::comments(&file.text).into_iter().map(|comment| comment.start).collect();
+            found.extend(marks(file, |at, _| starts.contains(&at)));
+        }
     }
-    for file in program.live_files().filter(|file| may_be_in(&file.source.text)) {
-        let (comments, has_sql) = (file.comments(), may_hold_schema(&file.source.text));
-        found.extend(marks(&file.source, |at, opener| {
-            match comments.get(comments.partition_point(|comment| comment.end <= at)) {
-                Some(comment) if comment.contains(&at) => comment.start == at,
-                // Inside a string of SQL, only an SQL comment can stand.
-                _ => has_sql && opener == "--",
-            }
-        }));
+    for file in programs.rust.live_files().filter(|file| may_be_in(&file.source.text)) {
+        found.extend(in_code(&file.source, &file.comments()));
+    }
+    for file in programs.typescript.files().iter().filter(|file| may_be_in(&file.source.text)) {
+        found.extend(in_code(&file.source, &file.comments()));
     }
     found
+}
+
+fn in_code(file: &Arc<SourceFile>, comments: &[Range<usize>]) -> Vec<Permit> {
+    let has_sql = ruling_sql::may_define(&file.text);
+    marks(file, |at, opener| match comments.get(comments.partition_point(|comment| comment.end <= at)) {
+        Some(comment) if comment.contains(&at) => comment.start == at,
+        // Inside a string of SQL, only an SQL comment can stand.
+        _ => has_sql && opener == "--",
+    })
 }
 
 fn marks(file: &Arc<SourceFile>, opens_comment: impl Fn(usize, &str) -> bool) -> Vec<Permit> {
@@ -51,7 +61,7 @@ fn marks(file: &Arc<SourceFile>, opens_comment: impl Fn(usize, &str) -> bool) ->
         let item = file.text
             [covered.start..covered.end.min(if covered.contains(&at.start) { at.start } else { usize::MAX })]
             .trim();
-        let reason = rest.split("*/").next().unwrap_or(rest).trim_matches([' ', '\t', ':', '-']);
+        let reason = rest.split("*/").flat_map(|rest| rest.split("-->")).next().unwrap_or(rest).trim_matches([' ', '\t', ':', '-']);
         found.extend(lints.split(',').map(|lint| {
             let exception =
                 Exception::new(ExceptionKind::Mark, file.place(at.clone()), &lint.trim().to_lowercase(), item);
@@ -68,7 +78,8 @@ fn marks(file: &Arc<SourceFile>, opens_comment: impl Fn(usize, &str) -> bool) ->
 /// The mark's own line, or the next that is not blank if the mark stands alone.
 fn covered_line(file: &SourceFile, mark: usize) -> Range<usize> {
     let own = file.line_bytes(file.line_of(mark));
-    if !file.text[own.start..mark].trim().is_empty() {
+    // JSX puts a comment in braces.
+    if !matches!(file.text[own.start..mark].trim(), "" | "{") {
         return own;
     }
     file.line_bytes(file.line_of(file.text.len() - file.text[own.end..].trim_start().len()))

@@ -7,7 +7,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use jiff::civil::Date;
-use ruling_rust::Program;
 use ruling_source::{Place, SourceFile, Tree};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -16,6 +15,7 @@ use crate::config::Level;
 use crate::finding::{Finding, Notice};
 use crate::input::{Text, nearest};
 use crate::lint::Lint;
+use crate::programs::{Programs, RULING_ATTRIBUTE};
 use crate::settings::Settings;
 
 #[derive(Clone, Debug)]
@@ -93,7 +93,7 @@ pub(crate) struct Permits {
 
 /// False for a Rust file that has neither a ruling nor a mark.
 pub(crate) fn may_be_in(text: &str) -> bool {
-    memchr::memmem::find(text.as_bytes(), rulings::ATTRIBUTE.as_bytes()).is_some() || marks::may_be_in(text)
+    memchr::memmem::find(text.as_bytes(), RULING_ATTRIBUTE.as_bytes()).is_some() || marks::may_be_in(text)
 }
 
 pub(crate) fn in_settings(settings: &Settings) -> Vec<Exception> {
@@ -128,15 +128,15 @@ pub(crate) fn in_settings(settings: &Settings) -> Vec<Exception> {
 }
 
 impl Permits {
-    pub fn find(sql: &[Arc<SourceFile>], program: &Program, tree: &dyn Tree, settings: &Settings, today: Date) -> Self {
+    pub fn find(schemas: &[Arc<SourceFile>], programs: &Programs, tree: &dyn Tree, settings: &Settings, today: Date) -> Self {
         let mut permits = Self::default();
-        for attribute in program.attributes(rulings::ATTRIBUTE) {
+        for attribute in programs.rulings() {
             match rulings::permit(&attribute, tree, settings, today) {
                 Ok(permit) => permits.add(permit),
                 Err(cause) => permits.refuse(attribute.at, &attribute.item_name, "owner ruling", &cause),
             }
         }
-        for permit in marks::find(sql, program) {
+        for permit in marks::find(schemas, programs) {
             permits.add_correction(permit, "allow mark", settings);
         }
         for allow in &settings.config.allow {

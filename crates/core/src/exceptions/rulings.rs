@@ -2,13 +2,12 @@
 
 use jiff::civil::Date;
 use owner_ruling_syntax::{MISPLACED, Ruling};
-use ruling_rust::Attribute;
-use ruling_source::{Tree, path};
+use ruling_source::{Attribute, Tree, path};
 
 use super::{Exception, ExceptionKind, Permit, Scope, unknown_lint};
 use crate::settings::Settings;
 
-pub const ATTRIBUTE: &str = "owner_ruling";
+const MISPLACED_TAG: &str = "an owner ruling sits on a function, a class, a method or a constant";
 
 pub(super) fn permit(
     attribute: &Attribute,
@@ -21,7 +20,7 @@ pub(super) fn permit(
     if !lint.takes_rulings {
         return Err(format!("no owner ruling can permit a violation of {}", lint.name));
     }
-    let covers = attribute.covers.as_ref().ok_or(MISPLACED)?;
+    let covers = attribute.covers.as_ref().ok_or(if path::has_extension(attribute.at.path(), "rs") { MISPLACED } else { MISPLACED_TAG })?;
     let owners = &settings.config.owners;
     if !owners.is_empty() && !owners.iter().any(|owner| owner.as_str().eq_ignore_ascii_case(&ruling.owner)) {
         return Err(format!("`{}` is not among the `owners` in ruling.toml", ruling.owner));

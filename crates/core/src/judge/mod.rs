@@ -2,17 +2,19 @@
 
 mod unread;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use ruling_flow::{Facts, Presence, SiteKind};
-use ruling_rust::Program;
 use ruling_source::Tree;
-use ruling_sql::History;
+use ruling_sql::{History, Order};
+use ruling_ts::paths::is_prisma;
 
 use crate::exceptions::{self, Permits};
 use crate::finding::Finding;
-use crate::lint::{Language, Lint};
+use crate::lint::Lint;
+use crate::lint_file::{Code, Languages};
+use crate::programs::Programs;
 use crate::project::Project;
 use crate::report::{Inventory, Options, Report, Summary};
 use crate::rules::{CodeRule, Rule};
@@ -27,34 +29,41 @@ pub struct Judgement<'a> {
 
 impl Judgement<'_> {
     /// By the lints that are switched on and `wanted`, with what the settings themselves give cause to say.
-    pub fn in_full(&self, wanted: &dyn Fn(&Lint) -> bool, program: &Program) -> Report {
+    pub fn in_full(&self, wanted: &dyn Fn(&Lint) -> bool, programs: &Programs) -> Report {
         let settings = self.settings;
         let lints: Vec<_> = settings.lints_in_force().filter(|lint| wanted(lint)).collect();
-        let mut report = self.by(&lints, program);
+        let mut report = self.by(&lints, programs);
         report.findings.extend(settings.unmatched_paths(self.tree));
-        report.findings.extend(self.unmatched_rows(program));
+        report.findings.extend(self.unmatched_rows(programs));
+        report.findings.extend(self.project.is_empty().then(unread::nothing_read));
         report.exceptions.extend(exceptions::in_settings(settings));
         settings.finish(&mut report.findings);
         report
     }
 
-    pub fn by(&self, lints: &[&Lint], program: &Program) -> Report {
+    pub fn by(&self, lints: &[&Lint], programs: &Programs) -> Report {
         let mut report = Report::default();
-        if lints.iter().any(|lint| lint.language() == Language::Sql) {
-            report.inventory.histories = histories(self.project, program);
-        }
-        let mut permits = Permits::find(&self.project.sql, program, self.tree, self.settings, self.options.today);
-        let mut facts = Facts::new(program, self.options.effort);
+        let languages_of = |is_of_schema| -> BTreeSet<_> {
+            lints.iter().filter(|lint| lint.is_of_schema() == is_of_schema).map(|lint| lint.languages).collect()
+        };
+        let mut schemas: BTreeMap<_, _> = languages_of(true).into_iter().map(|one| (one, histories(self.project, programs, one))).collect();
+        let fronts: BTreeMap<_, _> = languages_of(false).into_iter().map(|one| (one, programs.joined(one))).collect();
+        let mut facts: BTreeMap<_, _> = BTreeMap::new();
+        let mut permits = Permits::find(&self.project.schemas, programs, self.tree, self.settings, self.options.today);
         for lint in lints {
             let findings = match &lint.rule {
-                Rule::Schema(rule) => rule.judge(&lint.wording(), &report.inventory.histories),
-                Rule::Code(rule) => self.search(lint, rule, &mut facts, &permits, &mut report.inventory),
+                Rule::Schema(rule) => rule.judge(&lint.wording(), &schemas[&lint.languages]),
+                Rule::Code(rule) => {
+                    let facts = facts.entry(lint.languages).or_insert_with(|| Facts::new(&fronts[&lint.languages], self.options.effort));
+                    self.search(lint, rule, facts, &permits, &mut report.inventory)
+                }
             };
             report.findings.extend(findings.into_iter().filter(|finding| !permits.permit(finding)));
         }
+        report.inventory.histories = schemas.pop_last().map(|widest| widest.1).unwrap_or_default();
         let (problems, exceptions) = permits.review(lints);
         report.findings.extend(problems);
-        report.findings.extend(self.unread(program, &report.inventory.histories, lints));
+        report.findings.extend(self.unread(programs, &report.inventory.histories, lints));
         report.exceptions = exceptions;
         report.summary = summary(self.project, &report.inventory, lints);
         report.inventory.sites.sort_by(|one, other| (one.1.at.key(), &one.0).cmp(&(other.1.at.key(), &other.0)));
@@ -83,8 +92,12 @@ impl Judgement<'_> {
         findings
     }
 
-    fn unmatched_rows(&self, program: &Program) -> Vec<Finding> {
-        let (settings, facts) = (self.settings, Facts::new(program, Default::default()));
+    fn unmatched_rows(&self, programs: &Programs) -> Vec<Finding> {
+        if self.settings.rows.is_empty() {
+            return Vec::new();
+        }
+        let front = programs.joined(Languages::Both);
+        let (settings, facts) = (self.settings, Facts::new(&front, Default::default()));
         let rows = settings.config.calls.iter().zip(&settings.rows);
         let paths = rows.flat_map(|(written, row)| written.paths.iter().zip(&row.paths));
         let unmatched = paths.filter(|(_, path)| !path.is_optional() && !facts.has_match(path, Presence::Called));
@@ -92,12 +105,29 @@ impl Judgement<'_> {
     }
 }
 
-fn histories(project: &Project, program: &Program) -> Vec<History> {
-    let in_rust = program.migrations();
-    let scripts: Vec<_> = project.sql.par_iter().map(ruling_sql::read_file).chain(in_rust.scripts).collect();
-    let mut histories = ruling_sql::histories(scripts);
-    histories.extend(in_rust.histories);
-    histories
+fn histories(project: &Project, programs: &Programs, languages: Languages) -> Vec<History> {
+    let (prisma, sql): (Vec<_>, Vec<_>) = project.schemas.iter().partition(|file| is_prisma(&file.path));
+    let (mut scripts, mut histories): (Vec<_>, _) = (sql.into_par_iter().map(ruling_sql::read_file).collect(), Vec::new());
+    if languages.has(Code::Rust) {
+        let in_rust = programs.rust.migrations();
+        scripts.extend(in_rust.scripts);
+        histories = in_rust.histories;
+    }
+    if languages.has(Code::TypeScript) {
+        scripts.extend(programs.typescript.scripts().into_iter().chain(ruling_ts::read_prisma(&prisma)));
+    }
+    ruling_sql::histories(scripts).into_iter().chain(histories).collect()
+}
+
+/// A model of a table that a migration makes is not another table.
+fn table_count(histories: &[History]) -> usize {
+    let names = |orders: [Order; 2]| {
+        let tables = histories.iter().filter(move |history| orders.contains(&history.order)).flat_map(|history| &history.tables);
+        tables.map(|table| table.name.text.to_lowercase())
+    };
+    let made: Vec<_> = names([Order::Versioned, Order::Loose]).collect();
+    let known: BTreeSet<_> = made.iter().collect();
+    made.len() + names([Order::Models; 2]).filter(|name| !known.contains(name)).count()
 }
 
 fn summary(project: &Project, inventory: &Inventory, lints: &[&Lint]) -> Summary {
@@ -114,8 +144,9 @@ fn summary(project: &Project, inventory: &Inventory, lints: &[&Lint]) -> Summary
         .filter(|(lint, _)| guards_model(lint));
     Summary {
         migrations: inventory.histories.iter().map(|history| history.migrations).sum(),
-        tables: inventory.histories.iter().map(|history| history.tables.len()).sum(),
+        tables: table_count(&inventory.histories),
         rust_files: project.rust.len() + project.passed_over,
+        typescript_files: project.typescript.len() + project.schemas.iter().filter(|file| is_prisma(&file.path)).count(),
         sites: inventory.sites.iter().map(|(_, site)| site.at.key()).collect::<BTreeSet<_>>().len(),
         model_calls: calls.map(|(_, step)| step.at.key()).collect::<BTreeSet<_>>().len(),
         ..Summary::default()

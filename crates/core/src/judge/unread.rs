@@ -4,22 +4,24 @@ use std::collections::BTreeSet;
 use std::io::Read;
 
 use ruling_flow::Site;
-use ruling_rust::{Program, may_hold_schema};
-use ruling_source::{Tree, Unread, decode, path};
+use ruling_source::{SourceFile, Tree, Unread, decode, path};
 use ruling_sql::History;
 
 use super::Judgement;
 use crate::finding::{Basis, Finding, Notice, Severity};
-use crate::lint::{Language, Lint};
+use crate::lint::Lint;
+use crate::lint_file::Code;
+use crate::programs::Programs;
 use crate::project::Project;
 
 impl Judgement<'_> {
-    pub(super) fn unread(&self, program: &Program, histories: &[History], lints: &[&Lint]) -> Vec<Finding> {
+    pub(super) fn unread(&self, programs: &Programs, histories: &[History], lints: &[&Lint]) -> Vec<Finding> {
         let project = self.project;
         let broken = project.broken_rust().into_iter().chain(project.rust.iter().filter_map(|file| file.unread()));
-        let met = program.unread().into_iter().map(|one| (one, Basis::Project));
+        let broken = broken.chain(project.typescript.iter().filter_map(|file| file.unread().cloned()));
+        let met = programs.unread().into_iter().map(|one| (one, Basis::Project));
         let mut in_code: Vec<_> = broken.map(|one| (one, Basis::OwnFile)).chain(met).collect();
-        let live: BTreeSet<_> = program.live_files().map(|file| &file.source.path).collect();
+        let live: BTreeSet<_> = programs.rust.live_files().map(|file| &file.source.path).collect();
         // One fault is enough to say of a Rust file, and none of test code.
         let mut reported = BTreeSet::new();
         in_code.retain(|(one, _)| {
@@ -40,18 +42,32 @@ impl Judgement<'_> {
             severity: Severity::Error,
             label: "neither clean nor rejected".to_owned(),
             help: "Write a row under `[[calls]]` in ruling.toml for a function that much of the code passes through, or narrow the lint.".to_owned(),
-            basis: Basis::Undecided,
+            basis: Basis::Run,
             ..Notice::Unread.at(site.at.clone(), &site.item, message)
         }
+    }
+}
+
+pub(super) fn nothing_read() -> Finding {
+    let message = "nothing was judged: there is no migration, Rust or TypeScript here outside tests and exclusions";
+    Finding {
+        severity: Severity::Warning,
+        help: "Run it on the project's own folder, and see that `exclude` in ruling.toml leaves something in.".to_owned(),
+        basis: Basis::Run,
+        ..Notice::Unread.at(SourceFile::new(".", "").place(0..0), ".", message.to_owned())
     }
 }
 
 fn unread_finding(unread: &Unread, project: &Project, tree: &dyn Tree, lints: &[&Lint]) -> Finding {
     let file = unread.at.path();
     let trigger = |text: &str| {
-        let mut concerned = lints.iter().filter(|lint| match lint.language() {
-            Language::Sql => path::has_extension(file, "sql") || may_hold_schema(text),
-            Language::Rust => path::has_extension(file, "rs"),
+        let mut concerned = lints.iter().filter(|lint| match Code::of_file(file) {
+            Some(code) if !lint.languages.has(code) => false,
+            Some(Code::Rust) if lint.is_of_schema() => ruling_rust::may_hold_schema(text),
+            Some(Code::TypeScript) if ruling_ts::paths::is_prisma(file) => lint.is_of_schema(),
+            Some(Code::TypeScript) if lint.is_of_schema() => ruling_ts::may_hold_schema(text),
+            Some(_) => true,
+            None => lint.is_of_schema() && path::has_extension(file, "sql"),
         });
         concerned.find_map(|lint| {
             Some(format!(", and it holds `{}`, which concerns {}", lint.triggers.find(text)?, lint.name))

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::Code;
 use crate::input::Text;
 
 pub const VERSION: u32 = 1;
@@ -20,6 +21,8 @@ pub struct LintFile {
     version: u32,
     /// Lower-case words with dashes between them.
     pub name: Text,
+    /// The code that it judges. Without the key, Rust alone.
+    pub languages: Option<Vec<Code>>,
     /// Whether `#[owner_ruling]` can permit a violation. Not for a schema rule.
     #[serde(default)]
     pub owner_ruling: bool,
@@ -185,13 +188,15 @@ pub struct Named {
     pub drawn_by: Vec<Text>,
     /// Words which show that a name means the phrase in this sense.
     pub confirmed_by: Vec<Text>,
+    /// Words which show the same of a component's name, where the phrase mostly means an empty state.
+    pub components: Vec<Text>,
     /// Words which show that it does not, also in the name of its type or module.
     pub other_senses: Vec<Text>,
     /// Words which show that only in its own name, and only if nothing confirms it.
     pub doubted_by: Vec<Text>,
 }
 
-/// SQL for a schema rule and Rust for the others. A line `=== path ===` starts a file of that name.
+/// SQL for a schema rule. For the others, Rust if the lint judges it, and else TypeScript. A line `=== path ===` starts a file of that name.
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Examples {

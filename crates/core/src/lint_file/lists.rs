@@ -72,7 +72,8 @@ impl<'a> Lists<'a> {
             return Err(UsageError::new(format!("this list has more than {MAX_ENTRIES} entries"), "shorten it")
                 .at(entry.at.clone()));
         }
-        let Some(name) = entry.text.strip_prefix('@') else {
+        // `@scope/name` is a package.
+        let Some(name) = entry.text.strip_prefix('@').filter(|name| !name.contains('/')) else {
             found.push(entry.clone());
             return Ok(());
         };

@@ -9,9 +9,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use ruling_rust::{Program, RustFile};
 use ruling_source::{SourceFile, Tree, Unread, decode, path};
+use ruling_ts::{TsFile, paths as ts};
 use rustc_hash::FxHashMap;
 
 use crate::exceptions;
+use crate::programs::Programs;
 use crate::settings::Settings;
 pub use scope::Scope;
 
@@ -22,7 +24,9 @@ const PARSE_ALL_BELOW_BYTES: usize = 256 << 10;
 
 #[derive(Default)]
 pub struct Project {
-    pub sql: Vec<Arc<SourceFile>>,
+    /// SQL and Prisma files.
+    pub schemas: Vec<Arc<SourceFile>>,
+    pub typescript: Vec<Arc<TsFile>>,
     pub rust: Vec<Arc<RustFile>>,
     /// The Rust files that are not kept, since none of them concerns a lint.
     pub passed_over: usize,
@@ -32,8 +36,10 @@ pub struct Project {
     pub too_large: Vec<String>,
 }
 
+#[derive(Clone)]
 enum Input {
-    Sql(Arc<SourceFile>),
+    Schema(Arc<SourceFile>),
+    TypeScript(Arc<TsFile>),
     Rust(Arc<RustFile>),
     Manifest(Arc<SourceFile>),
     Unread(Unread),
@@ -43,57 +49,87 @@ enum Input {
 /// Whether a lint may read a file. No lint reads test code, or the half of a migration that undoes it.
 pub fn is_input(file: &str) -> bool {
     let is_migration = path::has_extension(file, "sql") && ruling_sql::is_replayed(file);
-    (is_migration || path::has_extension(file, "rs") || path::file_name(file) == "Cargo.toml")
-        && !path::is_in_test_folder(file)
+    let is_of_rust = path::has_extension(file, "rs") || path::file_name(file) == "Cargo.toml";
+    ((is_migration || is_of_rust) && !path::is_in_test_folder(file)) || (is_of_typescript(file) && !ts::is_test(file))
+}
+
+fn is_of_typescript(file: &str) -> bool {
+    ts::is_source(file) || ts::is_prisma(file) || ts::is_manifest(file)
 }
 
 impl Project {
-    /// `earlier` is another revision that has been read, whose unchanged Rust files are taken over with their outlines.
+    /// `earlier` is another revision that has been read, whose unchanged files are taken over with their outlines.
     pub fn read(tree: &dyn Tree, scope: &Scope, earlier: Option<(&dyn Tree, &Project)>) -> Self {
-        let unchanged = earlier.into_iter().flat_map(|(other, project)| {
-            let is_same = move |path: &str| tree.content_id(path).is_some_and(|id| other.content_id(path) == Some(id));
-            project.rust.iter().filter(move |file| is_same(&file.source.path))
-        });
-        let unchanged: FxHashMap<_, _> = unchanged.map(|file| (file.source.path.as_str(), file)).collect();
-        let included = tree.paths().iter().filter(|path| is_input(path) && !scope.excludes(path));
-        let (mut rust, others): (Vec<_>, Vec<_>) = included.partition(|path| path::has_extension(path, "rs"));
+        let unchanged = earlier.map(|(other, project)| project.unchanged_in(tree, other)).unwrap_or_default();
+        let included = || tree.paths().iter().filter(|path| !scope.excludes(path));
+        let (mut rust, mut others): (Vec<_>, Vec<_>) =
+            included().filter(|path| is_input(path)).partition(|path| path::has_extension(path, "rs"));
         let mut project = Self::default();
         // Files that are at hand already are not read again to learn that they might have been left out.
         if unchanged.is_empty() && can_pass_over(tree, &rust, scope) {
             project.passed_over = std::mem::take(&mut rust).len();
         }
-        let inputs: Vec<_> = [rust, others]
-            .concat()
-            .into_par_iter()
-            .map_init(Vec::new, |buffer, path| match unchanged.get(path.as_str()) {
-                Some(&file) => Input::Rust(Arc::clone(file)),
-                None => input(tree, path, buffer),
-            })
-            .collect();
-        for input in inputs {
-            match input {
-                Input::Sql(file) => project.sql.push(file),
-                Input::Rust(file) => project.rust.push(file),
-                Input::Manifest(file) => project.manifests.push(file),
-                Input::Unread(unread) => project.unread.push(unread),
-                Input::TooLarge(path) => {
-                    project.unread.push(whole(&path, "", format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
-                    project.too_large.push(path);
-                }
-            }
+        if !others.iter().any(|path| ts::is_source(path)) {
+            others.retain(|path| !ts::is_manifest(path));
         }
+        let (mut wanted, mut tests) = ([rust, others].concat(), Vec::from_iter(included().filter(|path| ts::is_source(path) && ts::is_test(path))));
+        while !wanted.is_empty() {
+            let read = |buffer: &mut _, path: &String| unchanged.get(path.as_str()).cloned().unwrap_or_else(|| input(tree, path, buffer));
+            let (inputs, known): (Vec<_>, _) = (wanted.into_par_iter().with_max_len(16).map_init(Vec::new, read).collect(), project.typescript.len());
+            inputs.into_iter().for_each(|input| project.add(input));
+            wanted = ruling_ts::imported_tests(&project.typescript[known..], &tests, &project.manifests_of(ts::is_manifest));
+            tests.retain(|test| !wanted.contains(test));
+        }
+        project.typescript.sort_by(|one, other| one.source.path.cmp(&other.source.path));
         let unlisted = tree.unlisted().iter().filter(|(folder, _)| !scope.excludes(folder));
         project.unread.extend(unlisted.map(|(folder, cause)| whole(folder, "", cause.clone())));
         project
     }
 
-    pub fn program(&self, settings: &Settings) -> Program {
-        Program::new(&self.rust, if self.rust.is_empty() { &[] } else { &self.manifests }, &settings.rows)
+    /// `own` is the tree that this was read from.
+    fn unchanged_in(&self, tree: &dyn Tree, own: &dyn Tree) -> FxHashMap<&str, Input> {
+        let rust = self.rust.iter().map(|file| (file.source.path.as_str(), Input::Rust(Arc::clone(file))));
+        let typescript = self.typescript.iter().map(|file| (file.source.path.as_str(), Input::TypeScript(Arc::clone(file))));
+        rust.chain(typescript).filter(|(path, _)| tree.content_id(path).is_some_and(|id| own.content_id(path) == Some(id))).collect()
+    }
+
+    fn add(&mut self, input: Input) {
+        match input {
+            Input::Schema(file) => self.schemas.push(file),
+            Input::Rust(file) => self.rust.push(file),
+            Input::TypeScript(file) => self.typescript.push(file),
+            Input::Manifest(file) => self.manifests.push(file),
+            Input::Unread(unread) => self.unread.push(unread),
+            Input::TooLarge(path) => {
+                self.unread.push(whole(&path, "", format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
+                self.too_large.push(path);
+            }
+        }
+    }
+
+    fn manifests_of(&self, is_of_language: impl Fn(&str) -> bool) -> Vec<Arc<SourceFile>> {
+        self.manifests.iter().filter(|file| is_of_language(&file.path)).cloned().collect()
+    }
+
+    pub fn programs(&self, settings: &Settings) -> Programs {
+        let of_cargo = self.manifests_of(|file| !self.rust.is_empty() && !ts::is_manifest(file));
+        let (rust, typescript) = rayon::join(
+            || Program::new(&self.rust, &of_cargo, &settings.rows),
+            || ruling_ts::Program::new(&self.typescript, &self.manifests_of(ts::is_manifest), &settings.rows),
+        );
+        Programs { rust, typescript }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.schemas.len() + self.rust.len() + self.passed_over + self.typescript.len() + self.unread.len() == 0
     }
 
     /// Whether `program`, which is this project's, would have answered the same of `base`.
     pub fn has_same_answers(&self, program: &Program, tree: &dyn Tree, base: &dyn Tree) -> bool {
-        let is_of_program = |path: &&String| is_input(path) && !path::has_extension(path, "sql");
+        let is_of_program = |path: &&String| {
+            let is_imported = || self.typescript.binary_search_by_key(path, |file| &file.source.path).is_ok();
+            (is_input(path) || is_imported()) && !path::has_extension(path, "sql")
+        };
         let is_edited = |path: &&String| tree.content_id(path) != base.content_id(path);
         let is_harmless = |path: &String| {
             let after = self.rust.binary_search_by_key(&path, |file| &file.source.path).map(|at| &self.rust[at]);
@@ -143,7 +179,8 @@ fn input(tree: &dyn Tree, path: &str, buffer: &mut Vec<u8>) -> Input {
         ));
     }
     match SourceFile::new(path, text) {
-        file if path::has_extension(path, "sql") => Input::Sql(file),
+        file if path::has_extension(path, "sql") || ts::is_prisma(path) => Input::Schema(file),
+        file if ts::is_source(path) => Input::TypeScript(TsFile::new(file)),
         file if path::has_extension(path, "rs") => Input::Rust(RustFile::new(file)),
         file => Input::Manifest(file),
     }

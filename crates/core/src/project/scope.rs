@@ -5,6 +5,7 @@ use ruling_rust::RustFile;
 
 use crate::exceptions;
 use crate::lint::Lint;
+use crate::lint_file::Code;
 use crate::report::Options;
 use crate::rules::Rule;
 use crate::settings::Settings;
@@ -31,6 +32,7 @@ impl<'a> Scope<'a> {
     pub fn is_concerned_by(&self, file: &RustFile) -> bool {
         let Self::Concerning(settings) = self else { return true };
         let concerns = |lint: &Lint| match &lint.rule {
+            _ if !lint.languages.has(Code::Rust) => false,
             Rule::Schema(_) => file.may_change_schema(),
             Rule::Code(rule) => {
                 !rule.depends_on_text_alone()

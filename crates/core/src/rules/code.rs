@@ -2,7 +2,7 @@
 
 use regex::Regex;
 use ruling_flow::{Calls, Clients, Endpoint, Facts, Naming, Presence, Query, Site, SiteKind};
-use ruling_ir::PathPattern;
+use ruling_ir::{PathPattern, alternatives};
 use ruling_source::{Place, words};
 
 use super::Wording;
@@ -78,7 +78,8 @@ impl CodeRule {
     }
 
     fn patterns(&mut self, entries: Vec<Entry>, presence: Presence) -> Result<Vec<PathPattern>, UsageError> {
-        let parsed = entries.into_iter().map(|entry| {
+        let choices = |entry: Entry| alternatives(&entry.text).into_iter().map(move |text| Entry { text, ..entry.clone() });
+        let parsed = entries.into_iter().flat_map(choices).map(|entry| {
             let pattern: PathPattern =
                 entry.text.parse().map_err(|cause| UsageError::new(cause, "correct the path").at(entry.at.clone()))?;
             if !pattern.is_optional() {
@@ -150,7 +151,7 @@ impl CodeRule {
             SiteKind::Slot => format!("gets its value from {a} {noun}"),
         };
         let finding = Finding::new(lint.name, site.at.clone(), site.item.clone(), format!("`{name}` {label}"));
-        Some(Finding { label, help: lint.help.clone(), trace: site.trace.clone(), ..finding })
+        Some(Finding { label, help: (lint.help)(site.at.path()), trace: site.trace.clone(), ..finding })
     }
 
     pub fn unmatched_paths(&self, facts: &Facts) -> impl Iterator<Item = Finding> {

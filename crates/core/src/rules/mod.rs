@@ -17,7 +17,8 @@ pub enum Rule {
 pub struct Wording<'a> {
     pub name: &'a str,
     pub title: &'a str,
-    pub help: String,
+    /// For a finding in this file.
+    pub help: Box<dyn Fn(&str) -> String + 'a>,
 }
 
 impl Rule {

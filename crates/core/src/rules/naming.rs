@@ -14,6 +14,7 @@ pub struct Senses {
     fields: Vec<String>,
     drawn_by: Vec<PathPattern>,
     confirmed_by: Condition,
+    components: Condition,
     other_senses: Condition,
     doubted_by: Condition,
 }
@@ -44,6 +45,7 @@ impl Senses {
             fields: lists.strings(&written.fields)?,
             drawn_by,
             confirmed_by,
+            components: compiler.condition(&written.components)?,
             other_senses,
             doubted_by: compiler.condition(&written.doubted_by)?,
         }))
@@ -104,6 +106,15 @@ impl Naming for Senses {
 
     fn names_container(&self, name: &str, around: &[&str]) -> bool {
         self.means(name, around, false).unwrap_or(false)
+    }
+
+    fn names_component(&self, name: &str) -> bool {
+        self.components.holds_for(&words(name))
+    }
+
+    fn ends_in_phrase(&self, name: &str) -> bool {
+        let name = words(name);
+        self.phrases.iter().any(|phrase| name.ends_with(phrase))
     }
 
     fn fields(&self) -> &[String] {

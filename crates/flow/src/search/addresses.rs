@@ -22,8 +22,11 @@ impl Default for KnownSurroundings {
 impl Search<'_, '_, '_> {
     pub(super) fn request(&mut self, at: Point, body: &Body, request: &Request) {
         let method = request.method.map(|method| &body[body.behind_reads(method)].op);
-        let has_other_method =
-            matches!(method, Some(Op::Constant(Some(name))) if !name.eq_ignore_ascii_case(Endpoint::METHOD));
+        let has_other_method = match method {
+            Some(Op::Constant(Some(name))) => !name.eq_ignore_ascii_case(Endpoint::METHOD),
+            Some(Op::Text(text)) => text.holes.is_empty() && !text.template.eq_ignore_ascii_case(Endpoint::METHOD),
+            _ => false,
+        };
         if !self.query.targets.endpoints.is_empty()
             && !has_other_method
             && self.is_plain(body, request.call)

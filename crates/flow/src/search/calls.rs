@@ -1,8 +1,9 @@
 //! What a call gives, and what it leaves in its arguments.
 
-use ruling_ir::{Access, Body, Call, Effect, Kind, NodeId, Op};
+use ruling_ir::{Access, Body, Call, Callee, Effect, Kind, NodeId, Op};
 
 use super::Search;
+use super::libraries::Obtained;
 use super::locations::Found;
 use super::paths::{Path, Step};
 use super::records::{is_made_here, origin_of_changes};
@@ -14,7 +15,10 @@ use crate::targets::Role;
 impl Search<'_, '_, '_> {
     /// Whether a target would answer this path. Its own error is not what it gives.
     pub(super) fn seeks_target(&self, path: Path) -> bool {
-        self.paths.goal(path).is_value() && !matches!(self.paths.first(path), Some(Step::Side(_)))
+        let is_side = |path| matches!(self.paths.first(path), Some(Step::Side(_)));
+        self.paths.goal(path).is_value()
+            && !is_side(path)
+            && !self.paths.steps(path).any(|(step, rest)| matches!(step, Step::Result(_)) && is_side(rest))
     }
 
     pub(super) fn is_plain(&mut self, body: &Body, call: NodeId) -> bool {
@@ -43,6 +47,9 @@ impl Search<'_, '_, '_> {
                 self.blend(at, body, inputs.clone());
                 self.quoted_by_error(at, body, call);
                 self.locate(Found::Outside);
+                if let Callee::Foreign(chain) = &call.callee {
+                    self.arrive_at_library(at, chain, Obtained::Returned);
+                }
                 // A library may hand back what it was given long ago, as a framework does with an application's state.
                 let holder = self.paths.typed_field(self.state().path).and_then(|(field, _)| field.holder);
                 if holder

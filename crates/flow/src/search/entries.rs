@@ -153,6 +153,7 @@ impl Search<'_, '_, '_> {
         if callers.are_open {
             self.ask_any_of_type(kind, Writers::WritesAndLiterals);
             self.locate(Found::Outside);
+            self.unseen_function();
         }
         for &call in callers.points.iter() {
             if let Some(argument) = self.argument(call, index) {
@@ -169,7 +170,13 @@ impl Search<'_, '_, '_> {
     }
 
     fn argument(&self, call: Point, index: u16) -> Option<Point> {
-        Some(call.to(self.facts.body(call.body).call(call.node)?.arguments.get(usize::from(index))?.value))
+        let body = self.facts.body(call.body);
+        let arguments = match &body[call.node].op {
+            Op::Call(call) => &call.arguments,
+            Op::Invoke(invoke) => &invoke.arguments,
+            _ => return None,
+        };
+        Some(call.to(arguments.get(usize::from(index))?.value))
     }
 
     pub(super) fn leave(&mut self, id: EntryId, exit: Exit) {
@@ -186,6 +193,11 @@ impl Search<'_, '_, '_> {
                 self.argument(call, index).into_iter().for_each(|argument| self.value(argument, path, hop));
             }
             (Resume::Call(call), _) => self.leave_to(call, exit, path, self.state().entry),
+            (Resume::Closure { site: Some(site), .. }, Exit::Argument(index)) if self.distant_calls.contains(&site) => {
+                if let Some(argument) = self.argument(site, index) {
+                    self.follow(State { question: Question::Origin(argument), path, entry: None, ..self.state() }, hop);
+                }
+            }
             (Resume::Closure { closure, site }, Exit::Argument(index)) => {
                 self.follow_handle(closure, Path::WHOLE, HandleKind::Closure(index, site), path, hop);
             }
@@ -239,7 +251,7 @@ impl Search<'_, '_, '_> {
         let (Question::Origin(at) | Question::Uses(at, _)) = state.question else { return state.entry };
         let mut entry = state.entry;
         while let Some((closure, outer)) = entry.and_then(|id| self.entries.all[id.0 as usize].around) {
-            if (self.facts.body(at.body).frame_of(Some(closure)).first..closure).contains(&at.node) {
+            if self.facts.body(at.body).is_within(closure, at.node) {
                 break;
             }
             entry = outer;

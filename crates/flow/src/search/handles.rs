@@ -192,10 +192,11 @@ impl Search<'_, '_, '_> {
                     let inside = self.put_in(Step::Field(field), handle);
                     self.carry(at, inside);
                 }
-                if build.rest != Some(from.node) {
+                // A copy of an object is another object.
+                if build.rest != Some(from.node) || (is_only_handle && handle.kind == HandleKind::Place(Sharing::Object)) {
                     return;
                 }
-                handle
+                Handle { within: self.paths.untagged(handle.within), ..handle }
             }
             Op::Write(write) if write.place == from.node => return self.written_through(at, body, write, handle),
             Op::Write(write) => return self.moved(at, body, write, handle),
@@ -210,7 +211,7 @@ impl Search<'_, '_, '_> {
     fn part_of(&mut self, at: Point, field: Field, handle: Handle) {
         match (self.paths.split(handle.within), handle.kind) {
             (Some((Step::Field(holding), within)), _) => match holding.meets(field) {
-                Meeting::Same => self.carry(at, Handle { within, ..handle }),
+                Meeting::Same | Meeting::Perhaps => self.carry(at, Handle { within, ..handle }),
                 Meeting::Apart => {}
                 Meeting::Askew if holding.is_position() => self.part_of(at, field, Handle { within, ..handle }),
                 Meeting::Askew => self.carry(at, handle),
@@ -238,7 +239,7 @@ impl Search<'_, '_, '_> {
         };
         if let Some(wanted) = wanted {
             let hop = match write.field {
-                Some(field) => (!field.is_position()).then_some(Hop::Stores(at, field)),
+                Some(field) => field.is_named().then_some(Hop::Stores(at, field)),
                 None => (handle.kind != BORROWED || !is_local_loan(body, write.place)).then_some(Hop::Shares(at)),
             };
             self.value(at.to(write.value), wanted, hop);
@@ -288,7 +289,7 @@ impl Search<'_, '_, '_> {
         let index = match handle.kind {
             _ if !self.is_bare(handle) => return,
             HandleKind::Closure(index, site) if site.is_none_or(|site| site == at) => index,
-            HandleKind::Closure(..) | HandleKind::Place(Sharing::Borrowed) => return,
+            HandleKind::Closure(..) | HandleKind::Place(Sharing::Borrowed | Sharing::Object) => return,
             // A signal is written by calling it. A cell that holds a function is not.
             HandleKind::Place(_) if self.facts.body(at.body)[from.node].kind == Kind::Function => return,
             HandleKind::Place(_) => 0,
@@ -305,9 +306,11 @@ impl Search<'_, '_, '_> {
             let is_lent = handle.kind == BORROWED && handle.within == Path::WHOLE;
             // A target may answer through a callback or a channel, or into a buffer.
             let takes_answer = !is_receiver
-                && self.is_bare(handle)
-                && handle.kind != SHARED
-                && (!is_lent || argument.access == Access::Takes);
+                && match handle.kind {
+                    HandleKind::Closure(..) if self.facts.body(at.body).is_dynamic => true,
+                    HandleKind::Place(Sharing::Shared | Sharing::Object) => false,
+                    _ => self.is_bare(handle) && (!is_lent || argument.access == Access::Takes),
+                };
             match (call.effect, argument.access) {
                 (Effect::Row, _) | (_, Access::Plain | Access::Calls) => {}
                 (_, Access::Reads | Access::Changes) if is_lent => {}

@@ -19,7 +19,7 @@ impl Search<'_, '_, '_> {
                 Goal::Code(_) | Goal::Reply | Goal::Made(Maker::Target) => None,
                 _ if kind == Kind::Scalar && (self.query.text_only || !goal.is_value()) => None,
                 // It has no parts: whatever was asked for has been parsed from it.
-                Goal::Value(_) | Goal::Made(Maker::TargetOrLibrary) => Some(Path::WHOLE),
+                Goal::Value(_) | Goal::Made(_) => Some(Path::WHOLE),
                 Goal::Address(_) => Some(self.paths.whole(goal)),
             },
             (Kind::Record(ty), _) if self.query.text_only && goal.is_value() && self.is_all_numbers(ty) => None,

@@ -13,6 +13,7 @@ mod fields;
 mod graph;
 mod handles;
 mod kinds;
+mod libraries;
 mod locations;
 mod origins;
 mod paths;
@@ -27,9 +28,9 @@ mod widening;
 pub(crate) use attempts::decide;
 use graph::{Graph, StateId};
 use indexmap::IndexSet;
-use paths::{Goal, Path, Paths, Setting, Step};
-use ruling_ir::{Field, Meeting, Op, Used};
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use paths::{Goal, Maker, Path, Paths, Setting, Step};
+use ruling_ir::{Field, Meeting, NodeId, Op, Used};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use screening::Screening;
 use state::{Handle, Question, State};
 use trace::{Hop, Route};
@@ -47,10 +48,13 @@ const STEPS_AT_ONCE: usize = 50_000;
 const CALLEES_FIRST_BELOW: usize = 50_000;
 
 pub(crate) enum Start {
-    Calls(BodyId),
+    /// What a function calls, or a closure in it.
+    Calls(Scope),
     /// What a function returns, apart from what it is given.
     Result(Point),
     Values(Vec<Point>),
+    /// These fields of a value.
+    Fields(Point, Vec<Field>),
     /// One call or request.
     Call(Point),
 }
@@ -62,13 +66,34 @@ pub(crate) struct Journey {
     pub hand_overs: u8,
 }
 
+/// A function, or one closure in it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Scope {
+    pub body: BodyId,
+    pub closure: Option<NodeId>,
+}
+
 /// Other sites, at which a search stops since they answer for themselves.
 #[derive(Default)]
 pub(crate) struct Barriers {
     pub functions: FxHashSet<BodyId>,
+    pub closures: FxHashMap<BodyId, Vec<NodeId>>,
     pub values: FxHashSet<Point>,
     /// The search passes these, and tells whether a target lies behind them.
     pub watched: FxHashSet<Point>,
+    /// The search stops at these too, and tells which it has reached.
+    pub ends: FxHashSet<Point>,
+}
+
+impl Barriers {
+    pub fn bar(&mut self, scopes: impl IntoIterator<Item = Scope>) {
+        for Scope { body, closure } in scopes {
+            match closure {
+                Some(closure) => self.closures.entry(body).or_default().push(closure),
+                None => _ = self.functions.insert(body),
+            }
+        }
+    }
 }
 
 pub(crate) enum Outcome {
@@ -79,6 +104,7 @@ pub(crate) enum Outcome {
 
 pub(crate) struct Decision {
     pub outcomes: Vec<Outcome>,
+    /// Also the ends that were reached.
     pub watched: FxHashSet<Point>,
 }
 
@@ -90,6 +116,9 @@ struct Search<'s, 'q, 'a> {
     /// The bodies that hold a barred or watched value.
     marked: FxHashSet<BodyId>,
     watched: Vec<(Point, StateId)>,
+    reached: FxHashSet<Point>,
+    /// The calls of a static's value. The search for that has left their context behind.
+    distant_calls: FxHashSet<Point>,
     max_hand_overs: Option<u8>,
     graph: Graph,
     /// The state that is being answered.
@@ -110,7 +139,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
         let mut graph = Graph::default();
         let current =
             graph.add_root(State { question: Question::Site(u32::MAX), path: Path::WHOLE, entry: None, hand_overs: 0 });
-        let marked = barriers.values.iter().chain(&barriers.watched).map(|at| at.body).collect();
+        let marked = barriers.values.iter().chain(&barriers.watched).chain(&barriers.ends).map(|at| at.body).collect();
         let (watched, waiting, paths, breadth, handles, fields, entries, locations, surroundings) = Default::default();
         Self {
             facts,
@@ -119,6 +148,8 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             barriers,
             marked,
             watched,
+            reached: FxHashSet::default(),
+            distant_calls: FxHashSet::default(),
             max_hand_overs: None,
             graph,
             current,
@@ -173,8 +204,8 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             open.retain(|&site| matches!(outcomes[site], Outcome::Clean) && unfinished.contains(&roots[site]));
             open.into_iter().for_each(|site| outcomes[site] = Outcome::Undecided);
         }
-        let watched = self.watched.iter().filter(|one| self.graph.distance(one.1).is_some()).map(|one| one.0).collect();
-        Decision { outcomes, watched }
+        let watched = self.watched.iter().filter(|one| self.graph.distance(one.1).is_some()).map(|one| one.0);
+        Decision { outcomes, watched: watched.chain(self.reached).collect() }
     }
 
     fn begin(&mut self, start: &Start, number: u32) -> StateId {
@@ -185,9 +216,14 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             hand_overs: 0,
         });
         match start {
-            Start::Calls(body) => self.ask(Question::Runs(*body, None, Setting::Application), Path::WHOLE, None),
+            Start::Calls(scope) => self.ask(Question::Runs(scope.body, scope.closure, Setting::Application), Path::WHOLE, None),
             Start::Result(at) => self.enter_from_outside(*at),
             Start::Values(values) => values.iter().for_each(|&at| self.ask(Question::Origin(at), Path::WHOLE, None)),
+            Start::Fields(at, fields) => {
+ // What a library has merely been given is no ground to think that its result has such a field.
+ let made = self.paths.whole(Goal::Made(Maker::TargetOrParser));
+ fields.iter().for_each(|&field| self.part(*at, field, made, None));
+ }
             Start::Call(at) => self.ask(Question::Origin(*at), Path::WHOLE, None),
         }
         self.current
@@ -255,8 +291,12 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
 
     /// Asks outside any call, as storage that many functions share requires.
     fn ask_anywhere(&mut self, question: Question, path: Path, hop: Option<Hop>) {
-        let (path, is_store) =
-            (self.paths.at_any_call(path), matches!(question, Question::Field(..) | Question::Reads(..)));
+        let path = self.paths.at_any_call(path);
+        self.ask_outside(question, path, hop);
+    }
+
+    fn ask_outside(&mut self, question: Question, path: Path, hop: Option<Hop>) {
+        let is_store = matches!(question, Question::Field(..) | Question::Reads(..));
         let from_store = matches!(self.state().question, Question::Field(..));
         let hand_overs = self.state().hand_overs + u8::from(is_store && !from_store);
         let is_allowed = self.max_hand_overs.is_none_or(|limit| hand_overs <= limit);
@@ -282,6 +322,9 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             let (at, path) = self.settled(at, state.path, is_site)?;
             (state.question, state.path) = (Question::Origin(at), path);
         }
+        if is_value && !is_site && self.enters_barred_closure(from.question, state.question) {
+            return None;
+        }
         state.entry = self.entry_around(state);
         state.path = self.bounded(state, hop)?;
         // What is asked on the side is no part of a route, but for the closure that it finds.
@@ -303,6 +346,19 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
         }
     }
 
+    fn enters_barred_closure(&self, from: Question, to: Question) -> bool {
+        let place = |question| match question {
+            Question::Origin(at) | Question::Uses(at, _) => Some(at),
+            Question::Runs(body, Some(closure), _) => Some(Point { body, node: self.facts.body(body).frame_of(Some(closure)).first }),
+            _ => None,
+        };
+        let Some(closures) = to.body().and_then(|body| self.barriers.closures.get(&body)) else { return false };
+        let Some(to) = place(to) else { return false };
+        let (body, from) = (self.facts.body(to.body), place(from).filter(|from| from.body == to.body));
+        let holds = |closure, at: Point| body.is_within(closure, at.node);
+        closures.iter().any(|&closure| holds(closure, to) && !from.is_some_and(|from| holds(closure, from)))
+    }
+
     /// The first node behind a value that is worth a state of its own.
     fn settled(&mut self, mut at: Point, mut path: Path, mut is_own_value: bool) -> Option<(Point, Path)> {
         let body = self.facts.body(at.body);
@@ -315,6 +371,10 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             }
             path = self.narrowed(node.kind, path)?;
             if has_marks && !std::mem::take(&mut is_own_value) && self.barriers.values.contains(&at) {
+                return None;
+            }
+            if has_marks && self.barriers.ends.contains(&at) {
+                self.reached.insert(at);
                 return None;
             }
             at.node = match &node.op {

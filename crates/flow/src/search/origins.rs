@@ -1,14 +1,15 @@
 //! Where a value comes from: one step backward.
 
-use ruling_ir::{Body, Frame, Kind, NodeId, Op, Sharing, Side, Used};
+use ruling_ir::{Body, Frame, FunctionId, Kind, NodeId, Op, Sharing, Side, Used};
 
 use super::Search;
 use super::entries::{Exit, Resume};
 use super::errors::is_infallible;
 use super::handles::is_loan;
+use super::libraries::Obtained;
 use super::locations::Found;
 use super::paths::ERROR;
-use super::paths::{Goal, Path, Step};
+use super::paths::{Goal, Maker, Path, Step};
 use super::state::{Door, HandleKind, Question, Writers};
 use super::trace::Hop;
 use crate::facts::Point;
@@ -28,7 +29,7 @@ impl Search<'_, '_, '_> {
             Op::Constant(_) => self.turn_inside(at, path),
             Op::Text(text) => match self.goal() {
                 Goal::Address(around) => self.address(at, around, text),
-                Goal::Value(_) if !matches!(first, Some((Step::Side(_), _))) => self.each(at, &text.holes, Path::WHOLE),
+                Goal::Value(_) | Goal::Made(Maker::TargetOrParser) if self.seeks_target(path) => self.each(at, &text.holes, Path::WHOLE),
                 _ => {}
             },
             Op::Parameter { closure: None, index } => self.parameter(at, node.kind, *index),
@@ -61,6 +62,7 @@ impl Search<'_, '_, '_> {
                 let path = if is_kept { self.paths.prepend(Step::Side(*side), path) } else { path };
                 self.value(at.to(*inner), path, None);
             }
+            Op::Cell(inner, Sharing::Object) if self.is_called_record(&body, *inner) => {}
             Op::Cell(inner, sharing) => {
                 if *sharing != Sharing::Borrowed || self.is_near_sought_place(at) {
                     self.locate(Found::Cell(at));
@@ -77,10 +79,8 @@ impl Search<'_, '_, '_> {
                 }
             }
             Op::Static(value) if self.roles.of_function(*value) == Role::Gate => {}
-            Op::Static(value) => {
-                let door = Question::Door(self.facts.id(*value), Door::Result);
-                self.ask_anywhere(door, path, Some(Hop::ReadsStatic(at, *value)));
-            }
+            Op::Static(value) => self.static_value(at, &body, *value),
+            Op::Foreign(chain) => self.arrive_at_library(at, chain, Obtained::Named),
             Op::Receive(store) => {
                 for from in self.partners(Used::Published(*store), node.kind) {
                     self.ask_anywhere(Question::Origin(from), path, Some(Hop::Publishes(from)));
@@ -115,6 +115,23 @@ impl Search<'_, '_, '_> {
         nodes.iter().for_each(|&node| self.value(at.to(node), path, None));
     }
 
+    fn static_value(&mut self, at: Point, body: &Body, value: FunctionId) {
+        let (door, hop) = (Question::Door(self.facts.id(value), Door::Result), Some(Hop::ReadsStatic(at, value)));
+        let path = self.state().path;
+        if !body.is_dynamic {
+            return self.ask_anywhere(door, path, hop);
+        }
+        // Many a function is the value of a static here, and its calls must not mix.
+        let sites = self.paths.steps(path).filter_map(|step| if let Step::Result(site) = step.0 { site } else { None });
+        self.distant_calls.extend(sites);
+        self.ask_outside(door, path, hop);
+    }
+
+    /// Whether the question is what a literal gives when it is called, which is nothing.
+    fn is_called_record(&self, body: &Body, literal: NodeId) -> bool {
+        matches!(self.paths.first(self.state().path), Some(Step::Result(_))) && matches!(body[literal].op, Op::Build(_))
+    }
+
     fn closure(&mut self, at: Point, frame: &Frame) {
         let path = self.state().path;
         let (inner, site, rest) = match (self.paths.split(path), self.goal()) {
@@ -126,6 +143,7 @@ impl Search<'_, '_, '_> {
             (Some((Step::Output(index, site), rest)), _) => {
                 (frame.outputs.get(usize::from(index)).copied().flatten(), site, rest)
             }
+            (Some(_), _) if !frame.is_lazy_value => return,
             // A function stands for what it gives, as a future or a signal does.
             _ => (Some(frame.result), None, path),
         };

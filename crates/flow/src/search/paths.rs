@@ -49,6 +49,8 @@ pub struct Surroundings(pub u32);
 pub enum Maker {
     Target,
     TargetOrLibrary,
+    /// A target, or whatever makes it out of text.
+    TargetOrParser,
 }
 
 /// Whose code is running.
@@ -162,6 +164,16 @@ impl Paths {
             other => other,
         });
         self.of_steps(&steps.collect::<Vec<_>>(), self.goal(path))
+    }
+
+    /// The same path in a record that another is copied from, whose tag may be another.
+    pub fn untagged(&mut self, path: Path) -> Path {
+        match self.split(path) {
+            Some((Step::Field(field @ Field { tag: Some(_), .. }), rest)) => {
+                self.prepend(Step::Field(Field { tag: None, ..field }), rest)
+            }
+            _ => path,
+        }
     }
 
     pub fn of_steps(&mut self, steps: &[Step], goal: Goal) -> Path {

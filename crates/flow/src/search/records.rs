@@ -20,6 +20,7 @@ impl Search<'_, '_, '_> {
         };
         match wanted.meets(field) {
             Meeting::Same => (Some(rest), false),
+            Meeting::Perhaps => (Some(rest), true),
             Meeting::Apart => (None, true),
             Meeting::Askew if wanted.is_position() => (self.inside(rest, field).0, true),
             Meeting::Askew => (Some(path), true),
@@ -29,7 +30,8 @@ impl Search<'_, '_, '_> {
     pub(super) fn literal(&mut self, at: Point, kind: Kind, build: &Build) {
         let path = self.state().path;
         // A record that holds an address among other things is not itself one.
-        if self.paths.depth(path) == 0 && !self.goal().is_value() && build.fields.len() > 1 {
+        let is_record = build.fields.len() > 1 || self.facts.body(at.body).is_dynamic;
+        if self.paths.depth(path) == 0 && !self.goal().is_value() && is_record {
             return;
         }
         let mut may_be_in_rest = true;
@@ -56,7 +58,7 @@ impl Search<'_, '_, '_> {
         };
         let (inside, may_be_elsewhere) = self.inside(path, field);
         if let Some(inside) = inside.filter(|_| self.paths.depth(path) > 0 || self.goal().is_value()) {
-            self.value(at.to(write.value), inside, (!field.is_position()).then_some(Hop::Stores(at, field)));
+            self.value(at.to(write.value), inside, field.is_named().then_some(Hop::Stores(at, field)));
         }
         if may_be_elsewhere {
             // Each field would be a search of its own, which a mere change inside one of many is not worth.
@@ -78,7 +80,10 @@ impl Search<'_, '_, '_> {
                 kept.retain(|field| !replaced.contains(field));
                 kept.into_iter().for_each(|field| self.part(at, field, path, None));
             }
-            None => self.value(at, path, None),
+            None => {
+ let path = self.paths.untagged(path);
+ self.value(at, path, None);
+ }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a function calls. A closure runs where it is called, or where it is handed to a library that may call it.
 
-use ruling_ir::{Body, Effect, FEW_IMPLEMENTATIONS, Invoke, Kind, NodeId, Op, Version};
+use ruling_ir::{Body, Effect, FEW_IMPLEMENTATIONS, FunctionKind, Invoke, Kind, NodeId, Op, Version};
 
 use super::Search;
 use super::entries::Resume;
@@ -24,6 +24,7 @@ impl Search<'_, '_, '_> {
             let callees = match &body[node].op {
                 Op::Call(call) if self.ends_at(at, call) || call.effect != Effect::Body => continue,
                 Op::Call(call) => call.functions(),
+                Op::Static(value) if front.function(*value).kind == FunctionKind::Assumed => continue,
                 Op::Static(value) if self.roles.of_function(*value) != Role::Gate => std::slice::from_ref(value),
                 Op::Invoke(invoke) => {
                     self.runs_value(at, &body, invoke, setting);

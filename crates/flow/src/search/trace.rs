@@ -1,6 +1,6 @@
 //! Turns a route into the steps that explain it: the target, each hand-over between functions, each store, the site.
 
-use ruling_ir::{Callee, Field, FunctionId, Op, Version};
+use ruling_ir::{Callee, Field, FunctionId, Name, Op, Version};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Routes, StateId};
@@ -14,6 +14,8 @@ const UNCERTAIN: &str = " (uncertain: the receiver's type is unknown)";
 #[derive(Clone, Copy)]
 pub enum Hit {
     Call(Point),
+    /// A call of a library's value that has travelled, with its name.
+    Named(Point, Name),
     /// The literal that makes a request a target.
     Address(Point),
 }
@@ -181,6 +183,7 @@ impl Search<'_, '_, '_> {
                 };
                 (at, format!("`{name}`{}", if call.is_uncertain() { UNCERTAIN } else { "" }))
             }
+            Hit::Named(at, name) => (at, format!("`{name}`")),
             Hit::Address(literal) => {
                 let request = hops.iter().find_map(|hop| if let Hop::Request(at) = hop { Some(*at) } else { None })?;
                 let body = self.facts.body(literal.body);

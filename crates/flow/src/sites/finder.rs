@@ -1,9 +1,12 @@
 //! Finds the functions and slots that a query is about.
 
+use heck::ToLowerCamelCase;
 use rayon::prelude::*;
 use ruling_ir::{
-    Access, Body, FrontEnd, FunctionId, FunctionKind, Kind, NodeId, Op, Owner, PathPattern, Span, Used, matching,
+    Access, Body, Field, Form, FrontEnd, FunctionId, FunctionKind, Kind, Layout, NodeId, Op, Owner, PathPattern, Span,
+    Taker, Used, matching,
 };
+use ruling_source::words;
 use rustc_hash::FxHashSet;
 
 use super::{Candidate, Rank, Subject};
@@ -19,7 +22,7 @@ pub(super) fn candidates(facts: &mut Facts, roles: &mut Roles, query: Query) -> 
     };
     let mut with_slots = may_have_slots(front, facts.effort, query);
     for list in [&mut functions, &mut with_slots] {
-        list.retain(|&id| front.function(id).kind != FunctionKind::Declaration);
+        list.retain(|&id| !matches!(front.function(id).kind, FunctionKind::Declaration | FunctionKind::Assumed));
         list.retain(|&id| query.gates.is_empty() || roles.of_function(id) != Role::Gate);
     }
     facts.lower(with_slots.clone());
@@ -31,6 +34,25 @@ pub(super) fn candidates(facts: &mut Facts, roles: &mut Roles, query: Query) -> 
         if let Some(naming) = query.naming {
             finder.properties(id, &body, naming);
             finder.drawn_locals(id, &body, naming);
+            finder.inner_functions(id, &body, naming);
+        }
+    }
+    finder.found
+}
+
+/// The objects that are spread onto such an element, each as a site for the fields that would be slots there.
+pub(super) fn spreads(facts: &mut Facts, query: Query, onto: Taker) -> Vec<Candidate> {
+    let (front, Some(naming)) = (facts.front, query.naming) else { return Vec::new() };
+    let Some(name) = naming.fields().first() else { return Vec::new() };
+    let fields: Vec<_> = naming.fields().iter().map(|field| Field::named(field.to_lower_camel_case().into())).collect();
+    let functions: Vec<_> = front.shortlists(Used::Spread(onto)).iter().flat_map(|list| list.iter().copied()).collect();
+    facts.lower(functions.clone());
+    let mut finder = Finder { facts, query, found: Vec::new() };
+    for id in functions {
+        for spread in &front.lower(id).spots.spreads {
+            if (onto == Taker::AnyElement || spread.onto == onto) && naming.names_site(name, &[&spread.owner]) {
+                finder.add(id, name, spread.at, Subject::Fields(spread.value, fields.clone()), Rank::Unlisted);
+            }
         }
     }
     finder.found
@@ -65,6 +87,10 @@ fn around_locals(front: &dyn FrontEnd, id: FunctionId) -> Vec<&'static str> {
     [vec![name.name.as_str()], name.around()].concat()
 }
 
+fn names_function(naming: &dyn Naming, name: &str, kind: FunctionKind, around: &[&str]) -> bool {
+    naming.names_site(name, around) && (kind != FunctionKind::Component || naming.names_component(name))
+}
+
 struct Finder<'f, 'a> {
     facts: &'f mut Facts<'a>,
     query: Query<'f>,
@@ -75,9 +101,10 @@ impl Finder<'_, '_> {
     fn add(&mut self, holder: FunctionId, name: &str, at: Span, subject: Subject, rank: Rank) {
         let function = self.facts.front.qualified_name(holder).short();
         let (kind, item) = match subject {
-            Subject::Calls => (SiteKind::Function, function),
+            Subject::Calls(None) => (SiteKind::Function, function),
+            Subject::Calls(Some(_)) => (SiteKind::Function, format!("{function}.{name}")),
             Subject::Result(_) => (SiteKind::Slot, function),
-            Subject::Values(_) => (SiteKind::Slot, format!("{function}.{name}")),
+            Subject::Values(_) | Subject::Fields(..) => (SiteKind::Slot, format!("{function}.{name}")),
         };
         let site = Site { kind, name: name.to_owned(), item, at: self.facts.front.place(at), trace: Vec::new() };
         self.found.push(Candidate { site, holder: self.facts.id(holder), subject, rank, is_undecided: false });
@@ -86,13 +113,13 @@ impl Finder<'_, '_> {
     fn function(&mut self, id: FunctionId) {
         let (front, naming) = (self.facts.front, self.query.naming);
         let function = front.function(id);
-        let is_listed = function.kind == FunctionKind::Function
+        let is_listed = matches!(function.kind, FunctionKind::Function | FunctionKind::Component)
             && !matching(self.query.functions, |path| matches_function(front, path, id)).is_empty();
         let says_so = naming.is_some_and(|naming| self.is_named(id, naming));
         if is_listed || says_so || naming.is_some_and(|naming| self.is_in_container(id, naming)) {
-            self.add(id, function.name, function.at, Subject::Calls, Rank::Primary);
+            self.add(id, function.name, function.at, Subject::Calls(None), Rank::Primary);
         }
-        if says_so && naming.is_some_and(|naming| naming.leaves_no_doubt(function.name)) {
+        if says_so && function.kind != FunctionKind::Component && naming.is_some_and(|naming| naming.leaves_no_doubt(function.name)) {
             let body = front.lower(id);
             let (result, first) = (body.frame.result, body.frame.parameters.first().map(|&first| body[first].kind));
             // A builder's method gives back what it is called on, which is more than its text.
@@ -103,15 +130,30 @@ impl Finder<'_, '_> {
     }
 
     fn is_named(&self, id: FunctionId, naming: &dyn Naming) -> bool {
-        let (front, name) = (self.facts.front, self.facts.front.function(id).name);
-        naming.may_occur_in(name) && naming.names_site(name, &front.qualified_name(id).around())
+        let (front, function) = (self.facts.front, self.facts.front.function(id));
+        naming.may_occur_in(function.name)
+            && names_function(naming, function.name, function.kind, &front.qualified_name(id).around())
+    }
+
+    fn inner_functions(&mut self, id: FunctionId, body: &Body, naming: &dyn Naming) {
+        for inner in body.spots.functions.iter().filter(|inner| naming.may_occur_in(&inner.name)) {
+            if names_function(naming, &inner.name, inner.kind, &around_locals(self.facts.front, id)) {
+                self.add(id, &inner.name, inner.at, Subject::Calls(Some(inner.closure)), Rank::Primary);
+            }
+        }
     }
 
     fn is_in_container(&self, id: FunctionId, naming: &dyn Naming) -> bool {
-        let around = self.facts.front.qualified_name(id).around();
+        let name = self.facts.front.qualified_name(id);
+        let around = name.around();
+        let is_component = matches!(name.layout, Layout::File { of_component: true, .. })
+            || self.facts.front.function(id).kind == FunctionKind::Component;
         // The last name is the package's, which says what a project is and not what a function does.
-        (1..around.len())
-            .any(|at| naming.may_occur_in(around[at - 1]) && naming.names_container(around[at - 1], &around[at..]))
+        (1..around.len()).any(|at| {
+            naming.may_occur_in(around[at - 1])
+                && naming.names_container(around[at - 1], &around[at..])
+                && (!is_component || naming.names_component(around[at - 1]))
+        })
     }
 
     fn arguments(&mut self, id: FunctionId, body: &Body) {
@@ -146,7 +188,7 @@ impl Finder<'_, '_> {
     }
 
     fn properties(&mut self, id: FunctionId, body: &Body, naming: &dyn Naming) {
-        for property in body.properties.iter().filter(|property| naming.may_occur_in(&property.name)) {
+        for property in body.spots.properties.iter().filter(|property| naming.may_occur_in(&property.name)) {
             let around = match property.owner {
                 Owner::Own(holder) => {
                     let record = self.facts.record(holder.ty);
@@ -156,9 +198,15 @@ impl Finder<'_, '_> {
                 Owner::Named(name) => vec![name.as_str()],
                 Owner::Unknown => Vec::new(),
             };
-            let is_slot = naming.fields().iter().any(|field| property.name == *field);
-            if (is_slot || naming.leaves_no_doubt(&property.name)) && naming.names_site(&property.name, &around) {
-                let rank = if is_slot { Rank::Primary } else { Rank::Secondary };
+            let is_slot = naming.fields().contains(&words(&property.name).join("_"));
+            let rank = match property.form {
+                Form::Key if is_slot => Rank::IfSpread,
+                Form::Field | Form::Attribute if is_slot => Rank::Primary,
+                Form::Attribute if naming.ends_in_phrase(&property.name) => Rank::Primary,
+                Form::Field if naming.leaves_no_doubt(&property.name) => Rank::Secondary,
+                _ => continue,
+            };
+            if naming.names_site(&property.name, &around) {
                 self.add(id, &property.name, property.at, Subject::Values(vec![property.value]), rank);
             }
         }
@@ -167,7 +215,7 @@ impl Finder<'_, '_> {
     fn drawn_locals(&mut self, id: FunctionId, body: &Body, naming: &dyn Naming) {
         let front = self.facts.front;
         let is_named = |name: &str| naming.may_occur_in(name) && naming.names_site(name, &around_locals(front, id));
-        let named: Vec<_> = body.locals.iter().filter(|local| is_named(&local.name)).collect();
+        let named: Vec<_> = body.spots.locals.iter().filter(|local| is_named(&local.name)).collect();
         let drawn = if named.is_empty() { FxHashSet::default() } else { drawn_values(front, body, naming) };
         for local in named {
             let reads: Vec<_> = local.reads.iter().copied().filter(|read| drawn.contains(read)).collect();

@@ -2,11 +2,11 @@
 
 mod finder;
 
-use ruling_ir::{FunctionKind, NodeId, Op};
+use ruling_ir::{Field, FunctionKind, NodeId, Op, Taker};
 use rustc_hash::FxHashSet;
 
 use crate::facts::{BodyId, Point};
-use crate::search::{self, Barriers, Journey, Outcome, Start};
+use crate::search::{self, Barriers, Journey, Outcome, Scope, Start};
 use crate::targets::{Role, Roles};
 use crate::{Facts, Query, Site, TraceStep, Verdicts};
 
@@ -22,11 +22,13 @@ struct Candidate {
 }
 
 enum Subject {
-    /// What the function calls.
-    Calls,
+    /// What the function calls, or this closure in it.
+    Calls(Option<NodeId>),
     /// What the function returns, apart from what it is given.
     Result(NodeId),
     Values(Vec<NodeId>),
+    /// These fields of an object that is spread onto an element.
+    Fields(NodeId, Vec<Field>),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,11 +36,19 @@ enum Rank {
     Primary,
     /// A getter, or a field that is named like a site. It is reported only if no slot shows its text.
     Secondary,
+    /// A key of plain data. It is a slot if the data is spread onto an element.
+    IfSpread,
+    /// As `Primary`, but it seldom has such a field, and so is listed only when it is rejected.
+    Unlisted,
 }
 
 impl Candidate {
     fn is_function(&self) -> bool {
-        matches!(self.subject, Subject::Calls)
+        matches!(self.subject, Subject::Calls(_))
+    }
+
+    fn scope(&self) -> Scope {
+        Scope { body: self.holder, closure: if let Subject::Calls(closure) = self.subject { closure } else { None } }
     }
 
     fn is_rejected(&self) -> bool {
@@ -47,7 +57,7 @@ impl Candidate {
 
     fn values(&self) -> impl Iterator<Item = Point> {
         let nodes = match &self.subject {
-            Subject::Calls => &[],
+            Subject::Calls(_) | Subject::Fields(..) => &[],
             Subject::Result(node) => std::slice::from_ref(node),
             Subject::Values(nodes) => nodes.as_slice(),
         };
@@ -65,8 +75,9 @@ impl Candidate {
 
     fn start(&self) -> Start {
         match self.subject {
-            Subject::Calls => Start::Calls(self.holder),
+            Subject::Calls(_) => Start::Calls(self.scope()),
             Subject::Result(node) => Start::Result(Point { body: self.holder, node }),
+            Subject::Fields(node, ref fields) => Start::Fields(Point { body: self.holder, node }, fields.clone()),
             Subject::Values(_) => Start::Values(self.values().collect()),
         }
     }
@@ -82,6 +93,7 @@ impl Facts<'_> {
     pub fn judge(&mut self, query: Query) -> Verdicts {
         let mut roles = Roles::new(self.front, query);
         let mut candidates = finder::candidates(self, &mut roles, query);
+        candidates.extend(finder::spreads(self, query, Taker::Input));
         if !candidates.is_empty() && query.targets.may_occur(self.front) {
             Judge { facts: self, roles, query }.judge(&mut candidates);
         }
@@ -93,7 +105,7 @@ impl Facts<'_> {
     /// Every call of a target, wherever it is. This lowers the whole project.
     pub fn targets(&mut self, query: Query) -> Vec<TraceStep> {
         let (mut functions, mut roles) = (self.front.functions(), Roles::new(self.front, query));
-        functions.retain(|&id| self.front.function(id).kind != FunctionKind::Declaration);
+        functions.retain(|&id| !matches!(self.front.function(id).kind, FunctionKind::Declaration | FunctionKind::Assumed));
         self.lower(functions.clone());
         let mut starts = Vec::new();
         for function in functions {
@@ -116,39 +128,65 @@ impl Facts<'_> {
 
 impl Judge<'_, '_> {
     fn judge(&mut self, candidates: &mut Vec<Candidate>) {
-        let holders = |all: &[Candidate], wanted: &dyn Fn(&Candidate) -> bool| -> FxHashSet<_> {
-            all.iter().filter(|one| wanted(one)).map(|one| one.holder).collect()
+        let scopes = |all: &[Candidate], wanted: &dyn Fn(&Candidate) -> bool| -> Vec<_> {
+            all.iter().filter(|one| wanted(one)).map(Candidate::scope).collect()
         };
-        let mut for_calls = Barriers { functions: holders(candidates, &Candidate::is_function), ..Barriers::default() };
+        let mut for_calls = Barriers::default();
+        for_calls.bar(scopes(candidates, &Candidate::is_function));
         self.trace(&for_calls, None, candidates.iter_mut().filter(|one| one.is_function()));
 
         // A value is followed into a function site unless that site has its own finding.
-        let rejected = holders(candidates, &Candidate::is_rejected);
-        candidates.retain(|one| !matches!(one.subject, Subject::Result(_)) || !rejected.contains(&one.holder));
+        let mut for_values = Barriers::default();
+        for_values.bar(scopes(candidates, &Candidate::is_rejected));
+        candidates.retain(|one| !matches!(one.subject, Subject::Result(_)) || !for_values.functions.contains(&one.holder));
+        self.judge_keys(candidates, &mut for_values);
+        self.judge_values(candidates, for_values);
+
+        // A rejected slot is further in than the functions that hold it or call it.
+        let slots = candidates.iter().filter(|one| one.is_rejected() && matches!(one.subject, Subject::Values(_)));
+        let slots: Vec<_> = slots.flat_map(Candidate::values).collect();
+        if !slots.is_empty() {
+            for_calls.functions.extend(slots.iter().map(|slot| slot.body));
+            let rejected = candidates.iter_mut().filter(|one| one.is_rejected() && one.is_function());
+            let (outer, others): (Vec<_>, Vec<_>) =
+                rejected.partition(|one| slots.iter().any(|&slot| self.holds(one.scope(), slot)));
+            outer.into_iter().for_each(|one| one.site.trace.clear());
+            self.trace(&for_calls, None, others.into_iter());
+        }
+    }
+
+    fn holds(&self, Scope { body, closure }: Scope, at: Point) -> bool {
+        at.body == body && closure.is_none_or(|closure| self.facts.body(body).is_within(closure, at.node))
+    }
+
+    /// Keeps the keys that are slots. Nearly all are clean, and only for the others must every spread be looked at.
+    fn judge_keys(&mut self, candidates: &mut Vec<Candidate>, barriers: &mut Barriers) {
+        barriers.values = candidates.iter().filter(|one| one.rank == Rank::Primary).flat_map(Candidate::values).collect();
+        let mut keys: Vec<_> = candidates.extract_if(.., |one| one.rank == Rank::IfSpread).collect();
+        self.trace(barriers, None, keys.iter_mut());
+        keys.retain(|key| key.is_rejected() || key.is_undecided);
+        if !keys.is_empty() {
+            barriers.ends = keys.iter().flat_map(Candidate::values).collect();
+            let mut spreads = finder::spreads(self.facts, self.query, Taker::AnyElement);
+            let spread = self.trace(barriers, None, spreads.iter_mut());
+            keys.retain(|key| key.values().any(|at| spread.contains(&at)));
+            candidates.extend(keys.into_iter().map(|key| Candidate { rank: Rank::Primary, ..key }));
+            barriers.ends.clear();
+        }
+    }
+
+    fn judge_values(&mut self, candidates: &mut [Candidate], mut barriers: Barriers) {
         let (mut first, mut second): (Vec<_>, Vec<_>) = candidates
             .iter_mut()
             .filter(|one| !one.is_function())
             // A ruling says that the text is meant to be shown.
-            .partition(|one| one.rank == Rank::Primary || (self.query.is_permitted)(&one.site.at));
-        let mut for_values = Barriers {
-            functions: rejected,
-            values: first.iter().flat_map(|one| one.values()).collect(),
-            watched: second.iter().flat_map(|one| one.values()).collect(),
-        };
-        let shown = self.trace(&for_values, None, first.iter_mut().map(|one| &mut **one));
-        second.retain(|one| !for_values.functions.contains(&one.holder) && !one.values().any(|at| shown.contains(&at)));
-        for_values.values.extend(second.iter().flat_map(|one| one.values()));
-        self.trace(&for_values, Some(SECONDARY_JOURNEY), second.into_iter());
-
-        // A rejected slot is further in than the functions that hold it or call it.
-        let holding = holders(candidates, &|one| one.is_rejected() && matches!(one.subject, Subject::Values(_)));
-        if !holding.is_empty() {
-            for_calls.functions.extend(&holding);
-            let rejected = candidates.iter_mut().filter(|one| one.is_rejected() && one.is_function());
-            let (outer, others): (Vec<_>, Vec<_>) = rejected.partition(|one| holding.contains(&one.holder));
-            outer.into_iter().for_each(|one| one.site.trace.clear());
-            self.trace(&for_calls, None, others.into_iter());
-        }
+            .partition(|one| one.rank != Rank::Secondary || (self.query.is_permitted)(&one.site.at));
+        barriers.values = first.iter().flat_map(|one| one.values()).collect();
+        barriers.watched = second.iter().flat_map(|one| one.values()).collect();
+        let shown = self.trace(&barriers, None, first.iter_mut().map(|one| &mut **one));
+        second.retain(|one| !barriers.functions.contains(&one.holder) && !one.values().any(|at| shown.contains(&at)));
+        barriers.values.extend(second.iter().flat_map(|one| one.values()));
+        self.trace(&barriers, Some(SECONDARY_JOURNEY), second.into_iter());
     }
 
     /// Gives the watched values through which a target reaches one of the candidates.

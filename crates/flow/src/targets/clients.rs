@@ -1,6 +1,6 @@
 //! Targets that are told by the words of a type's name and its method's.
 
-use ruling_ir::{Call, Callee, Chain, FrontEnd, FunctionId, FunctionKind, Reach};
+use ruling_ir::{Call, Callee, Chain, FrontEnd, FunctionId, FunctionKind, Node, Op, Reach};
 use ruling_source::words;
 
 use super::Calls;
@@ -56,8 +56,11 @@ impl Calls {
 
 /// Whether a function plainly works its answer out by itself, as a stub or a builder of prompts does.
 fn stays_in_process(front: &dyn FrontEnd, function: FunctionId, depth: usize) -> bool {
+    let body = front.lower(function);
+    let calls_value = |node: &Node| matches!(&node.op, Op::Invoke(invoke) if invoke.by.is_none());
     front.function(function).kind != FunctionKind::Declaration
-        && front.lower(function).calls().all(|(_, call)| match &call.callee {
+        && !(body.is_dynamic && body.nodes.iter().any(calls_value))
+        && body.calls().all(|(_, call)| match &call.callee {
             Callee::Foreign(_) => call.reach == Reach::Everyday,
             Callee::Own(callees, _) => {
                 depth > 0 && callees.iter().all(|&callee| stays_in_process(front, callee, depth - 1))

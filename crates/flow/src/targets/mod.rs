@@ -5,7 +5,7 @@ mod endpoints;
 
 pub use clients::Clients;
 pub use endpoints::Endpoint;
-use ruling_ir::{Call, Callee, FrontEnd, FunctionId, Name, PathPattern, Used, Version, matching};
+use ruling_ir::{Call, Callee, Chain, FrontEnd, FunctionId, Name, PathPattern, Reach, Style, Used, Version, matching};
 use rustc_hash::FxHashMap;
 
 use crate::Query;
@@ -72,6 +72,14 @@ impl<'a> Roles<'a> {
                 }
             }
         }
+    }
+
+    /// Whether calling a library's value is a target, by the name that it has gathered on its way.
+    pub fn is_target_called_late(&mut self, chain: &Chain) -> bool {
+        let Query { gates, targets, .. } = self.query;
+        let is_among =
+            |paths| !matching(paths, |path| path.matches_foreign(chain, Style::Method, Reach::Unknown)).is_empty();
+        targets.paths.iter().any(|path| path.may_match(&chain.last())) && is_among(&targets.paths) && !is_among(gates)
     }
 
     pub fn of_function(&mut self, function: FunctionId) -> Role {

@@ -134,11 +134,11 @@ impl Builder {
 
     /// A library's call of a function value. A closure that is written in place is run by nothing else, so its
     /// parameters are simply these values.
-    pub(super) fn run(&mut self, by: NodeId, function: NodeId, given: &[NodeId]) -> NodeId {
+    pub fn run(&mut self, by: NodeId, function: NodeId, given: &[NodeId]) -> NodeId {
         let Op::Closure(frame) = &self[function].op else { return self.call_back(by, function, given) };
         let (parameters, result) = (frame.parameters.clone(), frame.result);
         for (index, parameter) in parameters.into_iter().enumerate() {
-            let op = &mut self.nodes[parameter.0 as usize].op;
+            let op = &mut self.nodes[self.inlets.get(&parameter).unwrap_or(&parameter).0 as usize].op;
             let earlier = if let Op::Merge(earlier) = op { &earlier[..] } else { &[] };
             *op = Op::Merge(earlier.iter().chain(given.get(index)).copied().collect());
         }

@@ -8,16 +8,33 @@ mod variables;
 
 pub use calls::{Operand, Role};
 pub use places::{Place, Writing};
+use rustc_hash::FxHashMap;
 use variables::Variables;
 pub use variables::{Label, Mutability, VariableId};
 
-use crate::{Body, Build, Field, Frame, Kind, Name, Node, NodeId, Op, Property, Span, Text};
+use crate::{Body, Build, Field, Frame, Kind, Name, Node, NodeId, Op, Sharing, Span, Spots, Text};
+
+/// A long chain of copies is not worth a walk from each of them.
+const MAX_READS: usize = 16;
 
 #[derive(Default)]
 pub struct Builder {
     nodes: Vec<Node>,
-    properties: Vec<Property>,
+    pub spots: Spots,
     variables: Variables,
+    collections: Collections,
+    /// For a closure's parameter, the node that also takes what a library calls the closure with.
+    inlets: FxHashMap<NodeId, NodeId>,
+}
+
+/// How a language's collections are told from their elements.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Collections {
+    /// Types tell, so a collection is one with its elements, and a map is a collection of pairs.
+    #[default]
+    Flat,
+    /// Nothing else tells, so an element is a field.
+    Indexed,
 }
 
 /// A function or a closure that is being built.
@@ -27,6 +44,7 @@ pub struct OpenFrame {
     results: Vec<NodeId>,
     /// For each parameter that may be changed: its variable, and its value at each way out.
     outputs: Vec<Option<(VariableId, Vec<NodeId>)>>,
+    is_lazy_value: bool,
 }
 
 impl OpenFrame {
@@ -53,6 +71,10 @@ impl std::ops::Index<NodeId> for Builder {
 }
 
 impl Builder {
+    pub fn new(collections: Collections) -> Self {
+        Self { collections, ..Self::default() }
+    }
+
     pub fn next_id(&self) -> NodeId {
         NodeId(self.nodes.len() as u32)
     }
@@ -84,6 +106,74 @@ impl Builder {
         if let [only] = values[..] { only } else { self.add_unplaced(Op::Merge(values.into())) }
     }
 
+    /// A merge to which values are added later, since code that is read later can give them.
+    pub fn open_merge(&mut self) -> NodeId {
+        self.add_unplaced(Op::Merge(Box::default()))
+    }
+
+    pub fn add_to_merge(&mut self, merge: NodeId, value: NodeId) {
+        if let Op::Merge(all) = &mut self.nodes[merge.0 as usize].op {
+            *all = all.iter().copied().chain([value]).collect();
+        }
+    }
+
+    /// Makes an object of a value that was only passed on, now that it turns out to be written through other names.
+    pub fn make_object(&mut self, passed: NodeId) {
+        let op = &mut self.nodes[passed.0 as usize].op;
+        if let Op::Pass(inner) = *op {
+            *op = Op::Cell(inner, Sharing::Object);
+        }
+    }
+
+    /// A closure's parameter, for a closure that a library and other code may both call.
+    pub fn inlet(&mut self, parameter: NodeId) -> NodeId {
+        let inlet = self.add_unplaced(Op::Merge(Box::new([parameter])));
+        self.inlets.insert(parameter, inlet);
+        inlet
+    }
+
+    /// The text of a node, if it is plainly a literal.
+    pub fn literal(&self, node: NodeId) -> Option<&str> {
+        match &self[self.behind_reads(node)].op {
+            Op::Text(text) if text.holes.is_empty() => Some(&text.template),
+            _ => None,
+        }
+    }
+
+    /// The literal that a value plainly is.
+    pub fn record(&self, node: NodeId) -> Option<&Build> {
+        let node = self.behind_reads(node);
+        let node = if let Op::Cell(inner, Sharing::Object) = self[node].op { inner } else { node };
+        if let Op::Build(build) = &self[node].op { Some(build) } else { None }
+    }
+
+    /// What a field of a literal was given there. Any other value is itself.
+    fn written_in_place(&self, node: NodeId) -> NodeId {
+        let Op::Part(whole, field) = self[node].op else { return node };
+        let given = self.record(whole).and_then(|build| build.fields.iter().find(|given| given.0.name == field.name));
+        given.map_or(node, |given| given.1)
+    }
+
+    /// What tells one entry of a store from another: a literal, a list of such, or what gives the key.
+    fn key(&self, node: NodeId) -> Option<String> {
+        let node = self.behind_reads(self.written_in_place(node));
+        let plain = |node| match &self[self.behind_reads(node)].op {
+            Op::Text(text) => Some(text.template.to_string()),
+            Op::Static(value) => Some(format!("#{}", value.definition)),
+            Op::Call(call) => Some(format!("#{}", call.functions().first()?.definition)),
+            Op::Part(whole, field) if let Op::Static(value) = self[*whole].op => Some(format!("#{}.{}", value.definition, field.name)),
+            _ => None,
+        };
+        let Some(list) = self.record(node) else { return plain(node) };
+        let parts: Vec<_> = list.fields.iter().map(|part| plain(part.1).unwrap_or_default()).collect();
+        parts.first().is_some_and(|first| !first.is_empty()).then(|| parts.join("/"))
+    }
+
+    pub fn behind_reads(&self, node: NodeId) -> NodeId {
+        let earlier = |&node: &NodeId| if let Op::Pass(inner) = self[node].op { Some(inner) } else { None };
+        std::iter::successors(Some(node), earlier).take(MAX_READS).last().unwrap_or(node)
+    }
+
     pub fn text(&mut self, template: impl Into<Box<str>>, holes: Vec<NodeId>, at: Span) -> NodeId {
         self.add(Op::Text(Box::new(Text { template: template.into(), holes })), at)
     }
@@ -111,10 +201,6 @@ impl Builder {
         )
     }
 
-    pub fn properties(&mut self) -> &mut Vec<Property> {
-        &mut self.properties
-    }
-
     pub fn variant(&mut self, name: Name, at: Span) -> NodeId {
         self.add(Op::Constant(Some(name)), at)
     }
@@ -122,7 +208,7 @@ impl Builder {
     pub fn open_frame(&mut self, parameters: usize, at: Span) -> OpenFrame {
         let first = self.next_id();
         let nodes = (0..parameters).map(|index| self.add(Op::Parameter { closure: None, index: index as u16 }, at));
-        OpenFrame { first, parameters: nodes.collect(), results: Vec::new(), outputs: vec![None; parameters] }
+        OpenFrame { first, parameters: nodes.collect(), results: Vec::new(), outputs: vec![None; parameters], is_lazy_value: true }
     }
 
     /// Notes a way out of a frame. Whether the code after it runs is for the caller to say.
@@ -147,12 +233,12 @@ impl Builder {
 
     pub fn finish(mut self, frame: OpenFrame, at: Span) -> Body {
         let frame = self.close(frame, at);
-        let locals = self.variables.into_locals(&self.nodes);
-        Body::new(self.nodes, frame, locals, self.properties)
+        self.spots.locals = self.variables.into_locals(&self.nodes);
+        Body::new(self.nodes, frame, self.spots, self.collections == Collections::Indexed)
     }
 
-    fn close(&mut self, OpenFrame { first, parameters, results, outputs }: OpenFrame, at: Span) -> Frame {
+    fn close(&mut self, OpenFrame { first, parameters, results, outputs, is_lazy_value }: OpenFrame, at: Span) -> Frame {
         let outputs = outputs.into_iter().map(|output| Some(self.add(Op::Merge(output?.1.into()), at))).collect();
-        Frame { first, parameters, outputs, result: self.add(Op::Merge(results.into()), at) }
+        Frame { first, parameters, outputs, is_lazy_value, result: self.add(Op::Merge(results.into()), at) }
     }
 }

@@ -1,7 +1,7 @@
 //! Writes. `a.b.c = v` makes a new `b` and a new `a`, which later reads of `a` then see.
 
 use super::{Builder, Mutability, VariableId};
-use crate::{Field, NodeId, Op, Owner, Property, Sharing, Side, Span, Write};
+use crate::{Field, Form, NodeId, Op, Owner, Property, Sharing, Side, Span, Write};
 
 #[derive(Clone, Debug)]
 pub struct Place {
@@ -70,8 +70,9 @@ impl Builder {
             at,
             value,
             owner: field.holder.map_or(Owner::Unknown, Owner::Own),
+            form: Form::Field,
         };
-        self.properties.extend(field.map(property));
+        self.spots.properties.extend(field.map(property));
         self.write(place, value, how, at);
     }
 

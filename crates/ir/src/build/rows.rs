@@ -1,8 +1,8 @@
 //! Turns a row into nodes at one call, so that the search needs to know of no library.
 
-use super::{Builder, Operand, Place, Role, Writing};
+use super::{Builder, Collections, Operand, Place, Role, Writing};
 use crate::{
-    Access, Argument, Call, Effect, Field, Flow, Helper, Kind, NodeId, Op, Port, Request, Sharing, Span, Step, Term,
+    Access, Argument, Call, Effect, Field, Flow, Form, Helper, Kind, Name, NodeId, Op, Owner, Port, Property, Request, Sharing, Span, Spread, Step, Taker, Term,
 };
 
 struct Expansion<'a> {
@@ -11,16 +11,26 @@ struct Expansion<'a> {
     has_receiver: bool,
     operands: &'a [Operand],
     at: Span,
-    made: Option<NodeId>,
+    made: Vec<(Name, NodeId)>,
+    /// Of the function that is being made.
+    parameters: Vec<NodeId>,
 }
+
+/// How many parameters a function that a row makes can use.
+const PARAMETERS: usize = 3;
 
 impl Builder {
     /// `call` has no arguments yet.
     pub fn call_row(&mut self, call: Call, flows: &[Flow], operands: &[Operand], at: Span) -> NodeId {
+        self.call_row_with(call, flows, operands, Vec::new(), at)
+    }
+
+    /// The same with values that the flows can use as if they had made them.
+    pub fn call_row_with(&mut self, call: Call, flows: &[Flow], operands: &[Operand], made: Vec<(Name, NodeId)>, at: Span) -> NodeId {
         let has_receiver = call.has_receiver();
         let arguments = operands.iter().map(|one| Argument { value: one.value, access: Access::Reads }).collect();
         let call = self.add(Op::Call(Box::new(Call { arguments, effect: Effect::Row, ..call })), at);
-        let mut expansion = Expansion { builder: self, call, has_receiver, operands, at, made: None };
+        let mut expansion = Expansion { builder: self, call, has_receiver, operands, at, made, parameters: Vec::new() };
         let results = flows.iter().filter_map(|flow| expansion.flow(flow)).collect();
         // A closure that the row says nothing of is still taken to run.
         for (index, operand) in operands.iter().enumerate().skip(usize::from(has_receiver)) {
@@ -43,10 +53,22 @@ impl<'a> Expansion<'a> {
         let (port, steps) = flow.to.as_ref()?;
         match *port {
             Port::Result => return Some(self.wrapped(value?, steps)),
-            Port::Made => self.made = value,
+            Port::Made(_) | Port::Parameter(_) if let Some(place) = self.own_value(*port) => {
+                let value = self.wrapped(value?, steps);
+                self.builder.write(&Place::value(place), value, Writing::Adds, self.at);
+            }
+            Port::Made(name) => {
+                let value = self.wrapped(value?, steps);
+                self.made.push((name, value));
+            }
             Port::Store(name) => {
-                let published = self.add(Op::Publish(name, value?));
-                self.builder.set_kind(published, self.builder[value?].kind);
+                let (name, steps) = match steps.as_slice() {
+                    [Step::Keyed(key), rest @ ..] => (self.entry(name, *key)?, rest),
+                    all => (name, all),
+                };
+                let whole = self.wrapped(value?, steps);
+                let published = self.add(Op::Publish(name, whole));
+                self.builder.set_kind(published, self.builder[whole].kind);
             }
             port => self.store(port, steps, value, flow.replaces)?,
         }
@@ -61,7 +83,7 @@ impl<'a> Expansion<'a> {
             let nothing = self.builder.nothing();
             return replaces.then(|| self.builder.write(place, nothing, Writing::Replaces, self.at));
         };
-        if port != Port::Receiver {
+        if port != Port::Receiver && self.builder.collections == Collections::Flat {
             // A source may answer into an argument.
             value = self.builder.merge(vec![value, self.call]);
         }
@@ -74,13 +96,50 @@ impl<'a> Expansion<'a> {
         Some(&self.operands[port.index(self.has_receiver, self.operands.len())?])
     }
 
+    fn own_value(&self, port: Port) -> Option<NodeId> {
+        match port {
+            Port::Made(name) => self.made.iter().find(|made| made.0 == name).map(|made| made.1),
+            Port::Parameter(index) => self.parameters.get(index).copied(),
+            _ => None,
+        }
+    }
+
+    fn value_at(&self, port: Port) -> Option<NodeId> {
+        self.own_value(port).or_else(|| Some(self.operand(port)?.value))
+    }
+
+    /// An entry whose key is not in sight is not guessed at.
+    fn entry(&self, store: Name, key: Port) -> Option<Name> {
+        Some(format!("{store}:{}", self.builder.key(self.value_at(key)?)?).into())
+    }
+
+    fn field_of(&self, step: Step) -> Option<Field> {
+        Some(match (step, self.builder.collections) {
+            (Step::Side(_), _) | (Step::Item, Collections::Flat) => return None,
+            (Step::Key, Collections::Flat) => Field::position(0),
+            (Step::Value, Collections::Flat) => Field::position(1),
+            (Step::Position(index), Collections::Flat) => Field::position(index),
+            (Step::Item, Collections::Indexed) => Field::element(None),
+            (Step::Key, Collections::Indexed) => Field::named("key".into()),
+            (Step::Value, Collections::Indexed) => Field::named("value".into()),
+            (Step::Position(index), Collections::Indexed) => Field::element(Some(index)),
+            (Step::Named(name), _) => Field::named(name),
+            (Step::Keyed(key), _) => {
+                let key = self.value_at(key).and_then(|key| self.builder.literal(key));
+                key.filter(|key| key.starts_with(|first: char| !first.is_ascii_digit() && first != '['))
+                    .map_or_else(Field::computed, |key| Field::named(key.into()))
+            }
+            (Step::AnyField, _) => Field::computed(),
+        })
+    }
+
     fn add(&mut self, op: Op) -> NodeId {
         self.builder.add(op, self.at)
     }
 
     /// A value that holds this one at those steps.
     fn wrapped(&mut self, value: NodeId, steps: &[Step]) -> NodeId {
-        steps.iter().rev().fold(value, |value, &step| match (step, field_of(step)) {
+        steps.iter().rev().fold(value, |value, &step| match (step, self.field_of(step)) {
             (Step::Side(side), _) => self.add(Op::Wrap(side, value)),
             (_, Some(field)) => self.builder.build(vec![(field, value)], None, self.at),
             (_, None) => value,
@@ -91,7 +150,7 @@ impl<'a> Expansion<'a> {
     fn term(&mut self, term: &Term) -> Option<NodeId> {
         Some(match term {
             Term::Nothing | Term::Port(Port::Result) => return None,
-            Term::Port(Port::Made) => self.made?,
+            Term::Port(port @ (Port::Made(_) | Port::Parameter(_))) => self.own_value(*port)?,
             Term::Port(Port::Store(name)) => self.add(Op::Receive(*name)),
             Term::Port(Port::All) => {
                 let all = self.all();
@@ -99,18 +158,47 @@ impl<'a> Expansion<'a> {
             }
             Term::Port(Port::Receiver) => self.operand(Port::Receiver)?.value,
             Term::Port(port) => self.builder.taken(self.operand(*port)?),
-            Term::Part(inner, step) => match (self.term(inner)?, *step, field_of(*step)) {
+            Term::Part(inner, Step::Keyed(key)) if let Term::Port(Port::Store(store)) = **inner => {
+                self.add(Op::Receive(self.entry(store, *key)?))
+            }
+            Term::Part(inner, step) => match (self.term(inner)?, *step, self.field_of(*step)) {
                 (value, Step::Side(side), _) => self.add(Op::Unwrap(side, value)),
                 (value, _, Some(field)) => self.add(Op::Part(value, field)),
                 (value, _, None) => value,
             },
-            Term::Call(port, given) => {
-                let function = self.operand(*port)?.value;
+            Term::Record(parts) => self.record(parts),
+            Term::Function(flows) => self.function(flows),
+            Term::Call(callee, given) => {
+                let function = self.read(callee)?;
                 let given: Vec<_> = given.iter().map(|term| self.term(term).unwrap_or(self.call)).collect();
                 self.builder.run(self.call, function, &given)
             }
             Term::Helper(helper, terms) => self.helper(*helper, terms)?,
         })
+    }
+
+    fn record(&mut self, parts: &[(Option<Step>, Term)]) -> NodeId {
+        let (mut fields, mut rest) = (Vec::new(), Vec::new());
+        for (step, term) in parts {
+            match (step.and_then(|step| self.field_of(step)), self.term(term)) {
+                (Some(field), Some(value)) => fields.push((field, value)),
+                (_, value) => rest.extend(value),
+            }
+        }
+        let rest = (!rest.is_empty()).then(|| self.builder.merge(rest));
+        self.builder.build(fields, rest, self.at)
+    }
+
+    fn function(&mut self, flows: &[Flow]) -> NodeId {
+        let mut frame = self.builder.open_frame(PARAMETERS, self.at);
+        let (outer, made) = (std::mem::replace(&mut self.parameters, frame.parameters.clone()), self.made.len());
+        frame.is_lazy_value = false;
+        frame.results = flows.iter().filter_map(|flow| self.flow(flow)).collect();
+        self.parameters = outer;
+        self.made.truncate(made);
+        let closure = self.builder.close_closure(frame, self.at);
+        self.builder.set_kind(closure, Kind::Function);
+        closure
     }
 
     fn all(&mut self) -> Vec<NodeId> {
@@ -149,6 +237,19 @@ impl<'a> Expansion<'a> {
             Helper::Open => Op::Open(first),
             Helper::Any => Op::Any(first),
             Helper::Cell => Op::Cell(first, Sharing::Shared),
+            Helper::Object => Op::Cell(first, Sharing::Object),
+            Helper::Read => Op::Copy(self.add(Op::Open(first))),
+            Helper::Attribute => {
+                let (name, at) = (self.builder.literal(first)?.into(), self.builder[first].at);
+                let property = Property { name, at, value: *values.get(1)?, owner: Owner::Unknown, form: Form::Attribute };
+                self.builder.spots.properties.push(property);
+                return None;
+            }
+            Helper::Attributes => {
+                let spread = Spread { at: self.at, value: first, owner: Name::default(), onto: Taker::Input };
+                self.builder.spots.spreads.push(spread);
+                return None;
+            }
             Helper::Channel | Helper::Signal => {
                 let sharing = if helper == Helper::Channel { Sharing::Connected } else { Sharing::Shared };
                 let writer = self.add(Op::Cell(first, sharing));
@@ -157,20 +258,11 @@ impl<'a> Expansion<'a> {
                 return Some(self.builder.tuple(ends, self.at));
             }
             Helper::Request => {
-                Op::Request(Box::new(Request { call: self.call, address: first, method: values.get(1).copied() }))
+                let method = values.get(1).map(|&method| self.builder.written_in_place(method));
+                Op::Request(Box::new(Request { call: self.call, address: first, method }))
             }
             Helper::Reply => Op::Reply(first),
         };
         Some(self.add(op))
-    }
-}
-
-fn field_of(step: Step) -> Option<Field> {
-    match step {
-        Step::Key => Some(Field::position(0)),
-        Step::Value => Some(Field::position(1)),
-        Step::Position(index) => Some(Field::position(index)),
-        Step::Named(name) => Some(Field::named(name)),
-        Step::Item | Step::Side(_) => None,
     }
 }

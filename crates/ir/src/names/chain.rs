@@ -20,12 +20,19 @@ pub enum Origin {
     Path,
     /// A value of unknown type, in a module that imports these libraries.
     Guessed(Option<Arc<[Name]>>),
+    /// A package's specifier or a global, in a language whose objects are followed to where they are called.
+    Package,
+    /// Whatever a method is called on, in such a language.
+    Unseen,
 }
 
 /// Past this, a new name replaces the last one.
 const MAX_LENGTH: usize = 128;
 
 impl Chain {
+    /// The name of calling what a call gave.
+    pub const CALL: &str = "call";
+
     pub fn start(name: Name, origin: Origin) -> Self {
         Self(Arc::new(Link { name, before: None, origin, length: 1 }))
     }
@@ -51,7 +58,7 @@ impl Chain {
     }
 
     pub fn is_guessed(&self) -> bool {
-        matches!(self.0.origin, Origin::Guessed(_))
+        matches!(self.0.origin, Origin::Guessed(_) | Origin::Unseen)
     }
 
     /// The last name first.
@@ -71,6 +78,7 @@ impl Chain {
         let before = &names[..names.len() - 1];
         let kept = match before.iter().rposition(|name| name.starts_with(char::is_uppercase)) {
             _ if self.is_guessed() => Vec::new(),
+            _ if before.len() == 3 && matches!(self.origin(), Origin::Package) => before.to_vec(),
             _ if before.len() <= 2 => before.to_vec(),
             Some(0) | None => vec![before[0], before[before.len() - 1]],
             Some(ty) => vec![before[0], before[ty]],

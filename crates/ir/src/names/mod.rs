@@ -4,7 +4,9 @@ mod chain;
 mod pattern;
 
 pub use chain::{Chain, Origin};
-pub use pattern::{PathPattern, matching};
+pub use pattern::{PathPattern, alternatives, matching};
+
+use ruling_source::path;
 
 use crate::Name;
 
@@ -13,12 +15,25 @@ use crate::Name;
 pub struct QualifiedName {
     /// Its package, then its modules.
     pub modules: Vec<Name>,
+    pub layout: Layout,
     pub is_member: bool,
     /// The type or interface that it belongs to.
     pub owner: Option<Name>,
     /// The interface whose method it implements.
     pub interface: Option<Name>,
     pub name: Name,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    Modules,
+    /// Its one module is its file's path, with no extension.
+    File {
+        /// Whether the file is named after a component in it.
+        of_component: bool,
+        /// Whether its name alone would mean something else: a global, or any object's method.
+        needs_path: bool,
+    },
 }
 
 impl QualifiedName {
@@ -30,17 +45,22 @@ impl QualifiedName {
     /// The same after its innermost module, for a reader.
     pub fn with_module(&self) -> String {
         match self.modules.as_slice() {
-            [_, .., module] => format!("{module}::{}", self.short()),
+            [_, .., module] => format!("{}::{}", own_name(module), self.short()),
             _ => self.short(),
         }
     }
 
     /// The names of its type and its modules, innermost first.
     pub fn around(&self) -> Vec<&'static str> {
-        self.owner.iter().chain(self.modules.iter().rev()).map(Name::as_str).collect()
+        self.owner.iter().chain(self.modules.iter().rev()).map(|name| own_name(name.as_str())).collect()
     }
 
     fn segments(&self) -> Vec<Name> {
         self.modules.iter().copied().chain(self.owner).chain(self.interface).chain([self.name]).collect()
     }
+}
+
+/// The last part of a path. An `index` file stands for its folder.
+fn own_name(module: &str) -> &str {
+    path::file_name(module.strip_suffix("/index").unwrap_or(module))
 }

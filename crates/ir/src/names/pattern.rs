@@ -1,10 +1,11 @@
-//! The paths that a lint or a row writes, such as `crate::domain`, `::rig*::prompt` or `combo_box(_, $)`.
+//! The paths that a lint or a row writes, such as `crate::domain`, `::rig*::prompt`, `combo_box(_, $)` or
+//! `src/lib/log::redact`.
 
 use std::str::FromStr;
 
 use wildmatch::WildMatch;
 
-use super::{Chain, Origin, QualifiedName};
+use super::{Chain, Layout, Origin, QualifiedName};
 use crate::{Name, Reach, Style};
 
 #[derive(Clone, Debug)]
@@ -36,8 +37,18 @@ struct Segment {
 }
 
 impl Segment {
+    /// A folder or a package also matches what is below it. A dash is an underscore, as in a crate's name.
     fn matches(&self, name: &str) -> bool {
-        self.wildcard.as_ref().map_or_else(|| self.text == name, |wildcard| wildcard.matches(name))
+        let Some(wildcard) = &self.wildcard else {
+            let is_same = |(own, other): (u8, u8)| own == other || (own, other) == (b'_', b'-');
+            return name.as_bytes().get(self.text.len()).map_or(name.len() == self.text.len(), |&next| next == b'/')
+                && self.text.bytes().zip(name.bytes()).all(is_same);
+        };
+        if !name.contains(['-', '/']) {
+            return wildcard.matches(name);
+        }
+        let name = name.replace('-', "_");
+        name.match_indices('/').map(|(end, _)| end).chain([name.len()]).any(|end| wildcard.matches(&name[..end]))
     }
 
     fn names_type(&self) -> bool {
@@ -49,7 +60,11 @@ impl FromStr for PathPattern {
     type Err = String;
 
     fn from_str(written: &str) -> Result<Self, String> {
-        let (path, arguments) = written.split_once('(').map_or((written, None), |(path, rest)| (path, Some(rest)));
+        let (path, arguments) = {
+            // A folder's name may be in parentheses too.
+            let opens = |&(at, _): &(usize, &str)| !written[..at].ends_with('/');
+            written.match_indices('(').find(opens).map_or((written, None), |(at, _)| (&written[..at], Some(&written[at + 1..])))
+        };
         let argument = arguments.map(|rest| {
             let marked = rest.strip_suffix(')').and_then(|list| list.split(',').position(|one| one.trim() == "$"));
             marked.ok_or(format!("in `{written}`, mark one argument with `$`, as in `combo_box(_, $)`"))
@@ -62,10 +77,13 @@ impl FromStr for PathPattern {
             _ => (Start::Anywhere, plain.strip_prefix("*::").unwrap_or(&plain)),
         };
         let is_name =
-            |text: &str| !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '*'));
-        if !plain.split("::").all(is_name) {
-            return Err(format!("`{written}` is not a path such as `crate::db::Pool::query`"));
+            |text: &str| !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '*' | '$'));
+        let (first, rest) = plain.split_at(plain.find("::").unwrap_or(plain.len()));
+        let place = place(first).filter(|_| start != Start::Workspace);
+        if !(place.is_some() || is_name(first)) || !rest.split("::").skip(1).all(is_name) {
+            return Err(format!("`{written}` is not a path such as `crate::db::Pool::query` or `src/db/pool::query`"));
         }
+        let plain = &format!("{}{rest}", place.unwrap_or(first));
         if start == Start::Crate && !plain.contains("::") {
             return Err(format!("`{written}` names no call; write `{plain}` for every call into that crate"));
         }
@@ -106,7 +124,11 @@ impl PathPattern {
     }
 
     pub fn is_on_any_type(&self) -> bool {
-        self.written.starts_with("*::")
+        self.written.trim_start_matches('!').starts_with("*::")
+    }
+
+    fn is_bare(&self) -> bool {
+        self.segments.len() == 1 && !self.is_on_any_type()
     }
 
     pub fn is_bare_macro(&self) -> bool {
@@ -147,6 +169,9 @@ impl PathPattern {
             return false;
         }
         let path = function.segments();
+        if self.is_bare() && matches!(function.layout, Layout::File { needs_path: true, .. }) {
+            return function.modules.iter().chain(&function.owner).any(|name| self.segments[0].matches(name));
+        }
         let from_root = self.start != Start::Workspace && self.segments[0].matches(&path[0]);
         let as_prefix = (from_root && is_prefix(&self.segments, &path)) || is_prefix(&self.segments, &path[1..]);
         let is_owner = self.segments[self.segments.len() - 1].names_type() && function.is_member;
@@ -159,6 +184,8 @@ impl PathPattern {
     pub fn names_foreign(&self, chain: &Chain) -> bool {
         match (chain.origin(), self.segments.as_slice()) {
             _ if self.start == Start::Workspace => false,
+            (Origin::Package, [only]) if self.is_bare() => chain.backward().count() == 1 && only.matches(&chain.last()),
+            (Origin::Unseen, _) if self.is_bare() => false,
             (Origin::Guessed(crates), [first, rest @ ..]) if !rest.is_empty() => {
                 let names_a_method = rest.last().is_some_and(|last| !last.names_type() && last.text != "*");
                 names_a_method
@@ -177,7 +204,7 @@ impl PathPattern {
         // An `unwrap` of what a library gave is no call of that library.
         let may_be_inside = self.may_be_prefix() && (style != Style::Method || reach != Reach::Everyday);
         let is_below =
-            |names: Vec<Name>| (may_be_inside && is_prefix(&self.segments, &names)) || self.may_name_receiver(&names);
+            |names: Vec<Name>| (may_be_inside && is_prefix(&self.segments, &names)) || (matches!(chain.origin(), Origin::Path) && self.may_name_receiver(&names));
         self.names_foreign(chain) || (!chain.is_guessed() && is_below(chain.names()))
     }
 
@@ -191,6 +218,27 @@ impl PathPattern {
             && first.matches(&names[0])
             && ends_at(self.segments.iter().filter(|segment| !segment.names_type()), names.iter().rev().copied())
     }
+}
+
+/// A folder, a file or a package, in the form that names of functions have it.
+fn place(written: &str) -> Option<&str> {
+    const ENDINGS: [&str; 12] = ["/**", "/", ".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte"];
+    let place = ["./", "node:"].iter().find_map(|start| written.strip_prefix(start)).unwrap_or(written);
+    // A package may be called `highlight.js`.
+    let place = ENDINGS.iter().find_map(|end| place.strip_suffix(end)).filter(|_| written.contains('/')).unwrap_or(place);
+    let is_allowed = |c: char| c.is_alphanumeric() || "_*/@.$+~#[]()".contains(c);
+    let is_more_than_name = written.contains(['/', '@', '.', ':', '#']);
+    (is_more_than_name && !place.is_empty() && place.chars().all(is_allowed)).then_some(place)
+}
+
+/// `a::{b,c}` as `a::b` and `a::c`.
+pub fn alternatives(path: &str) -> Vec<String> {
+    let Some((before, (choices, after))) =
+        path.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
+    else {
+        return vec![path.to_owned()];
+    };
+    choices.split(',').flat_map(|choice| alternatives(&format!("{before}{}{after}", choice.trim()))).collect()
 }
 
 /// The patterns of a list that match, unless one of its exceptions does.

@@ -26,7 +26,11 @@ pub enum Term {
     Port(Port),
     Part(Box<Term>, Step),
     /// A function value, called with these.
-    Call(Port, Vec<Term>),
+    Call(Box<Term>, Vec<Term>),
+    /// A new object. A part without a step gives all its own fields.
+    Record(Vec<(Option<Step>, Term)>),
+    /// A new function, which does this when it is called.
+    Function(Vec<Flow>),
     Helper(Helper, Vec<Term>),
 }
 
@@ -40,7 +44,9 @@ pub enum Port {
     All,
     Result,
     /// A value that one flow of a row makes for the next.
-    Made,
+    Made(Name),
+    /// Of the innermost function that the row makes, from 0.
+    Parameter(usize),
     /// A store that the whole program shares.
     Store(Name),
 }
@@ -53,6 +59,9 @@ pub enum Step {
     Value,
     Position(usize),
     Named(Name),
+    /// The field that a value names, or any if that is no literal. Of a store: the entry that it is the key of.
+    Keyed(Port),
+    AnyField,
     Side(Side),
 }
 
@@ -70,6 +79,13 @@ pub enum Helper {
     Open,
     Any,
     Cell,
+    Object,
+    /// What a cell holds, with no way to write to the cell.
+    Read,
+    /// Sets the attribute that the first names to the second.
+    Attribute,
+    /// Makes its keys the attributes or options of an input.
+    Attributes,
     /// A pair: an end to write to, then one to read from.
     Channel,
     /// A pair: a cell's reader, then its writer.
@@ -82,8 +98,11 @@ pub enum Helper {
 impl Flow {
     /// Whether it reads, calls or writes a port.
     pub fn uses(&self, port: Port) -> bool {
-        let mut is_used = self.to.as_ref().is_some_and(|to| to.0 == port);
-        self.from.walk(&mut |term| is_used |= matches!(term, Term::Port(one) | Term::Call(one, _) if *one == port));
+        let writes = |flow: &Flow| flow.to.as_ref().is_some_and(|to| to.0 == port);
+        let mut is_used = writes(self);
+        self.from.walk(&mut |term| {
+            is_used |= *term == Term::Port(port) || matches!(term, Term::Function(flows) if flows.iter().any(writes));
+        });
         is_used
     }
 }
@@ -95,12 +114,26 @@ impl Term {
         match self {
             Self::Nothing | Self::Port(_) => {}
             Self::Part(inner, _) => inner.walk(visit),
-            Self::Call(_, inner) | Self::Helper(_, inner) => inner.iter().for_each(|term| term.walk(visit)),
+            Self::Call(callee, given) => [&**callee].into_iter().chain(given).for_each(|term| term.walk(visit)),
+            Self::Helper(_, inner) => inner.iter().for_each(|term| term.walk(visit)),
+            Self::Record(parts) => parts.iter().for_each(|part| part.1.walk(visit)),
+            Self::Function(flows) => flows.iter().for_each(|flow| flow.from.walk(visit)),
         }
+    }
+
+    /// The port that it calls, and what with.
+    pub fn called_port(&self) -> Option<(Port, &[Term])> {
+        let Self::Call(callee, given) = self else { return None };
+        if let Self::Port(port) = **callee { Some((port, given)) } else { None }
     }
 }
 
 impl Port {
+    /// The store that a keyed one is an entry of.
+    pub fn store_of(entry: &str) -> Self {
+        Self::Store(entry.split(':').next().unwrap_or(entry).into())
+    }
+
     /// Its index among `count` values, of which the first may be a receiver.
     pub fn index(self, has_receiver: bool, count: usize) -> Option<usize> {
         let first = usize::from(has_receiver);
@@ -108,7 +141,7 @@ impl Port {
             Self::Receiver => has_receiver.then_some(0),
             Self::Argument(index) => Some(first + index),
             Self::Last => count.checked_sub(1).filter(|&last| last >= first),
-            Self::All | Self::Result | Self::Made | Self::Store(_) => None,
+            Self::All | Self::Result | Self::Made(_) | Self::Parameter(_) | Self::Store(_) => None,
         };
         index.filter(|&index| index < count)
     }

@@ -6,7 +6,7 @@ use crate::{Side, View};
 /// Terms are read by recursion, which this keeps shallow.
 const MAX_LENGTH: usize = 256;
 
-const HELPERS: [(&str, Helper); 15] = [
+const HELPERS: [(&str, Helper); 19] = [
     ("mix", Helper::Mix),
     ("join", Helper::Join),
     ("copy", Helper::Copy),
@@ -18,6 +18,10 @@ const HELPERS: [(&str, Helper); 15] = [
     ("open", Helper::Open),
     ("any", Helper::Any),
     ("cell", Helper::Cell),
+    ("object", Helper::Object),
+    ("read", Helper::Read),
+    ("attribute", Helper::Attribute),
+    ("attributes", Helper::Attributes),
     ("channel", Helper::Channel),
     ("signal", Helper::Signal),
     ("request", Helper::Request),
@@ -32,11 +36,10 @@ impl FromStr for Flow {
             return Err(format!("a flow has at most {MAX_LENGTH} characters"));
         }
         let mut reader = Reader(written);
-        let from = reader.term()?;
-        let replaces = reader.takes("=>");
-        let to = if replaces || reader.takes("->") { Some(reader.target()?) } else { None };
-        match (reader.0.trim(), &to, &from) {
-            ("", None, Term::Call(..) | Term::Port(Port::All)) | ("", Some(_), _) => Ok(Self { from, to, replaces }),
+        let flow = reader.flow()?;
+        match (reader.0.trim(), &flow.to, &flow.from) {
+            ("", None, Term::Call(..) | Term::Port(Port::All) | Term::Helper(Helper::Attribute | Helper::Attributes, _))
+            | ("", Some(_), _) => Ok(flow),
             ("", ..) => Err(format!("`{written}` goes nowhere; write `{written} -> result`")),
             (rest, ..) => Err(format!("`{rest}` follows a whole flow")),
         }
@@ -52,34 +55,56 @@ impl<'a> Reader<'a> {
 
     fn word(&mut self) -> &'a str {
         let text = self.0.trim_start();
-        let end = text.find(|c: char| !c.is_alphanumeric() && !"_$*@".contains(c)).unwrap_or(text.len());
+        let end = text.find(|c: char| !c.is_alphanumeric() && !"_$*@%#".contains(c)).unwrap_or(text.len());
         self.0 = &text[end..];
         &text[..end]
     }
 
+    fn flow(&mut self) -> Result<Flow, String> {
+        let from = self.term()?;
+        let replaces = self.takes("=>");
+        let to = if replaces || self.takes("->") { Some(self.target()?) } else { None };
+        Ok(Flow { from, to, replaces })
+    }
+
     fn term(&mut self) -> Result<Term, String> {
         let word = self.word();
-        let term = match HELPERS.iter().find(|helper| helper.0 == word) {
+        let mut term = match HELPERS.iter().find(|helper| helper.0 == word) {
             _ if word == "_" => Term::Nothing,
-            Some(&(_, helper)) if self.takes("(") => Term::Helper(helper, self.arguments()?),
+            _ if word.is_empty() && self.takes("{") => Term::Record(self.list(",", "}", Self::part)?),
+            _ if word == "fn" && self.takes("(") => Term::Function(self.list(";", ")", Self::flow)?),
+            Some(&(_, helper)) if self.takes("(") => Term::Helper(helper, self.list(",", ")", Self::term)?),
             _ => match port(word)? {
                 Port::Result => return Err("nothing flows from `result`".to_owned()),
-                port if self.takes("(") => Term::Call(port, self.arguments()?),
                 port => Term::Port(port),
             },
         };
-        Ok(self.steps()?.into_iter().fold(term, |term, step| Term::Part(Box::new(term), step)))
+        loop {
+            term = self.steps()?.into_iter().fold(term, |term, step| Term::Part(Box::new(term), step));
+            if !self.takes("(") {
+                return Ok(term);
+            }
+            term = Term::Call(Box::new(term), self.list(",", ")", Self::term)?);
+        }
     }
 
-    fn arguments(&mut self) -> Result<Vec<Term>, String> {
-        let mut terms = Vec::new();
-        while !self.takes(")") {
-            if !terms.is_empty() && !self.takes(",") {
-                return Err("a `,` or a `)` is missing".to_owned());
-            }
-            terms.push(self.term()?);
+    fn part(&mut self) -> Result<(Option<Step>, Term), String> {
+        let step = if self.takes("...") { None } else { Some(self.step()?) };
+        if step.is_some() && !self.takes(":") {
+            return Err("a `:` is missing after a field's name".to_owned());
         }
-        Ok(terms)
+        Ok((step, self.term()?))
+    }
+
+    fn list<T>(&mut self, between: &str, end: &str, one: fn(&mut Self) -> Result<T, String>) -> Result<Vec<T>, String> {
+        let mut all = Vec::new();
+        while !self.takes(end) {
+            if !all.is_empty() && !self.takes(between) {
+                return Err(format!("a `{between}` or a `{end}` is missing"));
+            }
+            all.push(one(self)?);
+        }
+        Ok(all)
     }
 
     fn target(&mut self) -> Result<(Port, Vec<Step>), String> {
@@ -92,29 +117,42 @@ impl<'a> Reader<'a> {
     fn steps(&mut self) -> Result<Vec<Step>, String> {
         let mut steps = Vec::new();
         while self.takes(".") {
-            steps.push(match self.word() {
-                "" => return Err("a name is missing after a `.`".to_owned()),
-                "item" => Step::Item,
-                "key" => Step::Key,
-                "value" => Step::Value,
-                "ok" => Step::Side(Side::Success),
-                "error" => Step::Side(Side::Error),
-                name => name.parse::<u8>().map_or(Step::Named(name.into()), |index| Step::Position(index.into())),
-            });
+            steps.push(self.step()?);
         }
         Ok(steps)
+    }
+
+    fn step(&mut self) -> Result<Step, String> {
+        if self.takes("[") {
+            return match (port(self.word())?, self.takes("]")) {
+                (key @ (Port::Argument(_) | Port::Made(_)), true) => Ok(Step::Keyed(key)),
+                _ => Err("only an argument can be a key, as in `.[$1]`".to_owned()),
+            };
+        }
+        Ok(match self.word() {
+            "" => return Err("a name is missing after a `.`".to_owned()),
+            "*" => Step::AnyField,
+            "item" => Step::Item,
+            "key" => Step::Key,
+            "value" => Step::Value,
+            "ok" => Step::Side(Side::Success),
+            "error" => Step::Side(Side::Error),
+            name => name.parse::<u8>().map_or(Step::Named(name.into()), |index| Step::Position(index.into())),
+        })
     }
 }
 
 fn port(word: &str) -> Result<Port, String> {
-    let number = word.strip_prefix('$').and_then(|number| number.parse::<u8>().ok()?.checked_sub(1));
+    let number = |sign| word.strip_prefix(sign).and_then(|number| number.parse::<u8>().ok()?.checked_sub(1));
     Ok(match word {
         "self" => Port::Receiver,
         "result" => Port::Result,
-        "made" => Port::Made,
+        "made" => Port::Made(word.into()),
         "$last" => Port::Last,
         "$*" => Port::All,
-        _ if let Some(index) = number => Port::Argument(index.into()),
+        _ if let Some(index) = number('$') => Port::Argument(index.into()),
+        _ if let Some(index) = number('#') => Port::Parameter(index.into()),
+        _ if let Some(name) = word.strip_prefix('%') => Port::Made(name.into()),
         _ if let Some(store) = word.strip_prefix('@') => Port::Store(store.into()),
         _ => return Err(format!("`{word}` is none of `self`, `result`, `$1`, `$2`, `$last` and `$*`")),
     })
@@ -128,7 +166,7 @@ mod tests {
     fn a_flow_is_read_with_its_calls_and_steps() {
         let item = Term::Part(Box::new(Term::Port(Port::Receiver)), Step::Item);
         let expected = Flow {
-            from: Term::Call(Port::Argument(0), vec![Term::Nothing, item]),
+            from: Term::Call(Box::new(Term::Port(Port::Argument(0))), vec![Term::Nothing, item]),
             to: Some((Port::Result, vec![Step::Item, Step::Position(1)])),
             replaces: false,
         };
@@ -144,6 +182,9 @@ mod tests {
             ("result -> self", "nothing flows from"),
             ("$1 -> self.", "name is missing"),
             ("$1 -> self -> result", "follows"),
+            ("{a $1} -> result", "`:` is missing"),
+            ("fn(#1 -> self, #2 -> self) -> result", "`;` or a `)`"),
+            ("self.[self] -> result", "only an argument"),
         ] {
             assert!(written.parse::<Flow>().unwrap_err().contains(said), "{written}");
         }

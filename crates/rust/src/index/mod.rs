@@ -4,12 +4,11 @@ mod shortlists;
 
 use std::sync::{Arc, OnceLock};
 
-use ruling_ir::FunctionId;
+use ruling_ir::{Memo, FunctionId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use crate::library::LIBRARY;
-use crate::memo::Memo;
 use crate::program::{DefId, Program};
 use crate::syntax::{ItemKind, Mention, Usage, Word};
 

@@ -128,16 +128,6 @@ pub enum Reach {
     Sends,
 }
 
-/// Each path that `a::{b,c}::d` stands for.
-pub fn alternatives(path: &str) -> Vec<String> {
-    let Some((before, (choices, after))) =
-        path.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
-    else {
-        return vec![path.to_owned()];
-    };
-    choices.split(',').flat_map(|choice| alternatives(&format!("{before}{choice}{after}"))).collect()
-}
-
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DeriveAttributes {

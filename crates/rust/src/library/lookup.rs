@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use ruling_ir::{Chain, Flow, Helper, Name, PathPattern, Port, Reach, Term, View};
+use ruling_ir::{Memo, alternatives, Chain, Flow, Helper, Name, PathPattern, Port, Reach, Term, View};
 use rustc_hash::{FxHashMap, FxHashSet};
 use wildmatch::WildMatch;
 
-use super::format::{self, Family, Gives, MacroSyntax, Rows, alternatives};
-use crate::memo::Memo;
+use super::format::{self, Family, Gives, MacroSyntax, Rows};
 
 pub struct Library {
     common: FxHashSet<String>,
@@ -244,7 +243,7 @@ impl CallRow {
         let format::Call { arguments, function_only, method_only, .. } = self.written;
         let argument = |port: Port| port.index(false, is_function.len()).map(|index| is_function[index]);
         let misfits = |term: &Term| match term {
-            Term::Call(port, _) if *port != Port::Receiver => matches!(argument(*port), None | Some(Some(false))),
+            _ if let Some((port, _)) = term.called_port() => port != Port::Receiver && matches!(argument(port), None | Some(Some(false))),
             Term::Helper(Helper::Request, terms) => {
                 matches!(terms[..], [Term::Port(port), ..] if matches!(argument(port), None | Some(Some(true))))
             }

@@ -86,10 +86,10 @@ impl Lowering<'_> {
             return self.perhaps(|this| this.message(&pieces));
         }
         // The named arguments of a message are no properties.
-        let properties = self.builder.properties().len();
+        let properties = self.builder.spots.properties.len();
         let values = self.loose_tokens(call.tokens.clone());
         if syntax.is_some() {
-            self.builder.properties().truncate(properties);
+            self.builder.spots.properties.truncate(properties);
         }
         values
     }

@@ -80,10 +80,8 @@ impl<'p> Lowering<'p> {
         let typing = Typing::of(&row.flows, style, types, &[]);
         let mut given = None;
         for flow in &row.flows {
-            flow.from.walk(&mut |term| match term {
-                Term::Call(port, terms) if given.is_none() && typing.index(*port) == Some(index) => given = Some(terms),
-                _ => {}
-            });
+            flow.from.walk(&mut |term| {
+ let is_it = |&(port, _): &(Port, _)| typing.index(port) == Some(index); given = given.or(term.called_port().filter(is_it).map(|called| called.1)); });
         }
         let is_borrowed = first.is_some_and(|first| first.role == Role::Borrowed);
         let given = given.into_iter().flatten();
@@ -183,7 +181,7 @@ impl<'p> Lowering<'p> {
         }
         let is_borrowed = operands.first().is_some_and(|first| first.role == Role::Borrowed);
         let result = self.builder.call_row(call, &row.flows, &operands, at);
-        let gives = |flow: &&Flow| matches!(flow.to, Some((Port::Result | Port::Made, _)));
+        let gives = |flow: &&Flow| matches!(flow.to, Some((Port::Result | Port::Made(_), _)));
         self.borrows
             .extend(row.flows.iter().filter(gives).any(|flow| borrows(&flow.from, is_borrowed)).then_some(result));
         self.typed(result, ty)
@@ -243,7 +241,7 @@ impl<'a> Typing<'a> {
             let known = match port {
                 _ if steps.contains(&Step::Side(Side::Error)) => continue,
                 Port::Result => &mut typing.result,
-                Port::Made => &mut typing.made,
+                Port::Made(_) => &mut typing.made,
                 Port::Receiver if !steps.is_empty() => &mut typing.receiver,
                 _ => continue,
             };
@@ -261,11 +259,12 @@ impl<'a> Typing<'a> {
         let operand = |port| Some(self.operands[self.index(port)?].clone());
         match term {
             Term::Nothing | Term::Port(Port::Store(_)) => Some(self.written.first().cloned().unwrap_or_default()),
-            Term::Port(Port::Made) => self.made.clone(),
+            Term::Port(Port::Made(_)) => self.made.clone(),
             Term::Port(Port::All) => Some(operand(Port::Last)?.called()),
             Term::Port(port) => operand(*port),
-            Term::Call(port, _) => {
-                Some(Some(operand(*port)?).filter(|ty| ty.kind() == Kind::Function).unwrap_or_default().called())
+            Term::Record(_) | Term::Function(_) => None,
+            Term::Call(callee, _) => {
+                Some(Some(self.ty(callee)?).filter(|ty| ty.kind() == Kind::Function).unwrap_or_default().called())
             }
             Term::Part(inner, step) => Some(match (self.ty(inner)?, step) {
                 (ty, Step::Item) => ty.item(),
@@ -280,13 +279,15 @@ impl<'a> Typing<'a> {
                 let held = || self.written.first().cloned().unwrap_or_default().or(first().unwrap_or_default());
                 let pair = |end: Ty| Some(Ty::Tuple(Arc::new([end.clone(), end])));
                 match helper {
-                    Helper::Copy | Helper::Lend | Helper::Open => first(),
+                    Helper::Copy | Helper::Lend | Helper::Open | Helper::Object | Helper::Read => first(),
                     Helper::Any => first().filter(|_| terms[0] != Term::Nothing).or(Some(Ty::Unknown)),
                     Helper::Cell => Some(held()),
                     Helper::Signal => pair(held()),
                     Helper::Channel => pair(Ty::Channel(Arc::new(held()))),
                     Helper::Mix
                     | Helper::Join
+                    | Helper::Attribute
+                    | Helper::Attributes
                     | Helper::Convert
                     | Helper::Show(_)
                     | Helper::Request
@@ -313,6 +314,6 @@ fn holding(known: Ty, steps: &[Step], ty: Ty) -> Ty {
             parts[index] = holding(parts[index].clone(), rest, ty);
             Ty::Tuple(parts.into())
         }
-        (Step::Key | Step::Value | Step::Named(_), known) => known,
+        (Step::Key | Step::Value | Step::Named(_) | Step::Keyed(_) | Step::AnyField, known) => known,
     }
 }

@@ -1,19 +1,9 @@
 use std::sync::Arc;
 
-use ruling_source::{Place, SourceFile};
+use ruling_source::{Attribute, SourceFile};
 
 use super::Program;
 use crate::syntax::{Item, ItemKind, Tokens};
-
-/// An attribute on an item outside test code.
-pub struct Attribute {
-    pub at: Place,
-    /// What stands between its parentheses.
-    pub arguments: String,
-    /// The item, if it is a function, an impl block or an inline module.
-    pub covers: Option<Place>,
-    pub item_name: String,
-}
 
 impl Program {
     /// The attributes of this name, under any path or import, and inside `cfg_attr`.

@@ -12,12 +12,11 @@ mod visibility;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-pub use attributes::Attribute;
 pub(crate) use definitions::{Binding, Crate, CrateId, Def, DefId, Module, ModuleId, Target};
 pub(crate) use macros::Expansions;
 use rayon::prelude::*;
 pub(crate) use resolve::{Namespace, Resolution};
-use ruling_ir::{Body, FrontEnd, FunctionId, Name, Port, Row, Span};
+use ruling_ir::{Memo, Body, FrontEnd, FunctionId, Name, Port, Row, Span};
 use ruling_source::{SourceFile, Unread};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
@@ -25,7 +24,6 @@ use smol_str::SmolStr;
 use crate::RustFile;
 use crate::index::Index;
 use crate::library::LIBRARY;
-use crate::memo::Memo;
 use crate::syntax::FileId;
 use crate::types::TypeCaches;
 

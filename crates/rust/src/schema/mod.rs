@@ -1,12 +1,12 @@
-//! Migrations that are written in Rust: SQL in strings, and sea-orm's builders.
+//! Migrations that are written in Rust: SQL in strings, sea-orm's builders, and the types that JSON columns hold.
 
+mod json;
 mod sea_orm;
 mod strings;
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use rayon::prelude::*;
-use regex::Regex;
 use ruling_sql::{History, Script};
 
 use crate::RustFile;
@@ -20,19 +20,14 @@ pub struct Migrations {
 
 /// False for a Rust file that can change no schema.
 pub fn may_hold_schema(text: &str) -> bool {
-    static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
-        let object = r"(?:table|sequence|materialized|trigger|function)";
-        Regex::new(&format!(r"(?i-u)\b(?:create|alter|drop)\s+(?:\\\s*)?(?:[a-z]+\s+){{0,2}}{object}\b|comment on column|(?-i:MigrationTrait)"))
-            .expect("the pattern is constant")
-    });
-    DEFINITION.is_match(text)
+    ruling_sql::may_define(text) || memchr::memmem::find(text.as_bytes(), b"MigrationTrait").is_some() || json::may_declare_json(text)
 }
 
 impl RustFile {
     /// Comments and messages also speak of creating tables.
     pub fn may_change_schema(&self) -> bool {
         let text = &self.source.text;
-        may_hold_schema(text) && (text.contains("MigrationTrait") || strings::script(self).is_some())
+        may_hold_schema(text) && (text.contains("MigrationTrait") || json::may_declare_json(text) || strings::script(self).is_some())
     }
 }
 
@@ -42,6 +37,7 @@ impl Program {
         let files: Vec<_> =
             self.live_files().filter(|file| !used.contains(&file.source.path)).map(Arc::clone).collect();
         let defining = files.par_iter().filter(|file| may_hold_schema(&file.source.text));
-        Migrations { scripts: defining.filter_map(|file| strings::script(file)).collect(), histories }
+        let scripts = defining.filter_map(|file| strings::script(file)).chain(self.json_models());
+        Migrations { scripts: scripts.collect(), histories }
     }
 }

@@ -11,13 +11,7 @@ use crate::syntax::{Item, ItemKind, Kind, Tokens, unescape};
 
 pub(super) fn script(file: &RustFile) -> Option<Script> {
     let changes = changes_in(file, 0..file.source.text.len());
-    let defines = |change: &Change| match change {
-        Change::Column { change, .. } => {
-            !matches!(**change, ruling_sql::ColumnChange::Count { .. } | ruling_sql::ColumnChange::Fill { .. })
-        }
-        other => !matches!(other, Change::Call(_)),
-    };
-    changes.iter().any(defines).then(|| Script { path: file.source.path.clone(), changes, unread: Vec::new() })
+    changes.iter().any(Change::defines).then(|| Script::new(&file.source.path, changes))
 }
 
 pub(super) fn changes_in(file: &RustFile, bytes: Range<usize>) -> Vec<Change> {

@@ -111,7 +111,7 @@ impl Program {
                 let (may_fail, Declared { ty, sharing, borrows, .. }) = (declared.may_fail(), declared);
                 let name = field.ident.as_ref().map_or(index.to_smolstr(), |name| name.unraw().to_smolstr());
                 DeclaredField {
-                    field: Field { name: name.as_str().into(), holder: Some(def.holder(variant)), sharing },
+                    field: Field { name: name.as_str().into(), holder: Some(def.holder(variant)), sharing, tag: None },
                     ty,
                     borrows,
                     may_fail,

@@ -15,12 +15,11 @@ use std::sync::Arc;
 pub(crate) use declarations::Parameter;
 pub(crate) use impls::is_called_implicitly;
 pub(crate) use methods::Functions;
-use ruling_ir::{Chain, Kind, Shown, TypeId, View};
+use ruling_ir::{Memo, Chain, Kind, Shown, TypeId, View};
 use smol_str::SmolStr;
 pub(crate) use written::{Declared, TypeScope, known_type, names_of};
 
 use crate::index::Defs;
-use crate::memo::Memo;
 use crate::program::DefId;
 
 #[derive(Clone, Debug, Default)]

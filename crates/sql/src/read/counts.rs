@@ -34,6 +34,11 @@ impl Reader<'_> {
         counts_aside: bool,
     ) -> Option<()> {
         let column = value.dotted_name().pop().filter(|_| value.eat("="))?;
+        let keys = self.key_changes(column, value);
+        if !keys.is_empty() {
+            self.changes.extend(keys.into_iter().map(|change| Change::column(table, change)));
+            return Some(());
+        }
         let source = plain_column(value);
         let change = if is_count(value) || steps_by_one(value, column) || (counts_aside && source.is_some()) {
             ColumnChange::Count { column: self.name(column), counts: self.counted(value, rows) }

@@ -1,7 +1,13 @@
-//! The keys of a JSON default, whether it is a literal or a call such as `jsonb_build_object`.
+//! The keys of JSON: in a default and in an update, as a literal or in a call such as `jsonb_build_object`.
 
-use crate::schema::ValueKind;
-use crate::syntax::{Cursor, Kind, lex};
+use ruling_source::Place;
+
+use super::Reader;
+use crate::change::ColumnChange;
+use crate::schema::{Key, Name, ValueKind};
+use crate::syntax::{Cursor, Kind, Token, lex};
+
+const BUILDERS: [&str; 3] = ["jsonb_build_object", "json_build_object", "json_object"];
 
 pub(super) fn keys_in_text(sql: &str) -> Vec<(String, ValueKind)> {
     keys(Cursor(&lex(sql, 0..sql.len()).tokens))
@@ -10,7 +16,7 @@ pub(super) fn keys_in_text(sql: &str) -> Vec<(String, ValueKind)> {
 pub(super) fn keys(mut default: Cursor) -> Vec<(String, ValueKind)> {
     let value = default.until(&["check", "comment", "constraint"]).0;
     let builds_object =
-        value.iter().any(|token| token.is_any(&["jsonb_build_object", "json_build_object", "json_object"]));
+        value.iter().any(|token| token.is_any(&BUILDERS));
     let mut found = Vec::new();
     for (index, token) in value.iter().enumerate().filter(|(_, token)| token.kind == Kind::Text) {
         if token.inner().trim_start().starts_with(['{', '[']) {
@@ -36,5 +42,60 @@ fn kind_of(value: &str) -> ValueKind {
         Some(b'n') => ValueKind::Unknown,
         Some(b'{' | b'[') => ValueKind::Other,
         _ => ValueKind::Text,
+    }
+}
+
+/// The keys in a literal of JSON, which may stand in a string whose quotes are escaped.
+pub fn keys_in_json(literal: &Place) -> Vec<Key> {
+    let mut end = 0;
+    let json = literal.text().trim_matches('"').replace("\\\"", "\"");
+    let keys = literal_keys(&json).into_iter().filter_map(|(text, kind)| {
+        let start = end + literal.text().get(end..)?.find(&text)?;
+        end = start + text.len();
+        Some(Key { name: Name { text, at: literal.file.place(literal.bytes.start + start..literal.bytes.start + end) }, kind })
+    });
+    keys.collect()
+}
+
+impl Reader<'_> {
+    /// What an assignment to a JSON column does to its keys.
+    pub(super) fn key_changes(&self, column: Token, value: Cursor) -> Vec<ColumnChange> {
+        let (tokens, mut set, mut removed) = (value.0, Vec::new(), Vec::new());
+        let key = |text: String, token: &Token, kind| Key { name: Name { text, at: self.place(token.bytes()) }, kind };
+        for (index, token) in tokens.iter().enumerate() {
+            let mut after = Cursor(&tokens[index + 1..]);
+            let arguments: Vec<_> = token.is_name().then(|| after.parenthesized()).flatten().iter().flat_map(|all| all.split_at_commas()).collect();
+            let pairs = |from: usize| arguments.get(from..).unwrap_or_default().chunks_exact(2).filter_map(|pair| Some((last_text(pair[0])?, kind_of_value(pair[1]))));
+            if token.is_any(&["jsonb_set", "jsonb_set_lax", "jsonb_insert", "json_set", "json_insert"]) {
+                set.extend(pairs(1).map(|(path, kind)| key(last_key(path), path, kind)));
+            } else if token.is_any(&BUILDERS) {
+                set.extend(pairs(0).map(|(name, kind)| key(name.inner().to_owned(), name, kind)));
+            } else if token.is_any(&["json_remove", "jsonb_remove"]) {
+                removed.extend(arguments.iter().skip(1).filter_map(|path| last_text(*path)).map(last_key));
+            } else if token.kind == Kind::Text && index > 0 && tokens[index - 1].is_any(&["-", "#-"]) {
+                removed.push(last_key(token));
+            } else if token.kind == Kind::Text && token.inner().trim_start().starts_with(['{', '[']) {
+                set.extend(literal_keys(token.inner()).into_iter().map(|(text, kind)| key(text, token, kind)));
+            }
+        }
+        let removals = (!removed.is_empty()).then(|| ColumnChange::DropKeys { column: column.written_name(), keys: removed });
+        removals.into_iter().chain((!set.is_empty()).then(|| ColumnChange::SetKeys { column: self.name(column), keys: set })).collect()
+    }
+}
+
+fn last_text<'t>(value: Cursor<'t>) -> Option<&'t Token<'t>> {
+    value.0.iter().rfind(|token| token.kind == Kind::Text)
+}
+
+/// Of `'{a,b}'` or `'$.a.b'`.
+fn last_key(path: &Token) -> String {
+    path.inner().rsplit([',', '.', '{']).next().unwrap_or_default().trim_matches(['}', '"', ' ']).to_owned()
+}
+
+fn kind_of_value(value: Cursor) -> ValueKind {
+    match value.0 {
+        [literal, rest @ ..] if literal.kind == Kind::Text && rest.len() <= 3 => kind_of(literal.inner()),
+        [literal] if !literal.is_name() && !literal.text.starts_with(['$', '?', ':', '{']) => kind_of(literal.text),
+        _ => ValueKind::Unknown,
     }
 }

@@ -13,8 +13,10 @@ mod routine;
 mod statement;
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+pub use json::keys_in_json;
+use regex::Regex;
 use ruling_source::{Place, SourceFile, Spliced, Unread};
 
 use crate::change::{Change, Script, TableName};
@@ -39,7 +41,18 @@ pub fn read_file(file: &Arc<SourceFile>) -> Script {
     if let Some(at) = lexed.unclosed.filter(|&at| is_up(at)) {
         reader.give_up(at..file.text.len(), "a quote or comment opens here and never closes");
     }
-    Script { path: file.path.clone(), changes: reader.changes, unread: reader.unread }
+    Script { unread: reader.unread, ..Script::new(&file.path, reader.changes) }
+}
+
+/// False for a file of another language whose strings can define nothing.
+pub fn may_define(text: &str) -> bool {
+    static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
+        let object = r"(?:table|sequence|materialized|trigger|function)";
+        let keys = r"jsonb?_(?:set|insert|patch|build_object)\(";
+        Regex::new(&format!(r"(?i-u)\b(?:create|alter|drop)\s+(?:\\\s*)?(?:[a-z]+\s+){{0,2}}{object}\b|comment on column|{keys}"))
+            .expect("the pattern is constant")
+    });
+    DEFINITION.is_match(text)
 }
 
 /// Reads a string of another language. It may be prose or a fragment, so nothing in it counts as unread.

@@ -15,7 +15,7 @@ pub(super) fn add(table: &mut Table, columns: Vec<Column>) {
 
 impl Replay {
     pub(super) fn change_column(&mut self, name: &TableName, change: ColumnChange) {
-        if self.catalog.get(name).is_none() && matches!(change, ColumnChange::Add(_) | ColumnChange::Rename { .. }) {
+        if self.catalog.get(name).is_none() && matches!(change, ColumnChange::Add(_) | ColumnChange::Rename { .. } | ColumnChange::SetKeys { .. }) {
             // The table was made where this history cannot see; its new column exists all the same.
             self.catalog.insert(Entry::new(TableKind::Table, name));
         }
@@ -59,6 +59,14 @@ impl Replay {
                 let current = table.columns.iter().position(|column| column.name.is(&counted.text));
                 let index = current.or_else(|| table.columns.iter().position(had_name))?;
                 table.columns[index].counts.extend(counts);
+            }
+            ColumnChange::SetKeys { column, keys } => {
+                add(table, vec![Column::new(column.clone(), ValueKind::Json)]);
+                table.column_mut(&column.text)?.keys.extend(keys);
+            }
+            ColumnChange::DropKeys { column, keys } => {
+                let column = table.column_mut(&column)?;
+                column.keys.retain(|key| !keys.contains(&key.name.text));
             }
             ColumnChange::Fill { column, .. } => inherit(table.column_mut(&column)?, source?),
         }

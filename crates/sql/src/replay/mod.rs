@@ -124,7 +124,7 @@ impl Replay {
         entry.reads = reads.into_iter().map(|read| read.name.text).collect();
         match self.catalog.same_as(&entry) {
             // Loose scripts may be alternatives, such as one for each backend.
-            Some(existing) if self.order == Order::Loose => columns::add(&mut existing.table, columns),
+            Some(existing) if self.order != Order::Versioned => columns::add(&mut existing.table, columns),
             Some(_) if if_not_exists => {}
             _ => {
                 columns::add(&mut entry.table, columns);
@@ -148,12 +148,13 @@ impl Replay {
         let mut counted = Vec::new();
         let mut collect = |body: &[Change], when: &[Evidence]| {
             for change in body {
-                if let Change::Column { table, change } = change
-                    && let ColumnChange::Count { column, counts } = &**change
-                {
-                    let count = ColumnChange::Count { column: column.clone(), counts: [counts, when].concat() };
-                    counted.push(Change::column(table, count));
-                }
+                let Change::Column { table, change } = change else { continue };
+                let standing = match &**change {
+                    ColumnChange::Count { column, counts } => ColumnChange::Count { column: column.clone(), counts: [counts, when].concat() },
+                    keys @ ColumnChange::SetKeys { .. } => keys.clone(),
+                    _ => continue,
+                };
+                counted.push(Change::column(table, standing));
             }
         };
         self.routines.values().filter(|routine| !routine.for_triggers).for_each(|routine| collect(&routine.body, &[]));

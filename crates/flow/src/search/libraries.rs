@@ -1,0 +1,74 @@
+//! What is done to a library's value after it has travelled, in a language with no types to say whose method is called.
+//!
+//! The path of a question holds the members that are read and the calls that are made. Where it arrives at a library,
+//! those complete the name of the call.
+
+use ruling_ir::{Chain, Op, Origin};
+
+use super::Search;
+use super::paths::{Goal, Path, Step};
+use super::state::{Question, State};
+use super::trace::Hit;
+use crate::facts::Point;
+
+/// How a library's value came about.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Obtained {
+    Named,
+    Returned,
+}
+
+impl Search<'_, '_, '_> {
+    pub(super) fn arrive_at_library(&mut self, at: Point, chain: &Chain, mut obtained: Obtained) {
+        if !matches!(chain.origin(), Origin::Package) {
+            return;
+        }
+        let (path, mut chain) = (self.state().path, chain.clone());
+        let called = |chain: &Chain, obtained| match obtained {
+            Obtained::Named => chain.clone(),
+            Obtained::Returned => chain.then(Chain::CALL.into()),
+        };
+        for (step, rest) in self.paths.steps(path).collect::<Vec<_>>() {
+            match step {
+                Step::Field(field) if field.is_named() => (chain, obtained) = (chain.then(field.name), Obtained::Named),
+                Step::Result(site) if self.seeks_target(rest) => {
+                    (chain, obtained) = (called(&chain, obtained), Obtained::Returned);
+                    if self.is_target(site.unwrap_or(at), &chain) {
+                        return;
+                    }
+                }
+                _ => return self.unseen_function(),
+            }
+        }
+        if matches!(self.goal(), Goal::Code(_)) {
+            self.is_target(at, &called(&chain, obtained));
+        }
+        self.unseen_function();
+    }
+
+    fn is_target(&mut self, at: Point, chain: &Chain) -> bool {
+        let is_target = self.roles.is_target_called_late(chain);
+        if is_target {
+            self.graph.hit(self.current, Hit::Named(at, chain.for_reader().into()));
+        }
+        is_target
+    }
+
+    /// A function that is not in sight may give what it is called with.
+    pub(super) fn unseen_function(&mut self) {
+        let state = self.state();
+        if !matches!(self.goal(), Goal::Value(_)) || !self.seeks_target(state.path) {
+            return;
+        }
+        let sites = self.paths.steps(state.path).filter_map(|step| if let Step::Result(site) = step.0 { site } else { None });
+        for site in sites.collect::<Vec<_>>() {
+            let body = self.facts.body(site.body);
+            let Op::Invoke(invoke) = &body[site.node].op else { continue };
+            let entry = state.entry.filter(|_| state.question.body() == Some(site.body));
+            for argument in invoke.arguments.iter().filter(|_| invoke.by.is_none() && body.is_dynamic) {
+                let question = Question::Origin(site.to(argument.value));
+                self.follow(State { question, path: Path::WHOLE, entry, ..state }, None);
+            }
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The named things in a body, among which a lint looks for its sites.
+
+use crate::{FunctionKind, Holder, Name, NodeId, Span};
+
+#[derive(Default)]
+pub struct Spots {
+    pub locals: Vec<Local>,
+    pub properties: Vec<Property>,
+    pub spreads: Vec<Spread>,
+    pub functions: Vec<Inner>,
+}
+
+pub struct Local {
+    pub name: Name,
+    pub at: Span,
+    pub reads: Vec<NodeId>,
+}
+
+/// A named value in a literal or in markup, or a field that is written.
+pub struct Property {
+    pub name: Name,
+    pub at: Span,
+    pub value: NodeId,
+    pub owner: Owner,
+    pub form: Form,
+}
+
+#[derive(Clone, Copy)]
+pub enum Owner {
+    Own(Holder),
+    /// A foreign type or an element of markup.
+    Named(Name),
+    Unknown,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Field,
+    /// It is given to an element or a component, whose purpose is to show it.
+    Attribute,
+    /// A key of plain data, which means nothing until the data is spread.
+    Key,
+}
+
+/// An object whose keys become attributes or options.
+pub struct Spread {
+    pub at: Span,
+    pub value: NodeId,
+    pub owner: Name,
+    pub onto: Taker,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Taker {
+    /// An element that takes text, or a library that makes one.
+    Input,
+    AnyElement,
+}
+
+/// A closure that has a name.
+pub struct Inner {
+    pub name: Name,
+    pub at: Span,
+    pub closure: NodeId,
+    pub kind: FunctionKind,
+}

@@ -1,0 +1,104 @@
+//! What the search asks of a TypeScript project.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use ruling_ir::{
+    Body, FrontEnd, Function, FunctionId, FunctionKind, Layout, Name, QualifiedName, Shortlist, Span, Used,
+};
+use ruling_source::{Place, path};
+
+use crate::library::LIBRARY;
+use crate::outline::{MemberKind, Role, Value, Word};
+use crate::paths;
+use crate::program::{DefId, NUMBERING, Program, Referent};
+
+impl Program {
+    fn kind(&self, id: DefId) -> FunctionKind {
+        let def = &self[id];
+        match def.role {
+            Role::Function | Role::Value(Value::Wrapped) if def.name.starts_with(char::is_uppercase) && def.has(Word::markup()) => {
+                FunctionKind::Component
+            }
+            Role::Component(_) => FunctionKind::Component,
+            Role::Member(member) if member.kind == MemberKind::Signature => FunctionKind::Declaration,
+            Role::Function | Role::Member(_) | Role::Value(Value::Wrapped) | Role::Constructor | Role::Script(_) => FunctionKind::Function,
+            Role::Value(_) | Role::Object(_) | Role::Part(..) | Role::Class(_) => FunctionKind::Value,
+            Role::New | Role::Injected | Role::Type(_) | Role::Module => FunctionKind::Assumed,
+        }
+    }
+}
+
+impl FrontEnd for Program {
+    fn functions(&self) -> Vec<FunctionId> {
+        self.def_ids().filter(|&id| self.kind(id) != FunctionKind::Assumed).map(DefId::function).collect()
+    }
+
+    fn functions_named(&self, holds: &(dyn Fn(&str) -> bool + Sync)) -> Vec<FunctionId> {
+        let in_file: Vec<_> = self.files.par_iter().map(|file| holds(&file.source.path)).collect();
+        let is_named = |&function: &FunctionId| {
+            let id = DefId::of(function);
+            in_file[self.file_number(id) as usize] || [id].into_iter().chain(self.owner(id)).any(|one| holds(&self[one].name))
+        };
+        self.functions().into_par_iter().filter(is_named).collect()
+    }
+
+    fn function(&self, function: FunctionId) -> Function<'_> {
+        let id = DefId::of(function);
+        Function { name: &self[id].name, at: self.span(id, self[id].at), kind: self.kind(id), text: self.text(id) }
+    }
+
+    fn qualified_name(&self, function: FunctionId) -> QualifiedName {
+        let (id, owner) = (DefId::of(function), self.owner(DefId::of(function)));
+        let (file, name) = (self.file(id), self[id].name);
+        let namespace = self.scope(id).parent.map(|_| self.sibling(id, self.scope(id).whole)).filter(|&whole| whole != id);
+        let interface = owner.and_then(|owner| self.parents(owner).last()).map(|parent| match parent {
+            Referent::Def(parent) | Referent::Field(parent, _) => self[parent].name,
+            Referent::Foreign(chain) => chain.last(),
+        });
+        let is_file_itself = |owner: &DefId| self[*owner].name == path::stem(&file.source.path) && matches!(self[*owner].role, Role::Object(_)) && self[*owner].text.start != self[*owner].at.start;
+        QualifiedName {
+            modules: vec![self.package_of(id).into(), paths::without_extension(&file.source.path).into()],
+            layout: Layout::File {
+                of_component: file.component.is_some() || file.outline.defs.iter().any(|def| def.has(Word::markup())),
+                needs_path: self[id].has_receiver() || LIBRARY.is_global(&name),
+            },
+            is_member: owner.is_some(),
+            owner: owner.filter(|owner| !is_file_itself(owner)).or(namespace).map(|owner| self[owner].name),
+            interface,
+            name: Name::from(&name),
+        }
+    }
+
+    fn takes_arguments(&self, function: FunctionId) -> bool {
+        self[DefId::of(function)].parameters > 0
+    }
+
+    fn names_in(&self, function: FunctionId) -> Vec<&str> {
+        self.text(DefId::of(function)).split(|c: char| !c.is_alphanumeric() && c != '_').filter(|name| !name.is_empty()).collect()
+    }
+
+    fn implementations(&self, function: FunctionId) -> Arc<[FunctionId]> {
+        self.overrides(DefId::of(function)).into_iter().map(DefId::function).collect()
+    }
+
+    fn is_called_from_outside(&self, _: FunctionId) -> bool {
+        false
+    }
+
+    fn lower(&self, function: FunctionId) -> Arc<Body> {
+        self.bodies.get_or(function, || Arc::new(self.lowered(function)))
+    }
+
+    fn shortlists(&self, used: Used) -> Vec<Shortlist> {
+        vec![self.shortlist(used)]
+    }
+
+    fn libraries(&self) -> Vec<&str> {
+        self.libraries_in_use().collect()
+    }
+
+    fn place(&self, span: Span) -> Place {
+        self.files[NUMBERING.own(span.file) as usize].place(span.start as usize..span.end as usize)
+    }
+}

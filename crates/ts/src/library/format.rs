@@ -1,0 +1,114 @@
+//! The form of `library/*.toml`.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rows {
+    pub calls: Vec<Row>,
+    #[serde(default)]
+    pub lists: Lists,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Lists {
+    pub globals: Vec<String>,
+    pub global_objects: Vec<String>,
+    pub numbers: Vec<String>,
+    pub inputs: Vec<String>,
+    pub element_types: Vec<String>,
+    pub error_callbacks: Vec<String>,
+    pub tags: Vec<String>,
+    pub generics: BTreeMap<String, Generic>,
+}
+
+impl Lists {
+    pub fn add(&mut self, other: Self) {
+        self.globals.extend(other.globals);
+        self.global_objects.extend(other.global_objects);
+        self.numbers.extend(other.numbers);
+        self.inputs.extend(other.inputs);
+        self.element_types.extend(other.element_types);
+        self.error_callbacks.extend(other.error_callbacks);
+        self.tags.extend(other.tags);
+        self.generics.extend(other.generics);
+    }
+}
+
+/// What a generic type is, of its first argument.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Generic {
+    Same,
+    List,
+    Result,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Row {
+    #[serde(default)]
+    pub paths: Vec<String>,
+    /// Names of methods, on whatever they are called.
+    #[serde(default)]
+    pub methods: Vec<String>,
+    #[serde(default)]
+    pub when: Conditions,
+    pub flows: Vec<String>,
+    #[serde(default)]
+    pub gives: Gives,
+    /// `this` in the functions that it is given is its result's `$this`.
+    #[serde(default)]
+    pub binds_this: bool,
+    /// Clients and the project's own objects have methods of this name too.
+    #[serde(default)]
+    pub ambiguous: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Conditions {
+    pub arguments: Option<usize>,
+    pub first: Option<First>,
+    /// An argument is a literal with this key.
+    pub has: Option<String>,
+    pub no_function: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum First {
+    Element,
+    Function,
+    /// A function or a class of the project.
+    Named,
+    Text(String),
+}
+
+/// The type of a row's result.
+#[derive(Clone, Copy, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Gives {
+    #[default]
+    Unknown,
+    Text,
+    Number,
+    Element,
+    Refs,
+    Function,
+    /// An object that rows describe in full.
+    Library,
+    /// An object whose other methods are unknown calls.
+    Client,
+    /// The function that was called, as `create<State>()` does.
+    Itself,
+    Receiver,
+    Item,
+    /// What its first argument gives.
+    Called,
+    /// An instance of the class that is its first argument.
+    Instance,
+}

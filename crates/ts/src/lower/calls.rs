@@ -1,0 +1,297 @@
+//! Calls of the project's own functions and of values. A call that may be a library's goes on to `libraries`.
+
+use oxc_ast::ast::{Argument, CallExpression, Expression, NewExpression, TaggedTemplateExpression};
+use oxc_span::GetSpan;
+use ruling_ir::{
+    Access, Call, Callee, Certainty, Effect, Field, FunctionId, Kind, Name, NodeId, Op, Operand, Reach, Span, Style, Version,
+};
+
+use super::functions::THIS;
+use super::{Lowering, MAX_ARGUMENTS, Reference, Value};
+use crate::library::LIBRARY;
+use crate::markup::ELEMENT;
+use crate::outline::{MemberKind, Role, Word};
+use crate::program::{DefId, Referent};
+use crate::syntax::member_parts;
+use crate::types::{Exactness, LibraryCall, Ty};
+
+/// What a call is made for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Use {
+    Result,
+    Effect,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Given {
+    /// A spread is one of them, for each of its elements.
+    pub values: Vec<Value>,
+    /// The first spread's index, and its list.
+    spread: Option<(usize, NodeId)>,
+    this: Option<NodeId>,
+}
+
+impl Given {
+    pub fn of(values: Vec<Value>) -> Self {
+        Self { values, ..Self::default() }
+    }
+
+    pub fn types(&self) -> Vec<Ty> {
+        self.values.iter().map(|value| value.ty.clone()).collect()
+    }
+}
+
+impl<'a> Lowering<'_, 'a> {
+    pub(super) fn call(&mut self, call: &'a CallExpression<'a>, usage: Use) -> Value {
+        if call.callee.is_specific_id(ELEMENT) && self.component.is_some() {
+            return self.written_element(call);
+        }
+        if call.is_require_call() {
+            let module = call.common_js_require().map(|from| self.program.required(self.def, from.value.as_str().into()));
+            return module.map(|module| self.value_of(Reference::Named(module, self.at(call.span)))).unwrap_or_else(|| self.nothing());
+        }
+        let Some((object, name, at)) = member_parts(&call.callee) else {
+            let (callee, at) = (self.callee(&call.callee), self.at(call.callee.span()));
+            return self.with_arguments(&call.arguments, Some(&callee), |this, given| match &call.callee {
+                Expression::Super(_) => this.construct_base(&given, at),
+                _ => this.call_reference(callee.clone(), given, at),
+            });
+        };
+        let (receiver, at) = (self.reference(object), self.at(at));
+        let receiver = self.named(receiver);
+        if let Some(member) = self.named_member(&receiver, name).filter(|_| !is_indirect(name)) {
+            let callee = Reference::Named(member, at);
+            return self.with_arguments(&call.arguments, Some(&callee), |this, given| this.call_reference(callee.clone(), given, at));
+        }
+        let is_library = matches!(&receiver, Reference::Value(Value { ty: Ty::Foreign(_), .. })).then(|| receiver.clone());
+        self.with_arguments(&call.arguments, is_library.as_ref(), |this, given| match object {
+            Expression::Super(_) => this.call_inherited(name, given, at),
+            _ => this.call_method(receiver, name, given, (at, usage)),
+        })
+    }
+
+    fn callee(&mut self, callee: &'a Expression<'a>) -> Reference {
+        let callee = self.reference(callee.get_inner_expression());
+        if let Reference::Value(Value { root: Some(slot), .. }) = callee {
+            self.is_called(slot);
+        }
+        self.named(callee)
+    }
+
+    fn with_arguments(&mut self, written: &'a [Argument<'a>], callee: Option<&Reference>, call: impl FnOnce(&mut Self, Given) -> Value) -> Value {
+        let library = match callee {
+            Some(Reference::Named(Referent::Foreign(chain), _)) => Some(chain.last()),
+            Some(Reference::Value(Value { ty: Ty::Foreign(foreign), .. })) => Some(foreign.chain.last()),
+            _ => None,
+        };
+        let this = library.is_some_and(|name| LIBRARY.binds_this(name)).then(|| self.builder.open_merge());
+        let (outer, mut given) = (std::mem::replace(&mut self.bound_this, this), Given::default());
+        for argument in written {
+            let value = match argument {
+                Argument::SpreadElement(spread) => {
+                    let list = self.expression(&spread.argument);
+                    given.spread.get_or_insert((given.values.len(), list.node));
+                    self.item_of(&list, self.at(spread.span))
+                }
+                // A library's own error is nobody's text.
+                Argument::ObjectExpression(options) if library.is_some() => self.record_without(options, None, &|key| LIBRARY.takes_errors(key)),
+                _ => self.expression(argument.to_expression()),
+            };
+            given.values.push(value);
+        }
+        self.bound_this = outer;
+        let result = call(self, given);
+        if let Some(this) = this {
+            let made = self.part(result.node, Field::named("$this".into()), self.builder[result.node].at);
+            self.builder.add_to_merge(this, made);
+        }
+        result
+    }
+
+    pub(super) fn construct(&mut self, new: &'a NewExpression<'a>) -> Value {
+        let (class, at) = (self.callee(&new.callee), self.at(new.callee.span()));
+        let made = self.with_arguments(&new.arguments, Some(&class), |this, given| this.call_reference(class.clone(), given, at));
+        if matches!(made.ty, Ty::Foreign(_)) { Value { node: self.object(made.node), ..made } } else { made }
+    }
+
+    pub(super) fn tagged(&mut self, tagged: &'a TaggedTemplateExpression<'a>) -> Value {
+        let (tag, at) = (self.callee(&tagged.tag), self.at(tagged.tag.span()));
+        let strings = Value::of(self.builder.nothing());
+        let values = [strings].into_iter().chain(tagged.quasi.expressions.iter().map(|hole| self.expression(hole))).collect();
+        self.call_reference(tag, Given::of(values), at)
+    }
+
+    pub(super) fn call_reference(&mut self, callee: Reference, given: Given, at: Span) -> Value {
+        let program = self.program;
+        let def = if let Reference::Named(Referent::Def(id), _) = callee { Some(id) } else { None };
+        match def {
+            Some(id) if program[id].is_function() => return self.call_with(id.function(), None, &given, at),
+            Some(id) if matches!(program[id].role, Role::Class(_)) => return self.call_with(id.maker().function(), None, &given, at),
+            _ => {}
+        }
+        if let Some(flows) = def.and_then(|id| self.own_row(id)) {
+            return self.by_own_row(self.own_call(def.map(DefId::function).into_iter().collect()), flows, None, &given, at);
+        }
+        let callee = self.value_of(callee);
+        let result = match LibraryCall::of_value(&callee.ty, &given.types()) {
+            Some(call) => self.call_library(&call, &callee, None, &given, (at, Use::Result)),
+            None => self.invoke(&callee, &given, at),
+        };
+        let Some(id) = def else { return result };
+        // A lint may name the constant, whatever it holds.
+        let call = self.shown_call(self.own_call(vec![id.function()]), None, &given, at);
+        self.add(Op::Returned { call, value: result.node }, result.ty, at)
+    }
+
+    fn call_method(&mut self, receiver: Reference, name: Name, given: Given, (at, usage): (Span, Use)) -> Value {
+        let is_function = match &receiver {
+            Reference::Named(Referent::Def(id), _) => self.program[*id].is_function() || matches!(self.program.declared(*id), Ty::Function(_) | Ty::Unknown),
+            Reference::Named(..) => true,
+            Reference::Value(value) => match &value.ty {
+                Ty::Foreign(foreign) => foreign.is_member,
+                ty => matches!(ty, Ty::Function(_)) || (matches!(ty, Ty::Unknown) && !given.values.is_empty() && !self.program.has_word(&name, crate::outline::Usage::Method)),
+            },
+        };
+        if is_indirect(name) && is_function {
+            return self.call_indirectly(receiver, name, given, at);
+        }
+        let (program, receiver) = (self.program, self.value_of(receiver));
+        if let Ty::Instance(class, _) = receiver.ty
+            && let Some(method) = program.method(class, name).filter(|&method| program[method].member().is_some_and(|member| member.kind != MemberKind::Getter))
+        {
+            let called = self.call_with(self.method_of(&receiver.ty, method), Some(&receiver), &given, at);
+            // A literal implements an interface with no word of it.
+            if !program.owner(method).is_some_and(|owner| matches!(program[owner].role, Role::Type(_))) {
+                return called;
+            }
+            let field = self.invoke_field(&receiver, name, &given, at);
+            return self.add(Op::Merge(Box::new([called.node, field.node])), called.ty, at);
+        }
+        let call = match (&receiver.ty, program.member_type(&receiver.ty, name)) {
+            (Ty::Instance(..) | Ty::Shape(_) | Ty::Named(_), ty @ Ty::Function(_)) => {
+                let result = self.invoke_field(&receiver, name, &given, at);
+                return self.add(Op::Pass(result.node), program.result_type(&ty, &[]), at);
+            }
+            (&Ty::Instance(class, _), _) if program.field_type(class, name).is_none() && let Some(base) = program.foreign_base(class) => {
+                LibraryCall::on(&base, Some(crate::types::Source::Declared), name, &given.types())
+            }
+            (Ty::Instance(..) | Ty::Shape(_) | Ty::Named(_), Ty::Foreign(_) | Ty::Named(_)) => {
+                let member = self.member(Reference::Value(receiver), Field::named(name), at);
+                return self.call_reference(self.named(member), given, at);
+            }
+            (ty, _) => LibraryCall::of_method(ty, name, &given.types()),
+        };
+        self.call_library(&call, &receiver, Some(name), &given, (at, usage))
+    }
+
+    /// `call`, `apply` and `bind`.
+    fn call_indirectly(&mut self, function: Reference, how: Name, mut given: Given, at: Span) -> Value {
+        given.this = (!given.values.is_empty()).then(|| given.values.remove(0).node);
+        given.spread = given.spread.map(|(index, list)| (index.saturating_sub(1), list));
+        if let Some(list) = given.values.first().filter(|_| how == "apply").cloned() {
+            given = Given { values: vec![self.item_of(&list, at)], spread: Some((0, list.node)), ..given };
+        }
+        if how != "bind" {
+            return self.call_reference(function, given, at);
+        }
+        let function = self.value_of(function);
+        if matches!(function.ty, Ty::Foreign(_) | Ty::Named(Referent::Foreign(_))) && given.values.is_empty() {
+            return function;
+        }
+        self.function_of(MAX_ARGUMENTS.saturating_sub(given.values.len()), at, |this, later| {
+            given.values.extend(later.into_iter().map(Value::of));
+            let result = this.invoke(&function, &given, at);
+            this.give_result(result, at);
+        })
+    }
+
+    pub(super) fn method_of(&self, receiver: &Ty, method: DefId) -> FunctionId {
+        let is_exact = matches!(receiver, Ty::Instance(_, Exactness::Exact)) && self.program[method].is_function();
+        let is_getter = self.program[method].member().is_some_and(|member| member.kind == MemberKind::Getter);
+        if !is_exact && !is_getter && self.program.is_dispatched(method) { method.dispatcher() } else { method.function() }
+    }
+
+    pub(super) fn call_own(&mut self, callee: FunctionId, receiver: Option<&Value>, values: &[Value], at: Span) -> Value {
+        self.call_with(callee, receiver, &Given::of(values.to_vec()), at)
+    }
+
+    pub(super) fn call_with(&mut self, callee: FunctionId, receiver: Option<&Value>, given: &Given, at: Span) -> Value {
+        let (program, id) = (self.program, DefId::of(callee));
+        if let Some(flows) = self.own_row(id) {
+            return self.by_own_row(self.own_call(vec![callee]), flows, receiver, given, at);
+        }
+        let mut slots = self.slots(given, at);
+        slots.truncate(if callee.version == Version::Dispatch { MAX_ARGUMENTS } else { program.slots(id).max(given.values.len()) });
+        let node = self.call_node(callee, &receiver.map(|receiver| receiver.node).into_iter().chain(slots).collect::<Vec<_>>(), at);
+        if program[id].has(Word::any_change()) {
+            given.values.iter().for_each(|value| self.is_lent(value));
+        }
+        self.hand_over(node, given);
+        self.may_fail(node);
+        self.typed(node, program.declared(id))
+    }
+
+    pub(super) fn own_call(&self, callees: Vec<FunctionId>) -> Call {
+        let def = &self.program[DefId::of(callees[0])];
+        Call {
+            name: def.name,
+            style: if def.has_receiver() { Style::Method } else { Style::Function },
+            callee: Callee::Own(callees.into(), Certainty::Resolved),
+            arguments: Box::default(),
+            effect: Effect::Body,
+            reach: Reach::Unknown,
+        }
+    }
+
+    pub(super) fn call_node(&mut self, callee: FunctionId, values: &[NodeId], at: Span) -> NodeId {
+        let access = |value: NodeId| if matches!(self.builder[value].kind, Kind::Scalar | Kind::Text) { Access::Plain } else { Access::Takes };
+        let operands: Vec<_> = values.iter().map(|&value| (Operand::of(value), access(value))).collect();
+        self.builder.call_body(self.own_call(vec![callee]), &operands, at)
+    }
+
+    /// A function that is written into a call runs on behalf of whoever wrote it.
+    pub(super) fn hand_over(&mut self, call: NodeId, given: &Given) {
+        for value in &given.values {
+            if matches!(self.builder[value.node].op, Op::Closure(_)) {
+                self.builder.call_back(call, value.node, &[]);
+            }
+        }
+    }
+
+    /// One node for each parameter that the arguments may fill.
+    fn slots(&mut self, given: &Given, at: Span) -> Vec<NodeId> {
+        let mut slots: Vec<_> = given.values.iter().map(|value| value.node).collect();
+        if let Some((first, list)) = given.spread {
+            let mut others = slots.split_off(first);
+            others.remove(0);
+            for index in 0..MAX_ARGUMENTS.saturating_sub(first).max(1) {
+                let element = self.part(list, Field::element((first + index + 1 < MAX_ARGUMENTS).then_some(index)), at);
+                slots.push(self.builder.merge([element].into_iter().chain(others.iter().copied()).collect()));
+            }
+        } else if slots.len() > MAX_ARGUMENTS {
+            slots[MAX_ARGUMENTS - 1] = self.builder.merge(slots[MAX_ARGUMENTS - 1..].to_vec());
+        }
+        if let Some(this) = given.this {
+            slots.resize(THIS, self.builder.nothing());
+            slots.push(this);
+        }
+        slots
+    }
+
+    pub(super) fn invoke(&mut self, function: &Value, given: &Given, at: Span) -> Value {
+        let slots: Vec<_> = self.slots(given, at).into_iter().map(Operand::of).collect();
+        let node = self.builder.invoke(function.node, &slots, at);
+        self.hand_over(node, given);
+        self.may_fail(node);
+        self.typed(node, self.program.result_type(&function.ty, &[]))
+    }
+
+    pub(super) fn invoke_field(&mut self, object: &Value, name: Name, given: &Given, at: Span) -> Value {
+        let function = self.part(object.node, Field { tag: object.tag, ..Field::named(name) }, at);
+        self.invoke(&Value::of(function), given, at)
+    }
+}
+
+fn is_indirect(name: Name) -> bool {
+    matches!(name.as_str(), "call" | "apply" | "bind")
+}

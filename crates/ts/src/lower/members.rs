@@ -1,0 +1,202 @@
+//! Names from outside a definition, and members: reading them and writing them.
+
+use oxc_ast::ast::{Expression, MemberExpression};
+use oxc_span::GetSpan;
+use ruling_ir::{Field, Form, Name, NodeId, Op, Owner, Place, Property, Span, Writing};
+
+use super::{GLOBALS, Lowering, Reference, Value};
+use crate::library::LIBRARY;
+use crate::outline::{MemberKind, Role, Usage};
+use crate::program::{DefId, Referent};
+use crate::syntax::{member_parts, string_value};
+use crate::types::Ty;
+
+/// The one field of the object that a module's variable is kept in.
+pub(super) const VARIABLE: &str = "[variable]";
+
+impl<'a> Lowering<'_, 'a> {
+    pub(super) fn reference(&mut self, expression: &'a Expression<'a>) -> Reference {
+        let reference = self.nested(expression.span(), |this| match expression {
+            Expression::Identifier(name) => this.identifier(name),
+            Expression::ThisExpression(_) | Expression::Super(_) => this.this_value(this.at(expression.span())),
+            Expression::TSNonNullExpression(present) => this.reference(&present.expression),
+            Expression::TSInstantiationExpression(generic) => this.reference(&generic.expression),
+            Expression::ImportExpression(import) if let Some(from) = string_value(&import.source) => this.loaded(from, import.span),
+            Expression::CallExpression(call) if let Some(from) = call.common_js_require() => this.loaded(&from.value, call.span),
+            _ => match expression.as_member_expression() {
+                Some(member) => this.member_reference(member),
+                None => Reference::Value(this.computed(expression)),
+            },
+        });
+        reference.unwrap_or_else(|| Reference::Value(self.nothing()))
+    }
+
+    fn loaded(&mut self, specifier: &str, span: oxc_span::Span) -> Reference {
+        Reference::Named(self.program.required(self.def, specifier.into()), self.at(span))
+    }
+
+    pub(super) fn this_value(&mut self, at: Span) -> Reference {
+        match (self.this.last(), self.program.type_of_this(self.def)) {
+            (Some(&slot), _) => Reference::Value(self.read(slot, at)),
+            (None, Ty::Named(owner)) => Reference::Named(owner, at),
+            (None, _) => Reference::Value(self.nothing()),
+        }
+    }
+
+    pub(super) fn free_name(&mut self, name: Name, at: Span) -> Reference {
+        match self.program.value_named(self.def, name) {
+            _ if name == "undefined" => Reference::Value(self.nothing()),
+            _ if let Some(all) = self.arguments.filter(|_| name == "arguments") => Reference::Value(Value::of(all)),
+            Referent::Foreign(_) if let Some(value) = self.of_instance(name, at) => Reference::Value(value),
+            referent => Reference::Named(referent, at),
+        }
+    }
+
+    pub(super) fn value_of(&mut self, reference: Reference) -> Value {
+        let (referent, at) = match reference {
+            Reference::Value(value) => return value,
+            Reference::Named(referent, at) => (referent, at),
+        };
+        let (program, ty) = (self.program, self.program.type_of(&referent));
+        let node = match referent {
+            // A key is told by its text. An address is followed to where it is written.
+            _ if let Some(text) = ty.literal().filter(|text| !text.contains('/')) => self.builder.text(text.as_str(), Vec::new(), at),
+            Referent::Def(id) if program[id].is_function() => return Value { ty, ..self.function_value(id, None, at) },
+            Referent::Def(id) if program[id].member().is_some() => self.call_own(id.function(), None, &[], at).node,
+            Referent::Def(id) => self.static_value(id, at),
+            Referent::Field(id, name) => {
+                let whole = self.static_value(id, at);
+                self.part(whole, Field::named(name), at)
+            }
+            Referent::Foreign(chain) => {
+                let names = chain.names();
+                let named = self.builder.add(Op::Foreign(chain), at);
+                if program.has_word(&names[0], Usage::Global) {
+                    let global = self.builder.add(Op::Receive(format!("{GLOBALS}{}", names[0]).into()), at);
+                    let stored = names[1..].iter().fold(global, |whole, &name| self.part(whole, Field::named(name), at));
+                    return Value::of(if names.len() > 1 { stored } else { self.builder.merge(vec![named, stored]) });
+                }
+                named
+            }
+        };
+        self.typed(node, ty)
+    }
+
+    pub(super) fn static_value(&mut self, id: DefId, at: Span) -> NodeId {
+        let value = self.builder.add(Op::Static(id.function()), at);
+        if self.program.is_reassigned(id) { self.part(value, Field::named(VARIABLE.into()), at) } else { value }
+    }
+
+    pub(super) fn member_reference(&mut self, member: &'a MemberExpression<'a>) -> Reference {
+        let object = self.reference(member.object());
+        let (field, at) = self.field_of(member);
+        self.member(object, field, at)
+    }
+
+    pub(super) fn field_of(&mut self, member: &'a MemberExpression<'a>) -> (Field, Span) {
+        match member {
+            MemberExpression::StaticMemberExpression(named) => (Field::named(named.property.name.as_str().into()), self.at(named.property.span)),
+            MemberExpression::PrivateFieldExpression(private) => (Field::named(format!("#{}", private.field.name).into()), self.at(private.field.span)),
+            MemberExpression::ComputedMemberExpression(computed) => (self.computed_field(&computed.expression), self.at(computed.expression.span())),
+        }
+    }
+
+    /// The key only chooses, and so is no part of the value.
+    pub(super) fn computed_field(&mut self, key: &'a Expression<'a>) -> Field {
+        match key {
+            Expression::NumericLiteral(index) => Field::element(Some(index.value as usize)),
+            _ => match self.expression(key).ty.literal() {
+                Some(name) if name.starts_with(|first: char| first.is_alphabetic() || "_$@".contains(first)) => Field::named(name),
+                _ => Field::computed(),
+            },
+        }
+    }
+
+    /// The value's own name, if it has one: a variable may hold a module.
+    pub(super) fn named(&self, reference: Reference) -> Reference {
+        match reference {
+            Reference::Value(Value { ty: Ty::Named(named), node, .. }) => Reference::Named(named, self.builder[node].at),
+            other => other,
+        }
+    }
+
+    /// What a member of a definition or of a library is, if that can be told by name.
+    pub(super) fn named_member(&self, object: &Reference, name: Name) -> Option<Referent> {
+        let Reference::Named(whole, _) = object else { return None };
+        let is_stored = matches!(whole, Referent::Foreign(chain) if self.program.has_word(&chain.names()[0], Usage::Global));
+        self.program.named_member(whole, name).filter(|_| !is_stored)
+    }
+
+    pub(super) fn member(&mut self, object: Reference, field: Field, at: Span) -> Reference {
+        let (program, object) = (self.program, self.named(object));
+        if let Some(member) = self.named_member(&object, field.name).filter(|_| field.is_named()) {
+            return Reference::Named(member, at);
+        }
+        let whole = self.value_of(object);
+        if let Ty::Instance(class, _) = whole.ty
+            && let Some(method) = program.method(class, field.name)
+        {
+            let callee = self.method_of(&whole.ty, method);
+            match program[method].member().map(|member| member.kind) {
+                Some(MemberKind::Getter) => return Reference::Value(self.call_own(callee, Some(&whole), &[], at)),
+                Some(MemberKind::Method) => return Reference::Value(self.method_value(callee, &whole, at)),
+                _ => {}
+            }
+        }
+        let ty = if field.is_named() { program.member_type(&whole.ty, field.name).loosened() } else { whole.ty.item() };
+        let part = self.part(whole.node, Field { tag: whole.tag, ..field }, at);
+        if let Ty::Refs = whole.ty {
+            let boxed = self.builder.build(vec![(Field::named("value".into()), part)], None, at);
+            return Reference::Value(Value::of(self.builder.merge(vec![part, boxed])));
+        }
+        Reference::Value(Value { root: whole.root, ..self.typed(part, ty) })
+    }
+
+    pub(super) fn write_member(&mut self, member: &'a MemberExpression<'a>, value: &Value) {
+        let object = self.reference(member.object());
+        let (field, at) = self.field_of(member);
+        let written = self.builder.add(Op::Pass(value.node), at);
+        if matches!(&object, Reference::Named(Referent::Foreign(whole), _) if LIBRARY.is_global_object(&whole.last())) {
+            return self.write_global(field.name, written, at);
+        }
+        let whole = self.value_of(object);
+        let is_data = match whole.ty {
+            Ty::Instance(class, _) => self.program.foreign_base(class).is_none_or(|_| self.program.field_type(class, field.name).is_some()),
+            Ty::Shape(_) | Ty::Named(Referent::Def(_)) => true,
+            _ => matches!(member.object(), Expression::ThisExpression(_)),
+        };
+        let owner = member_parts(member.object()).map(|parts| parts.1).or_else(|| Some(member.object().get_identifier_reference()?.name.as_str().into()));
+        let (owner, form) = (owner.map_or(Owner::Unknown, Owner::Named), if is_data { Form::Key } else { Form::Field });
+        self.builder.spots.properties.push(Property { name: field.name, at, value: written, owner, form });
+        if let Ty::Instance(class, _) = whole.ty
+            && let Some(setter) = self.program.setter(class, field.name)
+        {
+            self.call_own(setter.function(), Some(&whole), &[Value::of(written)], at);
+            return;
+        }
+        self.write_field(&whole, field, written, at);
+    }
+
+    pub(super) fn write_field(&mut self, whole: &Value, field: Field, value: NodeId, at: Span) {
+        let place = self.place_of(whole).field(field, at);
+        self.builder.write(&place, value, Writing::Rebinds, at);
+        self.was_overwritten(whole.root, at);
+    }
+
+    /// An assignment to a name that the definition does not declare.
+    pub(super) fn write_free_name(&mut self, name: Name, value: NodeId, at: Span) {
+        match self.program.lookup(self.def, name, crate::program::Namespace::Values) {
+            Some(Referent::Def(id)) if matches!(self.program[id].role, Role::Value(_) | Role::Object(_)) => {
+                let variable = Place::value(self.builder.add(Op::Static(id.function()), at));
+                self.builder.write(&variable.field(Field::named(VARIABLE.into()), at), value, Writing::Rebinds, at);
+            }
+            Some(_) => {}
+            None if self.component.is_some() => self.write_to_instance(name, value, at),
+            None => self.write_global(name, value, at),
+        }
+    }
+
+    fn write_global(&mut self, name: Name, value: NodeId, at: Span) {
+        self.builder.add(Op::Publish(format!("{GLOBALS}{name}").into(), value), at);
+    }
+}

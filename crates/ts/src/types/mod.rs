@@ -1,0 +1,117 @@
+//! What is known of a value without a compiler. It only has to be right: where nothing is known, a method is a field
+//! that is called, and the search finds what the field holds.
+
+mod calls;
+mod declarations;
+mod hints;
+mod members;
+
+use std::sync::Arc;
+
+pub use calls::LibraryCall;
+pub use declarations::TypeCaches;
+pub use hints::Hint;
+use ruling_ir::{Chain, Kind, Name};
+
+use crate::program::{DefId, Referent};
+
+#[derive(Clone, Debug, Default)]
+pub enum Ty {
+    #[default]
+    Unknown,
+    /// `null` or `undefined`.
+    Nothing,
+    Scalar,
+    /// With its text, if that is a short constant.
+    Text(Option<Name>),
+    /// A function, a class, an object or a module that is known by its name.
+    Named(Referent),
+    Instance(DefId, Exactness),
+    Foreign(Foreign),
+    /// An element of a page.
+    Element,
+    /// Each of its members is a ref.
+    Refs,
+    List(Arc<Ty>),
+    Shape(Arc<[(Name, Ty)]>),
+    /// With what it gives.
+    Function(Arc<Ty>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exactness {
+    Exact,
+    OrDerived,
+}
+
+/// A library's object, by how it was obtained.
+#[derive(Clone, Debug)]
+pub struct Foreign {
+    pub chain: Chain,
+    pub source: Source,
+    /// Whether the chain's last name was read and not called.
+    pub is_member: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// A call that has no row gave it.
+    Made,
+    /// A row has said what it holds.
+    Modelled,
+    /// Only an annotation says so, and the project may have made it.
+    Declared,
+}
+
+impl Ty {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Scalar => Kind::Scalar,
+            Self::Text(_) => Kind::Text,
+            Self::Function(_) => Kind::Function,
+            _ => Kind::Unknown,
+        }
+    }
+
+    /// The type of a value that is either. A library's object wins, since a call of it is also followed.
+    pub fn or(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Nothing, one) | (one, Self::Nothing) => one.loosened(),
+            (Self::Scalar, Self::Scalar) => Self::Scalar,
+            (Self::Element, Self::Element) => Self::Element,
+            (Self::Text(_), Self::Text(_)) => Self::Text(None),
+            (Self::Function(_), Self::Function(_)) => Self::Function(Arc::default()),
+            (Self::Instance(one, _), Self::Instance(other, _)) if one == other => Self::Instance(one, Exactness::OrDerived),
+            (Self::Foreign(foreign), _) | (_, Self::Foreign(foreign)) if foreign.source == Source::Made && !foreign.is_member => {
+                Self::Foreign(Foreign { source: Source::Declared, ..foreign })
+            }
+            _ => Self::Unknown,
+        }
+    }
+
+    /// What still holds after the value has been passed on. Whoever calls it then need not name it.
+    pub fn loosened(self) -> Self {
+        match self {
+            Self::Named(Referent::Def(_) | Referent::Field(..)) => Self::Unknown,
+            Self::Text(_) => Self::Text(None),
+            other => other,
+        }
+    }
+
+    /// What holds for a place that first has this value and may be given another.
+    pub fn of_place(self) -> Self {
+        match self {
+            Self::Foreign(_) | Self::Named(Referent::Foreign(_)) | Self::Function(_) | Self::Element => self,
+            Self::Instance(class, _) => Self::Instance(class, Exactness::OrDerived),
+            _ => Self::Unknown,
+        }
+    }
+
+    pub fn item(&self) -> Self {
+        if let Self::List(item) = self { Self::clone(item) } else { Self::Unknown }
+    }
+
+    pub fn literal(&self) -> Option<Name> {
+        if let Self::Text(text) = self { *text } else { None }
+    }
+}
