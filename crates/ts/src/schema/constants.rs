@@ -1,5 +1,7 @@
 //! The text that an expression plainly has, with the place where each piece of it is written.
 
+use std::cell::Cell;
+
 use oxc_ast::ast::*;
 use oxc_span::{GetSpan, Span};
 use ruling_source::{Place, Spliced};
@@ -15,12 +17,14 @@ const HOLE: &str = "{_}";
 /// Constants that are made of one another more deeply are not known. Each level may double the text.
 const MAX_DEPTH: usize = 12;
 const MAX_BYTES: usize = 1 << 20;
+const MAX_PIECES: usize = 1 << 20;
 
 /// The names of one file, or of one definition of another file. Scopes are not told apart.
 pub(super) struct Constants<'p, 'a> {
     pub program: &'p Program,
     pub module: DefId,
     slice: Option<Slice<'a>>,
+    pieces: Cell<usize>,
     pub declared: FxHashMap<&'a str, &'a Expression<'a>>,
     pub enums: FxHashMap<(&'a str, &'a str), &'a Expression<'a>>,
     /// Parameters and the variables of loops, innermost last.
@@ -29,7 +33,7 @@ pub(super) struct Constants<'p, 'a> {
 
 impl<'p, 'a> Constants<'p, 'a> {
     pub fn new(program: &'p Program, module: DefId, slice: Option<Slice<'a>>) -> Self {
-        Self { program, module, slice, declared: FxHashMap::default(), enums: FxHashMap::default(), bound: Vec::new() }
+        Self { program, module, slice, pieces: Cell::new(0), declared: FxHashMap::default(), enums: FxHashMap::default(), bound: Vec::new() }
     }
 
     pub fn place(&self, span: Span) -> Place {
@@ -91,7 +95,7 @@ impl<'p, 'a> Constants<'p, 'a> {
     /// False if any of it is not known.
     pub fn append(&self, written: &'a Expression<'a>, text: &mut Spliced, depth: usize) -> bool {
         let is_known = match self.value(written) {
-            _ if depth == 0 || text.text().len() > MAX_BYTES => None,
+            _ if depth == 0 || text.text().len() > MAX_BYTES || self.pieces.replace(self.pieces.get() + 1) > MAX_PIECES => None,
             Expression::StringLiteral(string) => Some(self.append_raw(string.span.shrink(1), text)),
             Expression::TemplateLiteral(template) => Some(self.append_template(template, text, depth)),
             Expression::TaggedTemplateExpression(tagged) => Some(self.append_template(&tagged.quasi, text, depth)),
@@ -106,7 +110,8 @@ impl<'p, 'a> Constants<'p, 'a> {
                 Some(all.fold(true, |is_known, part| self.append(part, text, depth - 1) & is_known))
             }
             Expression::CallExpression(call) => self.append_call(call, text, depth),
-            _ => self.slice.is_none().then(|| self.name(written).filter(|_| depth < MAX_DEPTH)).flatten().map(|imported| {
+            other if is_text(other) || self.slice.is_some() => None,
+            _ => self.name(written).map(|imported| {
                 text.push(&imported.text, (), self.place(written.span()).bytes.start);
                 true
             }),
