@@ -43,10 +43,10 @@ impl Example {
 
     fn files(&self, language: Option<Code>) -> Vec<(String, String)> {
         let first = match language {
-None => "migrations/0001_example.sql",
-Some(Code::Rust) => "src/lib.rs",
-Some(Code::TypeScript) => "src/index.tsx",
-};
+            None => "migrations/0001_example.sql",
+            Some(Code::Rust) => "src/lib.rs",
+            Some(Code::TypeScript) => "src/index.tsx",
+        };
         let mut files = vec![(first.to_owned(), String::new())];
         for line in self.text.lines() {
             match (line.trim().strip_prefix("=== ").and_then(|rest| rest.strip_suffix(" ===")), files.last_mut()) {

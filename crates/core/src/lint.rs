@@ -109,7 +109,11 @@ impl Lint {
     }
 
     pub(crate) fn wording(&self) -> Wording<'_> {
-        Wording { name: &self.name, title: &self.decision.title, help: Box::new(|file| self.help_in(Code::of_file(file))) }
+        Wording {
+            name: &self.name,
+            title: &self.decision.title,
+            help: Box::new(|file| self.help_in(Code::of_file(file))),
+        }
     }
 
     /// The way out, and how to get an exception.
@@ -126,7 +130,8 @@ impl Lint {
         let (name, way_out) = (&self.name, self.decision.way_out.trim());
         let way_out = format!("{way_out}{}", if way_out.ends_with(['.', '!', '?']) { "" } else { "." });
         if self.takes_rulings {
-            let (before, after) = if code == Some(Code::TypeScript) { ("/** @ownerRuling", " */") } else { ("#[owner_ruling", "]") };
+            let (before, after) =
+                if code == Some(Code::TypeScript) { ("/** @ownerRuling", " */") } else { ("#[owner_ruling", "]") };
             format!(
                 "{way_out} Or ask the owner for a ruling:\n{before}(lint = \"{name}\", owner = \"..\", date = \"YYYY-MM-DD\", reason = \"..\"){after}"
             )

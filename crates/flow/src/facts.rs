@@ -87,6 +87,10 @@ impl<'a> Facts<'a> {
         self.bodies[index as usize].is_some()
     }
 
+    pub(crate) fn is_dynamic(&self, BodyId(index): BodyId) -> bool {
+        self.bodies[index as usize].as_ref().is_some_and(|body| body.is_dynamic)
+    }
+
     pub(crate) fn body(&self, id: BodyId) -> Arc<Body> {
         self.bodies[id.0 as usize].clone().unwrap_or_else(|| self.front.lower(self.function(id)))
     }
@@ -148,11 +152,14 @@ impl<'a> Facts<'a> {
         let is_listed = |at: &Point| lists.iter().any(|list| list.binary_search(&self.function(at.body)).is_ok());
         let untyped = |field: Field| Some(Field::named(field.name)).filter(|_| !field.is_position());
         let vague = match used {
+            Used::Read(Field { holder: None, .. }) => None,
             Used::Read(field) => untyped(field).map(Used::Read),
             Used::Written(field) => untyped(field).map(Used::Written),
             _ => None,
         };
-        let mut points: Vec<_> = at(used).chain(vague.into_iter().flat_map(at).filter(is_listed)).collect();
+        let is_sure = |at: &Point| !matches!(used, Used::Read(Field { holder: None, .. })) || is_listed(at);
+        let mut points: Vec<_> =
+            at(used).filter(is_sure).chain(vague.into_iter().flat_map(at).filter(is_listed)).collect();
         points.sort_unstable_by_key(|at| (self.function(at.body), at.node));
         let are_open = matches!(used, Used::Function(function) if points.is_empty()
             || self.front.is_called_from_outside(function)
@@ -165,7 +172,7 @@ impl<'a> Facts<'a> {
 
 fn uses_in(body: &Body) -> Vec<(Used, NodeId)> {
     let mut uses = Vec::new();
-    let is_sought = |field: &Field| field.holder.is_some() || (!field.is_position() && !body.is_dynamic);
+    let is_sought = |field: &Field| field.holder.is_some() || field.is_named();
     for node in body.ids() {
         let mut note = |used| uses.push((used, node));
         match &body[node].op {
@@ -174,9 +181,9 @@ fn uses_in(body: &Body) -> Vec<(Used, NodeId)> {
             }
             Op::Call(call) => call.functions().iter().for_each(|callee| note(Used::Function(callee.as_written()))),
             Op::Static(value) => note(Used::Function(value.as_written())),
-            Op::Part(_, field) if is_sought(field) => note(Used::Read(*field)),
+            Op::Part(_, field) if is_sought(field) => note(Used::Read(Field { tag: None, ..*field })),
             Op::Write(write) => match (write.field, body[write.place].kind) {
-                (Some(field), _) if is_sought(&field) => note(Used::Written(field)),
+                (Some(field), _) if is_sought(&field) && !body.is_dynamic => note(Used::Written(field)),
                 // What a loan or a call hands back is written somewhere else.
                 _ if body.is_handed_back(write) => {}
                 (None, Kind::Record(ty)) if !write.keeps_old => note(Used::Replaced(ty)),

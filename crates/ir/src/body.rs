@@ -92,6 +92,11 @@ pub enum Op {
     Open(NodeId),
     /// A copy. A handle's copy is a handle, and borrowed data's is not.
     Copy(NodeId),
+    /// The same value, unless it is a function.
+    NoFunction(NodeId),
+    /// Text that keeps the shape of this value for whoever decodes it, as JSON does.
+    Encode(NodeId),
+    Decode(NodeId),
     /// A record that has been out of sight, and so may be any of its type. Anything else is this value.
     Any(NodeId),
     /// The one value of a static or a constant.
@@ -176,6 +181,9 @@ impl Op {
             | Self::Content(one)
             | Self::Open(one)
             | Self::Copy(one)
+            | Self::NoFunction(one)
+            | Self::Encode(one)
+            | Self::Decode(one)
             | Self::Any(one)
             | Self::Publish(_, one)
             | Self::Reply(one)
@@ -244,6 +252,17 @@ impl Body {
             Some(Op::Closure(frame)) => frame,
             _ => &self.frame,
         }
+    }
+
+    /// The closure that a value plainly is.
+    pub fn closure_behind(&self, node: NodeId) -> Option<NodeId> {
+        const MAX_STEPS: usize = 16;
+        let earlier = |&node: &NodeId| match &self[node].op {
+            Op::Pass(inner) | Op::Returned { value: inner, .. } => Some(*inner),
+            Op::Merge(all) if let [only] = all[..] => Some(only),
+            _ => None,
+        };
+        std::iter::successors(Some(node), earlier).take(MAX_STEPS).find(|&node| matches!(self[node].op, Op::Closure(_)))
     }
 
     /// Whether a node belongs to a closure, or to one inside it.

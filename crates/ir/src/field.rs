@@ -62,6 +62,11 @@ pub enum Sharing {
     Connected,
     /// An object of a language that passes them by reference. It is neither opened nor called.
     Object,
+    /// The same for plain data, which is seldom changed and goes everywhere. It is followed under its own names, and as
+    /// a prop or an option. Once it is stored, what is written to it is found from whatever holds it.
+    Data,
+    /// An object that is also what its one field holds, as a ref of Vue's is wherever it is unwrapped.
+    Boxed,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +77,12 @@ pub enum Meeting {
     Perhaps,
     /// A position and a name. One side has a layer that the other did not see, such as a map's pair.
     Askew,
+}
+
+impl Sharing {
+    pub fn is_object(self) -> bool {
+        matches!(self, Self::Object | Self::Data | Self::Boxed)
+    }
 }
 
 impl Field {
@@ -94,6 +105,12 @@ impl Field {
     pub fn computed() -> Self {
         static ANY: LazyLock<Name> = LazyLock::new(|| ANY_KEY.into());
         Self::named(*ANY)
+    }
+
+    /// The one field of what is `Sharing::Boxed`.
+    pub fn boxed() -> Self {
+        static VALUE: LazyLock<Name> = LazyLock::new(|| "value".into());
+        Self::named(*VALUE)
     }
 
     pub fn is_position(self) -> bool {

@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use ruling_source::Place;
 
-use crate::{
-    Body, FrontEnd, Function, FunctionId, QualifiedName, Record, Shortlist, Shown, Span, TypeId, Used, View,
-};
+use crate::{Body, FrontEnd, Function, FunctionId, QualifiedName, Record, Shortlist, Shown, Span, TypeId, Used, View};
 
 /// A front end numbers its definitions, files and types from here on, so that a number says whose it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

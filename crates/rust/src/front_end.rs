@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use ruling_ir::{
-    Body, FrontEnd, Function, FunctionId, FunctionKind, Layout, Name, QualifiedName, Record, Shortlist, Shown, Span, TypeId,
-    Used, Version, View,
+    Body, FrontEnd, Function, FunctionId, FunctionKind, Layout, Name, QualifiedName, Record, Shortlist, Shown, Span,
+    TypeId, Used, Version, View,
 };
 use ruling_source::Place;
 

@@ -95,9 +95,10 @@ impl Change {
     /// False for what a program does to its data in the ordinary way.
     pub fn defines(&self) -> bool {
         match self {
-            Self::Column { change, .. } => {
-                !matches!(**change, ColumnChange::Count { .. } | ColumnChange::Fill { .. } | ColumnChange::DropKeys { .. })
-            }
+            Self::Column { change, .. } => !matches!(
+                **change,
+                ColumnChange::Count { .. } | ColumnChange::Fill { .. } | ColumnChange::DropKeys { .. }
+            ),
             other => !matches!(other, Self::Call(_)),
         }
     }

@@ -45,10 +45,10 @@ pub(crate) fn group(scripts: Vec<Script>) -> Vec<Group> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for script in scripts {
         let (order, folder, versions) = match script.kind {
-ScriptKind::Changes => position(&script.path),
-ScriptKind::Models => (Order::Models, script.path.as_str(), Vec::new()),
-ScriptKind::Keys => (Order::Keys, script.path.as_str(), Vec::new()),
-};
+            ScriptKind::Changes => position(&script.path),
+            ScriptKind::Models => (Order::Models, script.path.as_str(), Vec::new()),
+            ScriptKind::Keys => (Order::Keys, script.path.as_str(), Vec::new()),
+        };
         groups.entry((order, folder.to_owned())).or_default().push((versions, script));
     }
     let ordered = groups.into_iter().map(|((order, path), mut scripts)| {

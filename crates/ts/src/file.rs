@@ -21,7 +21,8 @@ pub struct TsFile {
 impl TsFile {
     pub fn new(source: Arc<SourceFile>) -> Arc<Self> {
         let dialect = paths::dialect(&source.path).unwrap_or(Dialect::Script);
-        let mut file = Self { source, dialect, component: None, grammar: Grammar::Tsx, outline: Outline::empty(), unread: None };
+        let mut file =
+            Self { source, dialect, component: None, grammar: Grammar::Tsx, outline: Outline::empty(), unread: None };
         let is_bundle = ["js", "mjs", "cjs"].iter().any(|extension| path::has_extension(&file.source.path, extension))
             && syntax::is_minified(&file.source.text);
         if is_bundle {

@@ -17,12 +17,16 @@ impl Program {
     fn kind(&self, id: DefId) -> FunctionKind {
         let def = &self[id];
         match def.role {
-            Role::Function | Role::Value(Value::Wrapped) if def.name.starts_with(char::is_uppercase) && def.has(Word::markup()) => {
+            Role::Function | Role::Value(Value::Wrapped)
+                if def.name.starts_with(char::is_uppercase) && def.has(Word::markup()) =>
+            {
                 FunctionKind::Component
             }
             Role::Component(_) => FunctionKind::Component,
             Role::Member(member) if member.kind == MemberKind::Signature => FunctionKind::Declaration,
-            Role::Function | Role::Member(_) | Role::Value(Value::Wrapped) | Role::Constructor | Role::Script(_) => FunctionKind::Function,
+            Role::Function | Role::Member(_) | Role::Value(Value::Wrapped) | Role::Constructor | Role::Script(_) => {
+                FunctionKind::Function
+            }
             Role::Value(_) | Role::Object(_) | Role::Part(..) | Role::Class(_) => FunctionKind::Value,
             Role::New | Role::Injected | Role::Type(_) | Role::Module => FunctionKind::Assumed,
         }
@@ -38,7 +42,8 @@ impl FrontEnd for Program {
         let in_file: Vec<_> = self.files.par_iter().map(|file| holds(&file.source.path)).collect();
         let is_named = |&function: &FunctionId| {
             let id = DefId::of(function);
-            in_file[self.file_number(id) as usize] || [id].into_iter().chain(self.owner(id)).any(|one| holds(&self[one].name))
+            in_file[self.file_number(id) as usize]
+                || [id].into_iter().chain(self.owner(id)).any(|one| holds(&self[one].name))
         };
         self.functions().into_par_iter().filter(is_named).collect()
     }
@@ -51,12 +56,17 @@ impl FrontEnd for Program {
     fn qualified_name(&self, function: FunctionId) -> QualifiedName {
         let (id, owner) = (DefId::of(function), self.owner(DefId::of(function)));
         let (file, name) = (self.file(id), self[id].name);
-        let namespace = self.scope(id).parent.map(|_| self.sibling(id, self.scope(id).whole)).filter(|&whole| whole != id);
+        let namespace =
+            self.scope(id).parent.map(|_| self.sibling(id, self.scope(id).whole)).filter(|&whole| whole != id);
         let interface = owner.and_then(|owner| self.parents(owner).last()).map(|parent| match parent {
             Referent::Def(parent) | Referent::Field(parent, _) => self[parent].name,
             Referent::Foreign(chain) => chain.last(),
         });
-        let is_file_itself = |owner: &DefId| self[*owner].name == path::stem(&file.source.path) && matches!(self[*owner].role, Role::Object(_)) && self[*owner].text.start != self[*owner].at.start;
+        let is_file_itself = |owner: &DefId| {
+            self[*owner].name == path::stem(&file.source.path)
+                && matches!(self[*owner].role, Role::Object(_))
+                && self[*owner].text.start != self[*owner].at.start
+        };
         QualifiedName {
             modules: vec![self.package_of(id).into(), paths::without_extension(&file.source.path).into()],
             layout: Layout::File {
@@ -75,7 +85,10 @@ impl FrontEnd for Program {
     }
 
     fn names_in(&self, function: FunctionId) -> Vec<&str> {
-        self.text(DefId::of(function)).split(|c: char| !c.is_alphanumeric() && c != '_').filter(|name| !name.is_empty()).collect()
+        self.text(DefId::of(function))
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .filter(|name| !name.is_empty())
+            .collect()
     }
 
     fn implementations(&self, function: FunctionId) -> Arc<[FunctionId]> {

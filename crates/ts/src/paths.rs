@@ -3,7 +3,7 @@
 use ruling_source::path;
 
 const SCRIPTS: [&str; 8] = ["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
-const BUILD_FOLDERS: [&str; 5] = ["dist", ".next", ".nuxt", ".output", ".svelte-kit"];
+const BUILD_FOLDERS: [&str; 6] = ["dist", ".next", "_next", ".nuxt", ".output", ".svelte-kit"];
 const TEST_FOLDERS: [&str; 4] = ["__tests__", "__mocks__", "test", "e2e"];
 const TEST_INFIXES: [&str; 3] = ["test", "spec", "stories"];
 

@@ -28,7 +28,8 @@ pub(super) fn find(schemas: &[Arc<SourceFile>], programs: &Programs) -> Vec<Perm
         if ruling_ts::paths::is_prisma(&file.path) {
             found.extend(in_code(file, &ruling_ts::prisma_comments(&file.text)));
         } else {
-            let starts: BTreeSet<_> = ruling_sql::comments(&file.text).into_iter().map(|comment| comment.start).collect();
+            let starts: BTreeSet<_> =
+                ruling_sql::comments(&file.text).into_iter().map(|comment| comment.start).collect();
             found.extend(marks(file, |at, _| starts.contains(&at)));
         }
     }
@@ -61,7 +62,12 @@ fn marks(file: &Arc<SourceFile>, opens_comment: impl Fn(usize, &str) -> bool) ->
         let item = file.text
             [covered.start..covered.end.min(if covered.contains(&at.start) { at.start } else { usize::MAX })]
             .trim();
-        let reason = rest.split("*/").flat_map(|rest| rest.split("-->")).next().unwrap_or(rest).trim_matches([' ', '\t', ':', '-']);
+        let reason = rest
+            .split("*/")
+            .flat_map(|rest| rest.split("-->"))
+            .next()
+            .unwrap_or(rest)
+            .trim_matches([' ', '\t', ':', '-']);
         found.extend(lints.split(',').map(|lint| {
             let exception =
                 Exception::new(ExceptionKind::Mark, file.place(at.clone()), &lint.trim().to_lowercase(), item);

@@ -128,7 +128,13 @@ pub(crate) fn in_settings(settings: &Settings) -> Vec<Exception> {
 }
 
 impl Permits {
-    pub fn find(schemas: &[Arc<SourceFile>], programs: &Programs, tree: &dyn Tree, settings: &Settings, today: Date) -> Self {
+    pub fn find(
+        schemas: &[Arc<SourceFile>],
+        programs: &Programs,
+        tree: &dyn Tree,
+        settings: &Settings,
+        today: Date,
+    ) -> Self {
         let mut permits = Self::default();
         for attribute in programs.rulings() {
             match rulings::permit(&attribute, tree, settings, today) {

@@ -20,7 +20,11 @@ pub(super) fn permit(
     if !lint.takes_rulings {
         return Err(format!("no owner ruling can permit a violation of {}", lint.name));
     }
-    let covers = attribute.covers.as_ref().ok_or(if path::has_extension(attribute.at.path(), "rs") { MISPLACED } else { MISPLACED_TAG })?;
+    let covers = attribute.covers.as_ref().ok_or(if path::has_extension(attribute.at.path(), "rs") {
+        MISPLACED
+    } else {
+        MISPLACED_TAG
+    })?;
     let owners = &settings.config.owners;
     if !owners.is_empty() && !owners.iter().any(|owner| owner.as_str().eq_ignore_ascii_case(&ruling.owner)) {
         return Err(format!("`{}` is not among the `owners` in ruling.toml", ruling.owner));

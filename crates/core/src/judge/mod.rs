@@ -46,7 +46,8 @@ impl Judgement<'_> {
         let languages_of = |is_of_schema| -> BTreeSet<_> {
             lints.iter().filter(|lint| lint.is_of_schema() == is_of_schema).map(|lint| lint.languages).collect()
         };
-        let mut schemas: BTreeMap<_, _> = languages_of(true).into_iter().map(|one| (one, histories(self.project, programs, one))).collect();
+        let mut schemas: BTreeMap<_, _> =
+            languages_of(true).into_iter().map(|one| (one, histories(self.project, programs, one))).collect();
         let fronts: BTreeMap<_, _> = languages_of(false).into_iter().map(|one| (one, programs.joined(one))).collect();
         let mut facts: BTreeMap<_, _> = BTreeMap::new();
         let mut permits = Permits::find(&self.project.schemas, programs, self.tree, self.settings, self.options.today);
@@ -54,7 +55,9 @@ impl Judgement<'_> {
             let findings = match &lint.rule {
                 Rule::Schema(rule) => rule.judge(&lint.wording(), &schemas[&lint.languages]),
                 Rule::Code(rule) => {
-                    let facts = facts.entry(lint.languages).or_insert_with(|| Facts::new(&fronts[&lint.languages], self.options.effort));
+                    let facts = facts
+                        .entry(lint.languages)
+                        .or_insert_with(|| Facts::new(&fronts[&lint.languages], self.options.effort));
                     self.search(lint, rule, facts, &permits, &mut report.inventory)
                 }
             };
@@ -107,7 +110,8 @@ impl Judgement<'_> {
 
 fn histories(project: &Project, programs: &Programs, languages: Languages) -> Vec<History> {
     let (prisma, sql): (Vec<_>, Vec<_>) = project.schemas.iter().partition(|file| is_prisma(&file.path));
-    let (mut scripts, mut histories): (Vec<_>, _) = (sql.into_par_iter().map(ruling_sql::read_file).collect(), Vec::new());
+    let (mut scripts, mut histories): (Vec<_>, _) =
+        (sql.into_par_iter().map(ruling_sql::read_file).collect(), Vec::new());
     if languages.has(Code::Rust) {
         let in_rust = programs.rust.migrations();
         scripts.extend(in_rust.scripts);
@@ -122,7 +126,8 @@ fn histories(project: &Project, programs: &Programs, languages: Languages) -> Ve
 /// A model of a table that a migration makes is not another table.
 fn table_count(histories: &[History]) -> usize {
     let names = |orders: [Order; 2]| {
-        let tables = histories.iter().filter(move |history| orders.contains(&history.order)).flat_map(|history| &history.tables);
+        let tables =
+            histories.iter().filter(move |history| orders.contains(&history.order)).flat_map(|history| &history.tables);
         tables.map(|table| table.name.text.to_lowercase())
     };
     let made: Vec<_> = names([Order::Versioned, Order::Loose]).collect();
@@ -146,7 +151,8 @@ fn summary(project: &Project, inventory: &Inventory, lints: &[&Lint]) -> Summary
         migrations: inventory.histories.iter().map(|history| history.migrations).sum(),
         tables: table_count(&inventory.histories),
         rust_files: project.rust.len() + project.passed_over,
-        typescript_files: project.typescript.len() + project.schemas.iter().filter(|file| is_prisma(&file.path)).count(),
+        typescript_files: project.typescript.len()
+            + project.schemas.iter().filter(|file| is_prisma(&file.path)).count(),
         sites: inventory.sites.iter().map(|(_, site)| site.at.key()).collect::<BTreeSet<_>>().len(),
         model_calls: calls.map(|(_, step)| step.at.key()).collect::<BTreeSet<_>>().len(),
         ..Summary::default()

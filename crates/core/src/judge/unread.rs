@@ -52,7 +52,8 @@ pub(super) fn nothing_read() -> Finding {
     let message = "nothing was judged: there is no migration, Rust or TypeScript here outside tests and exclusions";
     Finding {
         severity: Severity::Warning,
-        help: "Run it on the project's own folder, and see that `exclude` in ruling.toml leaves something in.".to_owned(),
+        help: "Run it on the project's own folder, and see that `exclude` in ruling.toml leaves something in."
+            .to_owned(),
         basis: Basis::Run,
         ..Notice::Unread.at(SourceFile::new(".", "").place(0..0), ".", message.to_owned())
     }

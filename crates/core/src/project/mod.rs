@@ -72,12 +72,19 @@ impl Project {
         if !others.iter().any(|path| ts::is_source(path)) {
             others.retain(|path| !ts::is_manifest(path));
         }
-        let (mut wanted, mut tests) = ([rust, others].concat(), Vec::from_iter(included().filter(|path| ts::is_source(path) && ts::is_test(path))));
+        let (mut wanted, mut tests) = (
+            [rust, others].concat(),
+            Vec::from_iter(included().filter(|path| ts::is_source(path) && ts::is_test(path))),
+        );
         while !wanted.is_empty() {
-            let read = |buffer: &mut _, path: &String| unchanged.get(path.as_str()).cloned().unwrap_or_else(|| input(tree, path, buffer));
-            let (inputs, known): (Vec<_>, _) = (wanted.into_par_iter().with_max_len(16).map_init(Vec::new, read).collect(), project.typescript.len());
+            let read = |buffer: &mut _, path: &String| {
+                unchanged.get(path.as_str()).cloned().unwrap_or_else(|| input(tree, path, buffer))
+            };
+            let (inputs, known): (Vec<_>, _) =
+                (wanted.into_par_iter().with_max_len(16).map_init(Vec::new, read).collect(), project.typescript.len());
             inputs.into_iter().for_each(|input| project.add(input));
-            wanted = ruling_ts::imported_tests(&project.typescript[known..], &tests, &project.manifests_of(ts::is_manifest));
+            wanted =
+                ruling_ts::imported_tests(&project.typescript[known..], &tests, &project.manifests_of(ts::is_manifest));
             tests.retain(|test| !wanted.contains(test));
         }
         project.typescript.sort_by(|one, other| one.source.path.cmp(&other.source.path));
@@ -89,8 +96,11 @@ impl Project {
     /// `own` is the tree that this was read from.
     fn unchanged_in(&self, tree: &dyn Tree, own: &dyn Tree) -> FxHashMap<&str, Input> {
         let rust = self.rust.iter().map(|file| (file.source.path.as_str(), Input::Rust(Arc::clone(file))));
-        let typescript = self.typescript.iter().map(|file| (file.source.path.as_str(), Input::TypeScript(Arc::clone(file))));
-        rust.chain(typescript).filter(|(path, _)| tree.content_id(path).is_some_and(|id| own.content_id(path) == Some(id))).collect()
+        let typescript =
+            self.typescript.iter().map(|file| (file.source.path.as_str(), Input::TypeScript(Arc::clone(file))));
+        rust.chain(typescript)
+            .filter(|(path, _)| tree.content_id(path).is_some_and(|id| own.content_id(path) == Some(id)))
+            .collect()
     }
 
     fn add(&mut self, input: Input) {

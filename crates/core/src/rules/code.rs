@@ -78,7 +78,8 @@ impl CodeRule {
     }
 
     fn patterns(&mut self, entries: Vec<Entry>, presence: Presence) -> Result<Vec<PathPattern>, UsageError> {
-        let choices = |entry: Entry| alternatives(&entry.text).into_iter().map(move |text| Entry { text, ..entry.clone() });
+        let choices =
+            |entry: Entry| alternatives(&entry.text).into_iter().map(move |text| Entry { text, ..entry.clone() });
         let parsed = entries.into_iter().flat_map(choices).map(|entry| {
             let pattern: PathPattern =
                 entry.text.parse().map_err(|cause| UsageError::new(cause, "correct the path").at(entry.at.clone()))?;

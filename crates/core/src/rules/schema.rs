@@ -102,7 +102,10 @@ impl SchemaRule {
         let spelling = |finding: &Finding| finding.item.to_lowercase().replace('_', "");
         for order in [Order::Versioned, Order::Loose, Order::Models, Order::Keys] {
             let tables = histories.iter().filter(|history| history.order == order).flat_map(|history| &history.tables);
-            let new: Vec<_> = tables.flat_map(|table| self.judge_table(lint, table, order)).filter(|one| !known.contains(&spelling(one))).collect();
+            let new: Vec<_> = tables
+                .flat_map(|table| self.judge_table(lint, table, order))
+                .filter(|one| !known.contains(&spelling(one)))
+                .collect();
             known.extend(new.iter().map(spelling));
             findings.extend(new);
         }
@@ -126,20 +129,26 @@ impl SchemaRule {
             }
         };
         let subject = Subject { name: &row[0], table, row: &row, column: None };
-        if let Some(rejection) = rejection(&self.tables, &subject, &table.former_names).filter(|_| order != Order::Keys) {
+        if let Some(rejection) = rejection(&self.tables, &subject, &table.former_names).filter(|_| order != Order::Keys)
+        {
             return vec![finding(table.name.text.clone(), &table.name, rejection)];
         }
-        let rejected = table.columns.iter().enumerate().filter(|_| order != Order::Keys).filter_map(|(index, column)| {
-            let subject = Subject { name: &row[index + 1], column: Some((index, column.kind)), ..subject };
-            let rejection = rejection(&self.columns, &subject, &column.former_names)
-                .or_else(|| self.rejection_in_code(&subject, column))
-                .or_else(|| self.json_rejection(&subject, index, column))?;
-            Some(finding(format!("{}.{}", table.name.text, column.name.text), &column.name, rejection))
-        });
+        let rejected =
+            table.columns.iter().enumerate().filter(|_| order != Order::Keys).filter_map(|(index, column)| {
+                let subject = Subject { name: &row[index + 1], column: Some((index, column.kind)), ..subject };
+                let rejection = rejection(&self.columns, &subject, &column.former_names)
+                    .or_else(|| self.rejection_in_code(&subject, column))
+                    .or_else(|| self.json_rejection(&subject, index, column))?;
+                Some(finding(format!("{}.{}", table.name.text, column.name.text), &column.name, rejection))
+            });
         let mut findings: Vec<_> = rejected.collect();
         for (index, column) in table.columns.iter().enumerate() {
             for (key, rejection) in self.rejected_keys(&subject, index, column) {
-                findings.push(finding(format!("{}.{}.{}", table.name.text, column.name.text, key.text), key, rejection));
+                findings.push(finding(
+                    format!("{}.{}.{}", table.name.text, column.name.text, key.text),
+                    key,
+                    rejection,
+                ));
             }
         }
         findings
@@ -153,11 +162,19 @@ impl SchemaRule {
     }
 
     /// A key's siblings are its table's columns and the other keys. One that is set twice, or has two names, counts once.
-    fn rejected_keys<'c>(&self, table: &Subject, index: usize, column: &'c Column) -> Vec<(&'c Name, (&Clause, Grounds))> {
+    fn rejected_keys<'c>(
+        &self,
+        table: &Subject,
+        index: usize,
+        column: &'c Column,
+    ) -> Vec<(&'c Name, (&Clause, Grounds))> {
         let names: Vec<_> = column.keys.iter().map(|key| words(&key.name.text)).collect();
         let (mut row, mut found) = (None, Vec::<(&Name, _)>::new());
         for (key, name) in column.keys.iter().zip(&names) {
-            let is_known = |earlier: &&Name| earlier.text == key.name.text || earlier.at.bytes == key.name.at.bytes && !earlier.at.text().starts_with('\'');
+            let is_known = |earlier: &&Name| {
+                earlier.text == key.name.text
+                    || earlier.at.bytes == key.name.at.bytes && !earlier.at.text().starts_with('\'')
+            };
             if !found.iter().any(|one| is_known(&one.0)) {
                 let row = row.get_or_insert_with(|| [table.row, &table.row[index + 1..=index + 1], &names].concat());
                 let subject = Subject { name, row, column: Some((index, key.kind)), ..*table };

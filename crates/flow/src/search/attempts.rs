@@ -7,7 +7,7 @@ use super::{Barriers, Decision, Journey, Outcome, Search, Start};
 use crate::targets::Roles;
 use crate::{Effort, Facts, Query};
 
-const BRIEF_STEPS: usize = 100_000;
+pub(crate) const BRIEF_STEPS: usize = 100_000;
 const FEW_SITES: usize = 16;
 
 /// Screening reads all the writers of each field, which pays only if many sites share the answers. Each attempt takes
@@ -40,6 +40,7 @@ pub(crate) fn decide(
         let (screening, max_steps) = match attempt {
             _ if starts.is_empty() => break,
             Attempt::Brief => (None, query.max_steps.min(BRIEF_STEPS)),
+            _ if query.max_steps <= BRIEF_STEPS && attempts.len() > 1 && !matches!(attempt, Attempt::Brief) => break,
             Attempt::ForFewSites if starts.len() > FEW_SITES => continue,
             Attempt::ForFewSites => (None, query.max_steps / 4),
             Attempt::Screened => (Some(Screening::default()), query.max_steps),

@@ -45,7 +45,9 @@ impl Search<'_, '_, '_> {
             Effect::Unknown => {
                 let inputs = call.arguments.iter().filter(|one| one.access != Access::Calls).map(|one| one.value);
                 self.blend(at, body, inputs.clone());
-                self.quoted_by_error(at, body, call);
+                if !body.is_dynamic {
+                    self.quoted_by_error(at, body, call);
+                }
                 self.locate(Found::Outside);
                 if let Callee::Foreign(chain) = &call.callee {
                     self.arrive_at_library(at, chain, Obtained::Returned);

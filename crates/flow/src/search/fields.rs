@@ -4,6 +4,7 @@ use ruling_ir::{Body, Contents, Field, Kind, Meeting, NodeId, Op, TypeId, Used};
 use rustc_hash::FxHashSet;
 
 use super::Search;
+use super::handles::MAX_DYNAMIC_DEPTH;
 use super::paths::{Goal, Path, Step};
 use super::state::{Door, FieldId, Handle, HandleId, HandleKind, Question, Writers};
 use super::trace::Hop;
@@ -132,6 +133,28 @@ impl Search<'_, '_, '_> {
     pub(super) fn through_field(&mut self, within: Path, kind: HandleKind, path: Path) -> bool {
         let Some((field, within)) = self.paths.typed_field(within) else { return false };
         let kind = if let HandleKind::Closure(index, _) = kind { HandleKind::Closure(index, None) } else { kind };
+        let question = Question::Reads(self.field_id(field), self.handle_id(Handle { within, kind }));
+        self.ask_anywhere(question, path, None);
+        true
+    }
+
+    /// Follows a handle from every read of the rarest name on its way. False if that would not shorten the way.
+    pub(super) fn through_name(&mut self, handle: Handle, path: Path) -> bool {
+        let front = self.facts.front;
+        let named = self.paths.steps(handle.within).filter_map(|(step, within)| match step {
+            Step::Field(field) if field.is_named() && self.paths.depth(within) <= MAX_DYNAMIC_DEPTH => {
+                let readers: usize =
+                    front.shortlists(Used::Read(Field::named(field.name))).iter().map(|list| list.len()).sum();
+                (readers > 0).then_some((readers, Field::named(field.name), within))
+            }
+            _ => None,
+        });
+        let Some((_, field, within)) = named.min_by_key(|one| one.0) else { return false };
+        let kind = if let HandleKind::Closure(index, _) = handle.kind {
+            HandleKind::Closure(index, None)
+        } else {
+            handle.kind
+        };
         let question = Question::Reads(self.field_id(field), self.handle_id(Handle { within, kind }));
         self.ask_anywhere(question, path, None);
         true

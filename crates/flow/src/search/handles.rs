@@ -2,9 +2,10 @@
 //!
 //! A closure is followed the same way, and what it is called with counts as written to its parameter.
 
-use ruling_ir::{Access, Body, Call, Effect, Field, Invoke, Kind, Meeting, NodeId, Op, Sharing, Side, Used, Write};
+use ruling_ir::{Access, Body, Call, Effect, Field, Invoke, Kind, NodeId, Op, Sharing, Used, Write};
 
 use super::Search;
+use super::aliases::Alias;
 use super::entries::Exit;
 use super::paths::{Goal, Path, Step};
 use super::state::{Door, Handle, HandleId, HandleKind, Question, Writers};
@@ -13,9 +14,12 @@ use crate::facts::Point;
 use crate::targets::Role;
 
 /// A handle that lies deeper in a value is sought in every value of that type, or anywhere in this one.
-const MAX_DEPTH: usize = 4;
-const BORROWED: HandleKind = HandleKind::Place(Sharing::Borrowed);
-const SHARED: HandleKind = HandleKind::Place(Sharing::Shared);
+pub(super) const MAX_DEPTH: usize = 4;
+/// With no types, it is sought wherever a field of one of those names is read.
+pub(super) const MAX_DYNAMIC_DEPTH: usize = 2;
+pub(super) const BORROWED: HandleKind = HandleKind::Place(Sharing::Borrowed);
+pub(super) const SHARED: HandleKind = HandleKind::Place(Sharing::Shared);
+pub(super) const DATA: HandleKind = HandleKind::Place(Sharing::Data);
 
 impl Search<'_, '_, '_> {
     pub(super) fn handle_id(&mut self, handle: Handle) -> HandleId {
@@ -34,14 +38,16 @@ impl Search<'_, '_, '_> {
     /// Turns forward at a cell, to find what is written to it.
     pub(super) fn turn(&mut self, cell: Point, body: &Body, sharing: Sharing) {
         let (path, kind) = (self.state().path, body[cell.node].kind);
+        // Nobody changes plain data through another name to set an address or a callback.
+        if sharing == Sharing::Data && !self.goal().is_value() {
+            return;
+        }
         if sharing == Sharing::Shared && self.is_widespread(kind, path) {
             self.ask_any_of_type(kind, Writers::Writes);
             return;
         }
         let handle = Handle { within: Path::WHOLE, kind: HandleKind::Place(sharing) };
-        for &user in body.users(cell.node).iter().filter(|&&user| !matches!(body[user].op, Op::Content(_))) {
-            self.taken_by(cell, body, user, handle);
-        }
+        self.aliases_of_cell(cell, body, handle).iter().for_each(|&alias| self.go_on(cell, body, alias));
     }
 
     /// The same for a cell that a declared field holds, in a value whose making is not in sight.
@@ -79,6 +85,9 @@ impl Search<'_, '_, '_> {
         if !self.may_hold(body[at.node].kind, handle) {
             return;
         }
+        if body.is_dynamic && self.paths.depth(handle.within) > MAX_DYNAMIC_DEPTH && self.through_name(handle, path) {
+            return;
+        }
         let is_lost = self.paths.depth(handle.within) >= MAX_DEPTH || self.is_widespread(Kind::Unknown, handle.within);
         if is_lost && self.through_field(handle.within, handle.kind, path) {
             return;
@@ -97,7 +106,7 @@ impl Search<'_, '_, '_> {
             }
             _ => {}
         }
-        body.users(at.node).iter().for_each(|&user| self.taken_by(at, &body, user, handle));
+        self.aliases(at, &body, handle).iter().for_each(|&alias| self.go_on(at, &body, alias));
     }
 
     fn may_hold(&mut self, kind: Kind, handle: Handle) -> bool {
@@ -138,99 +147,41 @@ impl Search<'_, '_, '_> {
     }
 
     /// Whether the value may be the handle itself.
-    fn is_bare(&self, handle: Handle) -> bool {
+    pub(super) fn is_bare(&self, handle: Handle) -> bool {
         matches!(self.paths.first(handle.within), None | Some(Step::Anywhere))
     }
 
-    fn put_in(&mut self, step: Step, handle: Handle) -> Handle {
-        let is_lost =
-            self.paths.depth(handle.within) > MAX_DEPTH || self.paths.first(handle.within) == Some(Step::Anywhere);
-        let within = match step {
-            Step::Field(Field { holder: Some(_), .. }) if is_lost => {
-                self.paths.of_steps(&[step, Step::Anywhere], Goal::Value(None))
-            }
-            _ if is_lost => self.paths.prepend(Step::Anywhere, Path::WHOLE),
-            _ => self.paths.prepend(step, handle.within),
+    fn go_on(&mut self, start: Point, body: &Body, alias: Alias) {
+        let (from, at, handle) = match alias {
+            Alias::Onward(node, handle) => return self.carry(start.to(node), handle),
+            Alias::Used { from, user, handle } => (start.to(from), start.to(user), handle),
         };
-        Handle { within, ..handle }
-    }
-
-    /// Goes on if this step is the one that the handle lies behind.
-    fn take_out(&mut self, at: Point, step: Step, handle: Handle) {
-        match self.paths.split(handle.within) {
-            Some((first, within)) if first == step => self.carry(at, Handle { within, ..handle }),
-            Some((Step::Anywhere, _)) => self.carry(at, handle),
-            _ => {}
+        match &body[at.node].op {
+            Op::Any(_) if self.through_field(handle.within, handle.kind, self.state().path) => {}
+            Op::Part(..) if matches!(handle.kind, HandleKind::Closure(..)) => {}
+            Op::Part(_, field) => {
+                if let Some(path) = self.in_field(handle, *field) {
+                    self.follow_handle(at, Path::WHOLE, if body.is_dynamic { DATA } else { BORROWED }, path, None);
+                }
+            }
+            Op::Write(write) if write.place == from.node => self.written_through(at, body, write, handle),
+            Op::Write(write) => self.moved(at, body, write, handle),
+            Op::Invoke(invoke) => self.in_invocation(from, at, invoke, handle),
+            Op::Call(call) => self.in_call(from, at, call, handle),
+            _ => self.carry(at, handle),
         }
     }
 
-    fn taken_by(&mut self, from: Point, body: &Body, user: NodeId, handle: Handle) {
-        let (at, is_only_handle) = (from.to(user), handle.within == Path::WHOLE);
-        let carried = match &body[user].op {
-            Op::Copy(_) | Op::Convert(_) if is_only_handle && handle.kind == BORROWED => return,
-            Op::Open(_) if is_only_handle && handle.kind == SHARED => Handle { kind: BORROWED, ..handle },
-            Op::Any(_) if self.through_field(handle.within, handle.kind, self.state().path) => return,
-            Op::Returned { value, .. } if *value != from.node => return,
-            Op::Pass(_)
-            | Op::Merge(_)
-            | Op::Choice(_)
-            | Op::Convert(_)
-            | Op::Cell(..)
-            | Op::Content(_)
-            | Op::Open(_)
-            | Op::Copy(_)
-            | Op::Any(_)
-            | Op::Publish(..)
-            | Op::Returned { .. }
-            | Op::Wrap(Side::Success, _)
-            | Op::Unwrap(Side::Success, _) => handle,
-            Op::Wrap(side, _) => self.put_in(Step::Side(*side), handle),
-            Op::Unwrap(side, _) => return self.take_out(at, Step::Side(*side), handle),
-            Op::Part(_, field) => return self.part_of(at, *field, handle),
-            Op::Build(build) => {
-                for &(field, _) in build.fields.iter().filter(|given| given.1 == from.node) {
-                    let inside = self.put_in(Step::Field(field), handle);
-                    self.carry(at, inside);
-                }
-                // A copy of an object is another object.
-                if build.rest != Some(from.node) || (is_only_handle && handle.kind == HandleKind::Place(Sharing::Object)) {
-                    return;
-                }
-                Handle { within: self.paths.untagged(handle.within), ..handle }
-            }
-            Op::Write(write) if write.place == from.node => return self.written_through(at, body, write, handle),
-            Op::Write(write) => return self.moved(at, body, write, handle),
-            Op::Closure(_) => self.put_in(Step::Result(None), handle),
-            Op::Invoke(invoke) => return self.in_invocation(from, at, invoke, handle),
-            Op::Call(call) => return self.in_call(from, at, call, handle),
-            _ => return,
-        };
-        self.carry(at, carried);
-    }
-
-    fn part_of(&mut self, at: Point, field: Field, handle: Handle) {
-        match (self.paths.split(handle.within), handle.kind) {
-            (Some((Step::Field(holding), within)), _) => match holding.meets(field) {
-                Meeting::Same | Meeting::Perhaps => self.carry(at, Handle { within, ..handle }),
-                Meeting::Apart => {}
-                Meeting::Askew if holding.is_position() => self.part_of(at, field, Handle { within, ..handle }),
-                Meeting::Askew => self.carry(at, handle),
-            },
-            // A part of a place is a place.
-            (None, HandleKind::Place(_)) => {
-                if let (Some(path), _) = self.inside(self.state().path, field) {
-                    self.follow_handle(at, Path::WHOLE, BORROWED, path, None);
-                }
-            }
-            _ => self.take_out(at, Step::Field(field), handle),
-        }
+    /// What is sought in a field of the place that a handle leads to.
+    fn in_field(&self, handle: Handle, field: Field) -> Option<Path> {
+        let is_content = handle.kind == HandleKind::Place(Sharing::Boxed) && field.name == Field::boxed().name;
+        if is_content { Some(self.state().path) } else { self.inside(self.state().path, field).0 }
     }
 
     fn written_through(&mut self, at: Point, body: &Body, write: &Write, handle: Handle) {
         let path = self.state().path;
         let wanted = match (handle.kind, write.field) {
-            _ if !self.is_bare(handle) => None,
-            (HandleKind::Place(_), Some(field)) => self.inside(path, field).0,
+            (HandleKind::Place(_), Some(field)) => self.in_field(handle, field),
             (HandleKind::Place(_), None) => Some(path),
             // An unknown method of a callback may call it.
             (HandleKind::Closure(..), _) => {
@@ -243,10 +194,6 @@ impl Search<'_, '_, '_> {
                 None => (handle.kind != BORROWED || !is_local_loan(body, write.place)).then_some(Hop::Shares(at)),
             };
             self.value(at.to(write.value), wanted, hop);
-        }
-        let is_replaced = |field: Field| matches!(self.paths.first(handle.within), Some(Step::Field(holding)) if holding.meets(field) == Meeting::Same);
-        if !write.field.is_some_and(is_replaced) || body.is_handed_back(write) {
-            self.carry(at, handle);
         }
     }
 
@@ -285,11 +232,11 @@ impl Search<'_, '_, '_> {
         if invoke.function != from.node {
             return;
         }
-        self.take_out(at, Step::Result(None), handle);
         let index = match handle.kind {
             _ if !self.is_bare(handle) => return,
             HandleKind::Closure(index, site) if site.is_none_or(|site| site == at) => index,
-            HandleKind::Closure(..) | HandleKind::Place(Sharing::Borrowed | Sharing::Object) => return,
+            HandleKind::Closure(..)
+            | HandleKind::Place(Sharing::Borrowed | Sharing::Object | Sharing::Data | Sharing::Boxed) => return,
             // A signal is written by calling it. A cell that holds a function is not.
             HandleKind::Place(_) if self.facts.body(at.body)[from.node].kind == Kind::Function => return,
             HandleKind::Place(_) => 0,
@@ -308,7 +255,7 @@ impl Search<'_, '_, '_> {
             let takes_answer = !is_receiver
                 && match handle.kind {
                     HandleKind::Closure(..) if self.facts.body(at.body).is_dynamic => true,
-                    HandleKind::Place(Sharing::Shared | Sharing::Object) => false,
+                    HandleKind::Place(Sharing::Shared | Sharing::Object | Sharing::Data | Sharing::Boxed) => false,
                     _ => self.is_bare(handle) && (!is_lent || argument.access == Access::Takes),
                 };
             match (call.effect, argument.access) {
@@ -322,7 +269,7 @@ impl Search<'_, '_, '_> {
                     self.enter_callees(at, call, door);
                 }
                 (Effect::Unknown, _) => {
-                    if index == 0 {
+                    if index == 0 && !self.facts.body(at.body).is_dynamic {
                         self.carry(at, handle);
                     }
                     if !is_receiver && !is_lent {

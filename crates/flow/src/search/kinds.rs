@@ -19,7 +19,7 @@ impl Search<'_, '_, '_> {
                 Goal::Code(_) | Goal::Reply | Goal::Made(Maker::Target) => None,
                 _ if kind == Kind::Scalar && (self.query.text_only || !goal.is_value()) => None,
                 // It has no parts: whatever was asked for has been parsed from it.
-                Goal::Value(_) | Goal::Made(_) => Some(Path::WHOLE),
+                Goal::Value(_) | Goal::Made(Maker::TargetOrLibrary) => Some(Path::WHOLE),
                 Goal::Address(_) => Some(self.paths.whole(goal)),
             },
             (Kind::Record(ty), _) if self.query.text_only && goal.is_value() && self.is_all_numbers(ty) => None,
@@ -35,6 +35,19 @@ impl Search<'_, '_, '_> {
                 }
             },
             (Kind::Record(_), first) => (first.is_some() || !matches!(goal, Goal::Code(_))).then_some(path),
+        }
+    }
+
+    /// The same where text is only ever decoded in plain sight, and so has no fields.
+    pub(super) fn narrowed_dynamic(&mut self, kind: Kind, path: Path) -> Option<Path> {
+        match (kind, self.paths.split(path)) {
+            (Kind::Text, Some((Step::Decoded, _))) => Some(path),
+            (Kind::Text | Kind::Scalar, Some((Step::Field(field), rest))) => {
+                let is_method = matches!(self.paths.first(rest), Some(Step::Result(_)));
+                let is_character = field.is_element() && self.paths.depth(rest) == 0;
+                (is_method || is_character).then(|| self.narrowed(kind, path))?
+            }
+            _ => self.narrowed(kind, path),
         }
     }
 

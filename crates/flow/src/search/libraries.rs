@@ -60,7 +60,8 @@ impl Search<'_, '_, '_> {
         if !matches!(self.goal(), Goal::Value(_)) || !self.seeks_target(state.path) {
             return;
         }
-        let sites = self.paths.steps(state.path).filter_map(|step| if let Step::Result(site) = step.0 { site } else { None });
+        let sites =
+            self.paths.steps(state.path).filter_map(|step| if let Step::Result(site) = step.0 { site } else { None });
         for site in sites.collect::<Vec<_>>() {
             let body = self.facts.body(site.body);
             let Op::Invoke(invoke) = &body[site.node].op else { continue };

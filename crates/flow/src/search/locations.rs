@@ -3,12 +3,12 @@
 //! Finding them is a question of its own, asked once for each place and outside any call. That keeps a handle in a
 //! handle in a handle from making ever longer questions.
 
-use ruling_ir::{Op, Sharing};
+use ruling_ir::{Field, Op, Sharing};
 use rustc_hash::FxHashMap;
 
 use super::Search;
 use super::graph::StateId;
-use super::paths::Goal;
+use super::paths::{Goal, Step};
 use super::state::{Handle, Question};
 use crate::facts::Point;
 
@@ -39,6 +39,13 @@ struct Waiting {
 
 impl Search<'_, '_, '_> {
     pub(super) fn await_location(&mut self, place: Point, handle: Handle, argument: Option<u16>) {
+        let body = self.facts.body(place.body);
+        if let Some((closure, index)) = body.closure_behind(place.node).filter(|_| body.is_dynamic).zip(argument) {
+            let parameter = body.frame_of(Some(closure)).parameters.get(usize::from(index));
+            return parameter.into_iter().for_each(|&node| {
+                self.follow_handle(place.to(node), handle.within, handle.kind, self.state().path, None)
+            });
+        }
         // Far from a site, the field that holds a handle tells as much as its cell, and costs no further search.
         let is_far = !self.goal().is_value() || self.state().hand_overs > 0;
         let is_in_field = is_far && self.through_field(handle.within, handle.kind, self.state().path);
@@ -58,6 +65,10 @@ impl Search<'_, '_, '_> {
     pub(super) fn is_near_sought_place(&self, at: Point) -> bool {
         let Goal::Location(place) = self.goal() else { return false };
         at.body == place.body || self.entry_for(None).is_some_and(|entry| self.is_entered_from(entry, place.body))
+    }
+
+    pub(super) fn seeks_place(&self) -> bool {
+        matches!(self.goal(), Goal::Location(_)) && self.paths.depth(self.state().path) == 0
     }
 
     /// Notes a location, if the current question seeks one.
@@ -86,8 +97,20 @@ impl Search<'_, '_, '_> {
             }
             _ => Vec::new(),
         };
-        let handle = self.handle_id(handle);
-        onward.into_iter().for_each(|at| self.ask_anywhere(Question::Uses(at, handle), self.state().path, None));
+        // What is put in a box is also read without its field.
+        let unboxed = match (found, self.paths.split(handle.within)) {
+            (Found::Cell(cell), Some((Step::Field(field), within)))
+                if field == Field::boxed()
+                    && matches!(self.facts.body(cell.body)[cell.node].op, Op::Cell(_, Sharing::Boxed)) =>
+            {
+                Some(Handle { within, ..handle })
+            }
+            _ => None,
+        };
+        for handle in [handle].into_iter().chain(unboxed) {
+            let handle = self.handle_id(handle);
+            onward.iter().for_each(|&at| self.ask_anywhere(Question::Uses(at, handle), self.state().path, None));
+        }
         self.current = outer;
     }
 

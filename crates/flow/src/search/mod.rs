@@ -5,6 +5,7 @@
 //! then has the functions that it is waiting for lowered at once.
 
 mod addresses;
+mod aliases;
 mod attempts;
 mod calls;
 mod entries;
@@ -25,7 +26,7 @@ mod trace;
 mod views;
 mod widening;
 
-pub(crate) use attempts::decide;
+pub(crate) use attempts::{BRIEF_STEPS, decide};
 use graph::{Graph, StateId};
 use indexmap::IndexSet;
 use paths::{Goal, Maker, Path, Paths, Setting, Step};
@@ -128,6 +129,7 @@ struct Search<'s, 'q, 'a> {
     breadth: widening::Breadth,
     handles: IndexSet<Handle, FxBuildHasher>,
     fields: IndexSet<Field, FxBuildHasher>,
+    aliases: aliases::Aliases,
     entries: entries::Entries,
     locations: locations::Locations,
     screening: Option<Screening>,
@@ -158,6 +160,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             breadth,
             handles,
             fields,
+            aliases: Default::default(),
             entries,
             locations,
             screening: None,
@@ -216,14 +219,16 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             hand_overs: 0,
         });
         match start {
-            Start::Calls(scope) => self.ask(Question::Runs(scope.body, scope.closure, Setting::Application), Path::WHOLE, None),
+            Start::Calls(scope) => {
+                self.ask(Question::Runs(scope.body, scope.closure, Setting::Application), Path::WHOLE, None)
+            }
             Start::Result(at) => self.enter_from_outside(*at),
             Start::Values(values) => values.iter().for_each(|&at| self.ask(Question::Origin(at), Path::WHOLE, None)),
             Start::Fields(at, fields) => {
- // What a library has merely been given is no ground to think that its result has such a field.
- let made = self.paths.whole(Goal::Made(Maker::TargetOrParser));
- fields.iter().for_each(|&field| self.part(*at, field, made, None));
- }
+                // What a library has merely been given is no ground to think that its result has such a field.
+                let made = self.paths.whole(Goal::Made(Maker::Target));
+                fields.iter().for_each(|&field| self.part(*at, field, made, None));
+            }
             Start::Call(at) => self.ask(Question::Origin(*at), Path::WHOLE, None),
         }
         self.current
@@ -349,7 +354,9 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
     fn enters_barred_closure(&self, from: Question, to: Question) -> bool {
         let place = |question| match question {
             Question::Origin(at) | Question::Uses(at, _) => Some(at),
-            Question::Runs(body, Some(closure), _) => Some(Point { body, node: self.facts.body(body).frame_of(Some(closure)).first }),
+            Question::Runs(body, Some(closure), _) => {
+                Some(Point { body, node: self.facts.body(body).frame_of(Some(closure)).first })
+            }
             _ => None,
         };
         let Some(closures) = to.body().and_then(|body| self.barriers.closures.get(&body)) else { return false };
@@ -369,7 +376,8 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             if !node.may_fail && matches!(self.paths.first(path), Some(Step::Side(_))) {
                 return None;
             }
-            path = self.narrowed(node.kind, path)?;
+            path =
+                if body.is_dynamic { self.narrowed_dynamic(node.kind, path) } else { self.narrowed(node.kind, path) }?;
             if has_marks && !std::mem::take(&mut is_own_value) && self.barriers.values.contains(&at) {
                 return None;
             }
@@ -383,7 +391,10 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
                 _ if self.view_of(node.kind, path).is_some() || self.mismatch(node.kind, path).is_some() => break,
                 Op::Constant(_) if !self.has_shared_field(path) => return None,
                 Op::Content(inner) if handles::is_loan(&body, *inner) => break,
-                Op::Pass(inner) | Op::Copy(inner) | Op::Open(inner) | Op::Content(inner) => *inner,
+                Op::Open(_) if body.is_dynamic && matches!(self.paths.goal(path), Goal::Location(_)) => break,
+                Op::Pass(inner) | Op::Copy(inner) | Op::Open(inner) | Op::Content(inner) | Op::NoFunction(inner) => {
+                    *inner
+                }
                 Op::Merge(all)
                     if let [only] = all[..]
                         && only < at.node =>

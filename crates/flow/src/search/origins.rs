@@ -1,6 +1,6 @@
 //! Where a value comes from: one step backward.
 
-use ruling_ir::{Body, Frame, FunctionId, Kind, NodeId, Op, Sharing, Side, Used};
+use ruling_ir::{Body, Field, Frame, FunctionId, Kind, NodeId, Op, Sharing, Side, Used};
 
 use super::Search;
 use super::entries::{Exit, Resume};
@@ -9,11 +9,13 @@ use super::handles::is_loan;
 use super::libraries::Obtained;
 use super::locations::Found;
 use super::paths::ERROR;
-use super::paths::{Goal, Maker, Path, Step};
+use super::paths::{Goal, Path, Step};
 use super::state::{Door, HandleKind, Question, Writers};
 use super::trace::Hop;
 use crate::facts::Point;
 use crate::targets::Role;
+
+const MAX_ERROR_DEPTH: usize = 2;
 
 impl Search<'_, '_, '_> {
     pub(super) fn origin(&mut self, at: Point) {
@@ -29,7 +31,7 @@ impl Search<'_, '_, '_> {
             Op::Constant(_) => self.turn_inside(at, path),
             Op::Text(text) => match self.goal() {
                 Goal::Address(around) => self.address(at, around, text),
-                Goal::Value(_) | Goal::Made(Maker::TargetOrParser) if self.seeks_target(path) => self.each(at, &text.holes, Path::WHOLE),
+                Goal::Value(_) if self.seeks_target(path) => self.each(at, &text.holes, Path::WHOLE),
                 _ => {}
             },
             Op::Parameter { closure: None, index } => self.parameter(at, node.kind, *index),
@@ -41,13 +43,33 @@ impl Search<'_, '_, '_> {
                 self.value(at.to(*loan), path, None);
                 self.turn(at.to(*loan), &body, Sharing::Borrowed);
             }
-            Op::Pass(inner) | Op::Copy(inner) | Op::Open(inner) | Op::Content(inner) | Op::Publish(_, inner) => {
+            Op::Open(inner) if body.is_dynamic && self.seeks_place() => {
+                let content = self.paths.prepend(Step::Content, path);
+                self.value(at.to(*inner), content, None);
+            }
+            Op::Pass(inner)
+            | Op::Copy(inner)
+            | Op::Open(inner)
+            | Op::Content(inner)
+            | Op::NoFunction(inner)
+            | Op::Publish(_, inner) => {
                 self.value(at.to(*inner), path, None);
             }
             Op::Merge(all) if all.is_empty() => self.turn_inside(at, path),
             Op::Merge(all) => self.each(at, all, path),
             Op::Choice(choice) => self.value(at.to(self.chosen_arm(&body, choice)), path, None),
             Op::Blend(all) => self.blend(at, &body, all.iter().copied()),
+            Op::Decode(inner) if self.goal().is_value() => {
+                let inside = self.paths.with_goal(path, Goal::Value(None));
+                let decoded = self.paths.prepend(Step::Decoded, inside);
+                self.value(at.to(*inner), if first.is_none() { inside } else { decoded }, None);
+            }
+            Op::Encode(inner) => match first {
+                Some((Step::Decoded, rest)) => self.value(at.to(*inner), rest, None),
+                _ if self.seeks_target(path) => self.value(at.to(*inner), Path::WHOLE, None),
+                _ => {}
+            },
+            Op::Decode(_) => {}
             Op::Convert(inner) => self.converted(at.to(*inner), body[*inner].kind, None),
             Op::Show(inner, view) => self.show(at.to(*inner), *view),
             Op::Part(_, field) if !self.may_be_in(*field, path) => {}
@@ -58,11 +80,33 @@ impl Search<'_, '_, '_> {
             Op::Write(write) => self.written(at, write),
             Op::Wrap(side, inner) => self.wrapped(at.to(*inner), *side),
             Op::Unwrap(side, inner) => {
+                // What is thrown is an error with a few plain fields.
+                if body.is_dynamic && self.paths.depth(path) > MAX_ERROR_DEPTH {
+                    return;
+                }
                 let is_kept = *side == Side::Error || matches!(first, Some((ERROR, _)));
                 let path = if is_kept { self.paths.prepend(Step::Side(*side), path) } else { path };
                 self.value(at.to(*inner), path, None);
             }
-            Op::Cell(inner, Sharing::Object) if self.is_called_record(&body, *inner) => {}
+            Op::Cell(inner, sharing) if sharing.is_object() && self.is_called_record(&body, *inner) => {}
+            // A write to it is not to what it holds. A read of it is.
+            Op::Cell(_, Sharing::Shared) if body.is_dynamic && self.seeks_place() => self.locate(Found::Cell(at)),
+            Op::Cell(inner, sharing) if sharing.is_object() && self.seeks_place() => {
+                self.locate(Found::Cell(at));
+                self.value(at.to(*inner), path, None);
+            }
+            Op::Cell(inner, Sharing::Boxed) => {
+                let content = match first {
+                    Some((Step::Field(field), rest)) if field.name == Field::boxed().name => rest,
+                    _ => path,
+                };
+                self.value(at.to(*inner), content, None);
+                self.follow_handle(at, Path::WHOLE, HandleKind::Place(Sharing::Boxed), content, None);
+            }
+            Op::Cell(inner, Sharing::Shared) if let Some((Step::Content, rest)) = first => {
+                self.value(at.to(*inner), rest, None);
+                self.follow_handle(at, Path::WHOLE, HandleKind::Place(Sharing::Shared), rest, None);
+            }
             Op::Cell(inner, sharing) => {
                 if *sharing != Sharing::Borrowed || self.is_near_sought_place(at) {
                     self.locate(Found::Cell(at));
@@ -127,9 +171,10 @@ impl Search<'_, '_, '_> {
         self.ask_outside(door, path, hop);
     }
 
-    /// Whether the question is what a literal gives when it is called, which is nothing.
+    /// Whether the question is what a literal gives when it is called or decoded, which is nothing.
     fn is_called_record(&self, body: &Body, literal: NodeId) -> bool {
-        matches!(self.paths.first(self.state().path), Some(Step::Result(_))) && matches!(body[literal].op, Op::Build(_))
+        matches!(self.paths.first(self.state().path), Some(Step::Result(_) | Step::Decoded))
+            && matches!(body[literal].op, Op::Build(_))
     }
 
     fn closure(&mut self, at: Point, frame: &Frame) {

@@ -19,6 +19,10 @@ pub enum Step {
     Result(Option<Point>),
     /// What it leaves in this parameter.
     Output(u16, Option<Point>),
+    /// What a cell holds, where the cell itself could be meant too.
+    Content,
+    /// What this text is the encoding of.
+    Decoded,
     /// Any part, however deep.
     Anywhere,
 }
@@ -49,8 +53,6 @@ pub struct Surroundings(pub u32);
 pub enum Maker {
     Target,
     TargetOrLibrary,
-    /// A target, or whatever makes it out of text.
-    TargetOrParser,
 }
 
 /// Whose code is running.
@@ -174,6 +176,10 @@ impl Paths {
             }
             _ => path,
         }
+    }
+
+    pub fn with_goal(&mut self, path: Path, goal: Goal) -> Path {
+        self.of_steps(&self.steps(path).map(|(step, _)| step).collect::<Vec<_>>(), goal)
     }
 
     pub fn of_steps(&mut self, steps: &[Step], goal: Goal) -> Path {

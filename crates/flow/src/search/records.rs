@@ -81,9 +81,9 @@ impl Search<'_, '_, '_> {
                 kept.into_iter().for_each(|field| self.part(at, field, path, None));
             }
             None => {
- let path = self.paths.untagged(path);
- self.value(at, path, None);
- }
+                let path = self.paths.untagged(path);
+                self.value(at, path, None);
+            }
         }
     }
 }

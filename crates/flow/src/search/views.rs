@@ -84,6 +84,12 @@ impl Search<'_, '_, '_> {
         let path = self.state().path;
         self.turn_inside(at, path);
         match self.goal() {
+            Goal::Value(_) if body.is_dynamic => {
+                // It may be a client that is wrapped, and whose method is called.
+                let is_called = self.paths.steps(path).any(|step| matches!(step.0, Step::Result(_)));
+                let paths = [is_called.then_some(path), self.seeks_target(path).then_some(Path::WHOLE)];
+                inputs.for_each(|input| paths.iter().flatten().for_each(|&path| self.value(at.to(input), path, None)));
+            }
             Goal::Value(_) | Goal::Made(_) => {
                 inputs.for_each(|input| self.converted(at.to(input), body[input].kind, Some(View::Library)))
             }

@@ -10,6 +10,8 @@ use super::state::{EntryId, Question, State, Writers};
 use super::trace::Hop;
 
 const MAX_DEPTH: usize = 7;
+/// Elements, calls and what a library keeps inside are steps too.
+const MAX_DYNAMIC_DEPTH: usize = 12;
 /// A cell or a closure that lies deeper is told well enough by the field that holds it.
 const MAX_LOCATION_DEPTH: usize = 2;
 /// When so many paths into one part of a value have been asked for, further ones are cut to this depth.
@@ -36,7 +38,9 @@ impl Search<'_, '_, '_> {
         let breadth = self.breadth.0.entry((state.question, state.entry, first, innermost)).or_default();
         *breadth += 1;
         let deepest = if matches!(self.paths.goal(path), Goal::Location(_)) { MAX_LOCATION_DEPTH } else { MAX_DEPTH };
-        let cuts = if innermost.is_some() { &CUTS[..] } else { &UNTYPED_CUTS };
+        let is_dynamic = state.question.body().is_some_and(|body| self.facts.is_dynamic(body));
+        let deepest = if is_dynamic { MAX_DYNAMIC_DEPTH } else { deepest };
+        let cuts = if innermost.is_some() || is_dynamic { &CUTS[..] } else { &UNTYPED_CUTS };
         let allowed = cuts.iter().find(|cut| *breadth > cut.0).map_or(deepest, |cut| cut.1);
         let is_cut = self.paths.steps(path).last().is_some_and(|last| last.0 == Step::Anywhere);
         if depth - usize::from(is_cut) <= allowed {

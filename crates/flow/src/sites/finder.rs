@@ -119,7 +119,10 @@ impl Finder<'_, '_> {
         if is_listed || says_so || naming.is_some_and(|naming| self.is_in_container(id, naming)) {
             self.add(id, function.name, function.at, Subject::Calls(None), Rank::Primary);
         }
-        if says_so && function.kind != FunctionKind::Component && naming.is_some_and(|naming| naming.leaves_no_doubt(function.name)) {
+        if says_so
+            && function.kind != FunctionKind::Component
+            && naming.is_some_and(|naming| naming.leaves_no_doubt(function.name))
+        {
             let body = front.lower(id);
             let (result, first) = (body.frame.result, body.frame.parameters.first().map(|&first| body[first].kind));
             // A builder's method gives back what it is called on, which is more than its text.

@@ -6,7 +6,7 @@ use ruling_ir::{Field, FunctionKind, NodeId, Op, Taker};
 use rustc_hash::FxHashSet;
 
 use crate::facts::{BodyId, Point};
-use crate::search::{self, Barriers, Journey, Outcome, Scope, Start};
+use crate::search::{self, BRIEF_STEPS, Barriers, Journey, Outcome, Scope, Start};
 use crate::targets::{Role, Roles};
 use crate::{Facts, Query, Site, TraceStep, Verdicts};
 
@@ -105,7 +105,8 @@ impl Facts<'_> {
     /// Every call of a target, wherever it is. This lowers the whole project.
     pub fn targets(&mut self, query: Query) -> Vec<TraceStep> {
         let (mut functions, mut roles) = (self.front.functions(), Roles::new(self.front, query));
-        functions.retain(|&id| !matches!(self.front.function(id).kind, FunctionKind::Declaration | FunctionKind::Assumed));
+        functions
+            .retain(|&id| !matches!(self.front.function(id).kind, FunctionKind::Declaration | FunctionKind::Assumed));
         self.lower(functions.clone());
         let mut starts = Vec::new();
         for function in functions {
@@ -138,7 +139,8 @@ impl Judge<'_, '_> {
         // A value is followed into a function site unless that site has its own finding.
         let mut for_values = Barriers::default();
         for_values.bar(scopes(candidates, &Candidate::is_rejected));
-        candidates.retain(|one| !matches!(one.subject, Subject::Result(_)) || !for_values.functions.contains(&one.holder));
+        candidates
+            .retain(|one| !matches!(one.subject, Subject::Result(_)) || !for_values.functions.contains(&one.holder));
         self.judge_keys(candidates, &mut for_values);
         self.judge_values(candidates, for_values);
 
@@ -161,9 +163,13 @@ impl Judge<'_, '_> {
 
     /// Keeps the keys that are slots. Nearly all are clean, and only for the others must every spread be looked at.
     fn judge_keys(&mut self, candidates: &mut Vec<Candidate>, barriers: &mut Barriers) {
-        barriers.values = candidates.iter().filter(|one| one.rank == Rank::Primary).flat_map(Candidate::values).collect();
+        barriers.values =
+            candidates.iter().filter(|one| one.rank == Rank::Primary).flat_map(Candidate::values).collect();
         let mut keys: Vec<_> = candidates.extract_if(.., |one| one.rank == Rank::IfSpread).collect();
+        let max_steps = self.query.max_steps;
+        self.query.max_steps = max_steps.min(BRIEF_STEPS);
         self.trace(barriers, None, keys.iter_mut());
+        self.query.max_steps = max_steps;
         keys.retain(|key| key.is_rejected() || key.is_undecided);
         if !keys.is_empty() {
             barriers.ends = keys.iter().flat_map(Candidate::values).collect();

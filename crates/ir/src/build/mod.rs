@@ -121,7 +121,7 @@ impl Builder {
     pub fn make_object(&mut self, passed: NodeId) {
         let op = &mut self.nodes[passed.0 as usize].op;
         if let Op::Pass(inner) = *op {
-            *op = Op::Cell(inner, Sharing::Object);
+            *op = Op::Cell(inner, Sharing::Data);
         }
     }
 
@@ -143,7 +143,7 @@ impl Builder {
     /// The literal that a value plainly is.
     pub fn record(&self, node: NodeId) -> Option<&Build> {
         let node = self.behind_reads(node);
-        let node = if let Op::Cell(inner, Sharing::Object) = self[node].op { inner } else { node };
+        let node = if let Op::Cell(inner, Sharing::Object | Sharing::Data) = self[node].op { inner } else { node };
         if let Op::Build(build) = &self[node].op { Some(build) } else { None }
     }
 
@@ -161,7 +161,9 @@ impl Builder {
             Op::Text(text) => Some(text.template.to_string()),
             Op::Static(value) => Some(format!("#{}", value.definition)),
             Op::Call(call) => Some(format!("#{}", call.functions().first()?.definition)),
-            Op::Part(whole, field) if let Op::Static(value) = self[*whole].op => Some(format!("#{}.{}", value.definition, field.name)),
+            Op::Part(whole, field) if let Op::Static(value) = self[*whole].op => {
+                Some(format!("#{}.{}", value.definition, field.name))
+            }
             _ => None,
         };
         let Some(list) = self.record(node) else { return plain(node) };
@@ -208,7 +210,13 @@ impl Builder {
     pub fn open_frame(&mut self, parameters: usize, at: Span) -> OpenFrame {
         let first = self.next_id();
         let nodes = (0..parameters).map(|index| self.add(Op::Parameter { closure: None, index: index as u16 }, at));
-        OpenFrame { first, parameters: nodes.collect(), results: Vec::new(), outputs: vec![None; parameters], is_lazy_value: true }
+        OpenFrame {
+            first,
+            parameters: nodes.collect(),
+            results: Vec::new(),
+            outputs: vec![None; parameters],
+            is_lazy_value: true,
+        }
     }
 
     /// Notes a way out of a frame. Whether the code after it runs is for the caller to say.
@@ -237,7 +245,11 @@ impl Builder {
         Body::new(self.nodes, frame, self.spots, self.collections == Collections::Indexed)
     }
 
-    fn close(&mut self, OpenFrame { first, parameters, results, outputs, is_lazy_value }: OpenFrame, at: Span) -> Frame {
+    fn close(
+        &mut self,
+        OpenFrame { first, parameters, results, outputs, is_lazy_value }: OpenFrame,
+        at: Span,
+    ) -> Frame {
         let outputs = outputs.into_iter().map(|output| Some(self.add(Op::Merge(output?.1.into()), at))).collect();
         Frame { first, parameters, outputs, is_lazy_value, result: self.add(Op::Merge(results.into()), at) }
     }

@@ -2,7 +2,8 @@
 
 use super::{Builder, Collections, Operand, Place, Role, Writing};
 use crate::{
-    Access, Argument, Call, Effect, Field, Flow, Form, Helper, Kind, Name, NodeId, Op, Owner, Port, Property, Request, Sharing, Span, Spread, Step, Taker, Term,
+    Access, Argument, Call, Effect, Field, Flow, Form, Helper, Kind, Name, NodeId, Op, Owner, Port, Property, Request,
+    Sharing, Span, Spread, Step, Taker, Term,
 };
 
 struct Expansion<'a> {
@@ -26,7 +27,14 @@ impl Builder {
     }
 
     /// The same with values that the flows can use as if they had made them.
-    pub fn call_row_with(&mut self, call: Call, flows: &[Flow], operands: &[Operand], made: Vec<(Name, NodeId)>, at: Span) -> NodeId {
+    pub fn call_row_with(
+        &mut self,
+        call: Call,
+        flows: &[Flow],
+        operands: &[Operand],
+        made: Vec<(Name, NodeId)>,
+        at: Span,
+    ) -> NodeId {
         let has_receiver = call.has_receiver();
         let arguments = operands.iter().map(|one| Argument { value: one.value, access: Access::Reads }).collect();
         let call = self.add(Op::Call(Box::new(Call { arguments, effect: Effect::Row, ..call })), at);
@@ -238,10 +246,16 @@ impl<'a> Expansion<'a> {
             Helper::Any => Op::Any(first),
             Helper::Cell => Op::Cell(first, Sharing::Shared),
             Helper::Object => Op::Cell(first, Sharing::Object),
+            Helper::Data => Op::Cell(first, Sharing::Data),
+            Helper::NoFunction => Op::NoFunction(first),
+            Helper::Boxed => Op::Cell(first, Sharing::Boxed),
+            Helper::Encode => Op::Encode(first),
+            Helper::Decode => Op::Decode(first),
             Helper::Read => Op::Copy(self.add(Op::Open(first))),
             Helper::Attribute => {
                 let (name, at) = (self.builder.literal(first)?.into(), self.builder[first].at);
-                let property = Property { name, at, value: *values.get(1)?, owner: Owner::Unknown, form: Form::Attribute };
+                let property =
+                    Property { name, at, value: *values.get(1)?, owner: Owner::Unknown, form: Form::Attribute };
                 self.builder.spots.properties.push(property);
                 return None;
             }

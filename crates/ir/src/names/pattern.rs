@@ -63,7 +63,10 @@ impl FromStr for PathPattern {
         let (path, arguments) = {
             // A folder's name may be in parentheses too.
             let opens = |&(at, _): &(usize, &str)| !written[..at].ends_with('/');
-            written.match_indices('(').find(opens).map_or((written, None), |(at, _)| (&written[..at], Some(&written[at + 1..])))
+            written
+                .match_indices('(')
+                .find(opens)
+                .map_or((written, None), |(at, _)| (&written[..at], Some(&written[at + 1..])))
         };
         let argument = arguments.map(|rest| {
             let marked = rest.strip_suffix(')').and_then(|list| list.split(',').position(|one| one.trim() == "$"));
@@ -203,8 +206,10 @@ impl PathPattern {
         }
         // An `unwrap` of what a library gave is no call of that library.
         let may_be_inside = self.may_be_prefix() && (style != Style::Method || reach != Reach::Everyday);
-        let is_below =
-            |names: Vec<Name>| (may_be_inside && is_prefix(&self.segments, &names)) || (matches!(chain.origin(), Origin::Path) && self.may_name_receiver(&names));
+        let is_below = |names: Vec<Name>| {
+            (may_be_inside && is_prefix(&self.segments, &names))
+                || (matches!(chain.origin(), Origin::Path) && self.may_name_receiver(&names))
+        };
         self.names_foreign(chain) || (!chain.is_guessed() && is_below(chain.names()))
     }
 
@@ -222,10 +227,12 @@ impl PathPattern {
 
 /// A folder, a file or a package, in the form that names of functions have it.
 fn place(written: &str) -> Option<&str> {
-    const ENDINGS: [&str; 12] = ["/**", "/", ".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte"];
+    const ENDINGS: [&str; 12] =
+        ["/**", "/", ".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte"];
     let place = ["./", "node:"].iter().find_map(|start| written.strip_prefix(start)).unwrap_or(written);
     // A package may be called `highlight.js`.
-    let place = ENDINGS.iter().find_map(|end| place.strip_suffix(end)).filter(|_| written.contains('/')).unwrap_or(place);
+    let place =
+        ENDINGS.iter().find_map(|end| place.strip_suffix(end)).filter(|_| written.contains('/')).unwrap_or(place);
     let is_allowed = |c: char| c.is_alphanumeric() || "_*/@.$+~#[]()".contains(c);
     let is_more_than_name = written.contains(['/', '@', '.', ':', '#']);
     (is_more_than_name && !place.is_empty() && place.chars().all(is_allowed)).then_some(place)

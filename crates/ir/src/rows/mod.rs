@@ -80,6 +80,11 @@ pub enum Helper {
     Any,
     Cell,
     Object,
+    Data,
+    Boxed,
+    NoFunction,
+    Encode,
+    Decode,
     /// What a cell holds, with no way to write to the cell.
     Read,
     /// Sets the attribute that the first names to the second.

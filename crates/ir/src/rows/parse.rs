@@ -6,7 +6,7 @@ use crate::{Side, View};
 /// Terms are read by recursion, which this keeps shallow.
 const MAX_LENGTH: usize = 256;
 
-const HELPERS: [(&str, Helper); 19] = [
+const HELPERS: [(&str, Helper); 24] = [
     ("mix", Helper::Mix),
     ("join", Helper::Join),
     ("copy", Helper::Copy),
@@ -19,6 +19,11 @@ const HELPERS: [(&str, Helper); 19] = [
     ("any", Helper::Any),
     ("cell", Helper::Cell),
     ("object", Helper::Object),
+    ("data", Helper::Data),
+    ("plain", Helper::NoFunction),
+    ("box", Helper::Boxed),
+    ("encode", Helper::Encode),
+    ("decode", Helper::Decode),
     ("read", Helper::Read),
     ("attribute", Helper::Attribute),
     ("attributes", Helper::Attributes),
@@ -38,7 +43,11 @@ impl FromStr for Flow {
         let mut reader = Reader(written);
         let flow = reader.flow()?;
         match (reader.0.trim(), &flow.to, &flow.from) {
-            ("", None, Term::Call(..) | Term::Port(Port::All) | Term::Helper(Helper::Attribute | Helper::Attributes, _))
+            (
+                "",
+                None,
+                Term::Call(..) | Term::Port(Port::All) | Term::Helper(Helper::Attribute | Helper::Attributes, _),
+            )
             | ("", Some(_), _) => Ok(flow),
             ("", ..) => Err(format!("`{written}` goes nowhere; write `{written} -> result`")),
             (rest, ..) => Err(format!("`{rest}` follows a whole flow")),

@@ -4,7 +4,7 @@ mod shortlists;
 
 use std::sync::{Arc, OnceLock};
 
-use ruling_ir::{Memo, FunctionId};
+use ruling_ir::{FunctionId, Memo};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 

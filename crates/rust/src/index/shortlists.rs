@@ -20,7 +20,7 @@ impl Program {
     pub(crate) fn shortlist(&self, used: Used) -> Shortlist {
         let word = |name: &str| self.mentioning(Word::of(name), &Usage::ALL);
         let defs = match used {
-            Used::Spread(_) => return Shortlist::default(),
+            Used::Spread(_) | Used::Read(Field { holder: None, .. }) => return Shortlist::default(),
             Used::Word(name) => word(&name).to_vec(),
             Used::Function(function) => self.calling(function),
             Used::Read(field) => self.accessing(field, &[Usage::Field, Usage::ChangedField]),

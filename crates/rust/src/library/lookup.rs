@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ruling_ir::{Memo, alternatives, Chain, Flow, Helper, Name, PathPattern, Port, Reach, Term, View};
+use ruling_ir::{Chain, Flow, Helper, Memo, Name, PathPattern, Port, Reach, Term, View, alternatives};
 use rustc_hash::{FxHashMap, FxHashSet};
 use wildmatch::WildMatch;
 
@@ -243,7 +243,9 @@ impl CallRow {
         let format::Call { arguments, function_only, method_only, .. } = self.written;
         let argument = |port: Port| port.index(false, is_function.len()).map(|index| is_function[index]);
         let misfits = |term: &Term| match term {
-            _ if let Some((port, _)) = term.called_port() => port != Port::Receiver && matches!(argument(port), None | Some(Some(false))),
+            _ if let Some((port, _)) = term.called_port() => {
+                port != Port::Receiver && matches!(argument(port), None | Some(Some(false)))
+            }
             Term::Helper(Helper::Request, terms) => {
                 matches!(terms[..], [Term::Port(port), ..] if matches!(argument(port), None | Some(Some(true))))
             }

@@ -1,6 +1,6 @@
 //! Expressions that make a value.
 
-use ruling_ir::{Form, Field, Holder, NodeId, Op, Operand, Owner, Property, Span};
+use ruling_ir::{Field, Form, Holder, NodeId, Op, Operand, Owner, Property, Span};
 use smol_str::SmolStr;
 use syn::Expr;
 
@@ -117,8 +117,13 @@ impl Lowering<'_> {
     }
 
     pub(super) fn note_properties(&mut self, named: &[Named], owner: Owner) {
-        let properties =
-            named.iter().map(|&(ref name, at, value)| Property { name: name.as_str().into(), at, value, owner, form: Form::Field });
+        let properties = named.iter().map(|&(ref name, at, value)| Property {
+            name: name.as_str().into(),
+            at,
+            value,
+            owner,
+            form: Form::Field,
+        });
         self.builder.spots.properties.extend(properties);
     }
 

@@ -81,7 +81,9 @@ impl<'p> Lowering<'p> {
         let mut given = None;
         for flow in &row.flows {
             flow.from.walk(&mut |term| {
- let is_it = |&(port, _): &(Port, _)| typing.index(port) == Some(index); given = given.or(term.called_port().filter(is_it).map(|called| called.1)); });
+                let is_it = |&(port, _): &(Port, _)| typing.index(port) == Some(index);
+                given = given.or(term.called_port().filter(is_it).map(|called| called.1));
+            });
         }
         let is_borrowed = first.is_some_and(|first| first.role == Role::Borrowed);
         let given = given.into_iter().flatten();
@@ -279,13 +281,22 @@ impl<'a> Typing<'a> {
                 let held = || self.written.first().cloned().unwrap_or_default().or(first().unwrap_or_default());
                 let pair = |end: Ty| Some(Ty::Tuple(Arc::new([end.clone(), end])));
                 match helper {
-                    Helper::Copy | Helper::Lend | Helper::Open | Helper::Object | Helper::Read => first(),
+                    Helper::Copy
+                    | Helper::Lend
+                    | Helper::Open
+                    | Helper::Object
+                    | Helper::Data
+                    | Helper::Boxed
+                    | Helper::NoFunction
+                    | Helper::Read => first(),
                     Helper::Any => first().filter(|_| terms[0] != Term::Nothing).or(Some(Ty::Unknown)),
                     Helper::Cell => Some(held()),
                     Helper::Signal => pair(held()),
                     Helper::Channel => pair(Ty::Channel(Arc::new(held()))),
                     Helper::Mix
                     | Helper::Join
+                    | Helper::Encode
+                    | Helper::Decode
                     | Helper::Attribute
                     | Helper::Attributes
                     | Helper::Convert

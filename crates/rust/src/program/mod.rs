@@ -16,7 +16,7 @@ pub(crate) use definitions::{Binding, Crate, CrateId, Def, DefId, Module, Module
 pub(crate) use macros::Expansions;
 use rayon::prelude::*;
 pub(crate) use resolve::{Namespace, Resolution};
-use ruling_ir::{Memo, Body, FrontEnd, FunctionId, Name, Port, Row, Span};
+use ruling_ir::{Body, FrontEnd, FunctionId, Memo, Name, Port, Row, Span};
 use ruling_source::{SourceFile, Unread};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;

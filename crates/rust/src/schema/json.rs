@@ -16,7 +16,8 @@ use crate::syntax::{ItemKind, without_test_code};
 /// A web framework has a `Json` too, so a file must also name a database's crate.
 pub(super) fn may_declare_json(text: &str) -> bool {
     static FIELD: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?-u)\w: (?:Option<)?(?:\w+::)*Jsonb?<|sqlx\(json|FromJsonQueryResult|column_type = "Json"#).expect("the pattern is constant")
+        Regex::new(r#"(?-u)\w: (?:Option<)?(?:\w+::)*Jsonb?<|sqlx\(json|FromJsonQueryResult|column_type = "Json"#)
+            .expect("the pattern is constant")
     });
     FIELD.is_match(text) && ["sqlx", "diesel", "sea_orm", "postgres"].iter().any(|library| text.contains(library))
 }
@@ -28,9 +29,20 @@ struct Field {
 
 impl Program {
     pub(super) fn json_models(&self) -> Vec<Script> {
-        let files: FxHashSet<_> = self.live_files().filter(|file| may_declare_json(&file.source.text)).map(|file| &file.source.path).collect();
-        let is_declaring = |&def: &DefId| self.defs[def].item.kind == ItemKind::Struct && files.contains(&self.place(self.defs[def].name_span()).file.path);
-        self.def_ids().filter(|_| !files.is_empty()).filter(is_declaring).filter_map(|def| self.json_model(def)).collect()
+        let files: FxHashSet<_> = self
+            .live_files()
+            .filter(|file| may_declare_json(&file.source.text))
+            .map(|file| &file.source.path)
+            .collect();
+        let is_declaring = |&def: &DefId| {
+            self.defs[def].item.kind == ItemKind::Struct
+                && files.contains(&self.place(self.defs[def].name_span()).file.path)
+        };
+        self.def_ids()
+            .filter(|_| !files.is_empty())
+            .filter(is_declaring)
+            .filter_map(|def| self.json_model(def))
+            .collect()
     }
 
     fn json_model(&self, row: DefId) -> Option<Script> {
@@ -38,17 +50,25 @@ impl Program {
         let is_entity = self.defs[row].whole_text().contains("DeriveEntityModel");
         let columns = fields.into_iter().map(|Field { name, written }| {
             let names = type_names(&written.ty);
-            let is_marked = written.attrs.iter().any(|one| one.path().is_ident("sqlx") && one.to_token_stream().to_string().contains("json"));
-            let is_json = is_marked || is_entity || names.iter().flatten().any(|name| matches!(name.as_str(), "Json" | "Jsonb"));
+            let is_marked = written
+                .attrs
+                .iter()
+                .any(|one| one.path().is_ident("sqlx") && one.to_token_stream().to_string().contains("json"));
+            let is_json =
+                is_marked || is_entity || names.iter().flatten().any(|name| matches!(name.as_str(), "Json" | "Jsonb"));
             let keys = if is_json { self.keys(row, names) } else { Vec::new() };
             // Its other columns are the migration's to judge, and here only say what kind of row it is.
             Column { keys, ..Column::new(name, ValueKind::Other) }
         });
         let (columns, at): (Vec<_>, _) = (columns.collect(), self.place(self.defs[row].name_span()));
-        let table = Name { text: setting(&attributes, "table_name").unwrap_or_else(|| self.defs[row].name().to_snake_case()), at };
+        let table = Name {
+            text: setting(&attributes, "table_name").unwrap_or_else(|| self.defs[row].name().to_snake_case()),
+            at,
+        };
         let (path, has_keys) = (table.at.path().to_owned(), columns.iter().any(|column| !column.keys.is_empty()));
         let creation = Creation { columns, ..Creation::new(TableKind::Table, TableName::new(None, table)) };
-        has_keys.then(|| Script { kind: ScriptKind::Keys, ..Script::new(&path, vec![Change::Create(Box::new(creation))]) })
+        has_keys
+            .then(|| Script { kind: ScriptKind::Keys, ..Script::new(&path, vec![Change::Create(Box::new(creation))]) })
     }
 
     /// The fields of the project's types among these, and of the types inside those.
@@ -58,10 +78,17 @@ impl Program {
             let paths = names.iter().map(|path| path.iter().map(Into::into).collect::<Vec<_>>());
             for found in paths.flat_map(|path| self.resolve(self.defs[near].scope, &path, Namespace::Types)) {
                 let Resolution::Def(def) = found else { continue };
-                for Field { name, written } in seen.insert(def).then(|| self.stored_fields(def)).flatten().map(|all| all.1).unwrap_or_default() {
+                for Field { name, written } in
+                    seen.insert(def).then(|| self.stored_fields(def)).flatten().map(|all| all.1).unwrap_or_default()
+                {
                     let stored = setting(&written.attrs, "rename").filter(|stored| *stored != name.text);
                     let kind = ValueKind::of_type(&written.ty.to_token_stream().to_string());
-                    keys.extend([stored, Some(name.text.clone())].into_iter().flatten().map(|text| Key { name: Name { text, at: name.at.clone() }, kind }));
+                    keys.extend(
+                        [stored, Some(name.text.clone())]
+                            .into_iter()
+                            .flatten()
+                            .map(|text| Key { name: Name { text, at: name.at.clone() }, kind }),
+                    );
                     pending.push((def, type_names(&written.ty)));
                 }
             }
@@ -79,11 +106,13 @@ impl Program {
             syn::Data::Union(_) => return None,
         };
         let is_skipped = |field: &syn::Field| {
-            let mut options = field.attrs.iter().filter_map(|one| one.meta.require_list().ok()).flat_map(|list| list.tokens.clone());
+            let mut options =
+                field.attrs.iter().filter_map(|one| one.meta.require_list().ok()).flat_map(|list| list.tokens.clone());
             options.any(|option| matches!(option.to_string().as_str(), "skip" | "skip_serializing" | "ignore"))
         };
         let fields = all.into_iter().filter(|field| !is_skipped(field)).map(|written| {
-            let (bytes, offset) = (written.ident.as_ref().map_or(0..0, |name| name.span().byte_range()), def.item.whole.start);
+            let (bytes, offset) =
+                (written.ident.as_ref().map_or(0..0, |name| name.span().byte_range()), def.item.whole.start);
             let at = self.place(def.code.span(bytes.start + offset..bytes.end + offset));
             Field { name: Name { text: at.text().trim_start_matches("r#").to_owned(), at }, written }
         });

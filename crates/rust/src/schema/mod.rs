@@ -20,14 +20,17 @@ pub struct Migrations {
 
 /// False for a Rust file that can change no schema.
 pub fn may_hold_schema(text: &str) -> bool {
-    ruling_sql::may_define(text) || memchr::memmem::find(text.as_bytes(), b"MigrationTrait").is_some() || json::may_declare_json(text)
+    ruling_sql::may_define(text)
+        || memchr::memmem::find(text.as_bytes(), b"MigrationTrait").is_some()
+        || json::may_declare_json(text)
 }
 
 impl RustFile {
     /// Comments and messages also speak of creating tables.
     pub fn may_change_schema(&self) -> bool {
         let text = &self.source.text;
-        may_hold_schema(text) && (text.contains("MigrationTrait") || json::may_declare_json(text) || strings::script(self).is_some())
+        may_hold_schema(text)
+            && (text.contains("MigrationTrait") || json::may_declare_json(text) || strings::script(self).is_some())
     }
 }
 

@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub(crate) use declarations::Parameter;
 pub(crate) use impls::is_called_implicitly;
 pub(crate) use methods::Functions;
-use ruling_ir::{Memo, Chain, Kind, Shown, TypeId, View};
+use ruling_ir::{Chain, Kind, Memo, Shown, TypeId, View};
 use smol_str::SmolStr;
 pub(crate) use written::{Declared, TypeScope, known_type, names_of};
 

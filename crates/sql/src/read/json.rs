@@ -15,8 +15,7 @@ pub(super) fn keys_in_text(sql: &str) -> Vec<(String, ValueKind)> {
 
 pub(super) fn keys(mut default: Cursor) -> Vec<(String, ValueKind)> {
     let value = default.until(&["check", "comment", "constraint"]).0;
-    let builds_object =
-        value.iter().any(|token| token.is_any(&BUILDERS));
+    let builds_object = value.iter().any(|token| token.is_any(&BUILDERS));
     let mut found = Vec::new();
     for (index, token) in value.iter().enumerate().filter(|(_, token)| token.kind == Kind::Text) {
         if token.inner().trim_start().starts_with(['{', '[']) {
@@ -52,7 +51,10 @@ pub fn keys_in_json(literal: &Place) -> Vec<Key> {
     let keys = literal_keys(&json).into_iter().filter_map(|(text, kind)| {
         let start = end + literal.text().get(end..)?.find(&text)?;
         end = start + text.len();
-        Some(Key { name: Name { text, at: literal.file.place(literal.bytes.start + start..literal.bytes.start + end) }, kind })
+        Some(Key {
+            name: Name { text, at: literal.file.place(literal.bytes.start + start..literal.bytes.start + end) },
+            kind,
+        })
     });
     keys.collect()
 }
@@ -64,8 +66,20 @@ impl Reader<'_> {
         let key = |text: String, token: &Token, kind| Key { name: Name { text, at: self.place(token.bytes()) }, kind };
         for (index, token) in tokens.iter().enumerate() {
             let mut after = Cursor(&tokens[index + 1..]);
-            let arguments: Vec<_> = token.is_name().then(|| after.parenthesized()).flatten().iter().flat_map(|all| all.split_at_commas()).collect();
-            let pairs = |from: usize| arguments.get(from..).unwrap_or_default().chunks_exact(2).filter_map(|pair| Some((last_text(pair[0])?, kind_of_value(pair[1]))));
+            let arguments: Vec<_> = token
+                .is_name()
+                .then(|| after.parenthesized())
+                .flatten()
+                .iter()
+                .flat_map(|all| all.split_at_commas())
+                .collect();
+            let pairs = |from: usize| {
+                arguments
+                    .get(from..)
+                    .unwrap_or_default()
+                    .chunks_exact(2)
+                    .filter_map(|pair| Some((last_text(pair[0])?, kind_of_value(pair[1]))))
+            };
             if token.is_any(&["jsonb_set", "jsonb_set_lax", "jsonb_insert", "json_set", "json_insert"]) {
                 set.extend(pairs(1).map(|(path, kind)| key(last_key(path), path, kind)));
             } else if token.is_any(&BUILDERS) {
@@ -78,8 +92,12 @@ impl Reader<'_> {
                 set.extend(literal_keys(token.inner()).into_iter().map(|(text, kind)| key(text, token, kind)));
             }
         }
-        let removals = (!removed.is_empty()).then(|| ColumnChange::DropKeys { column: column.written_name(), keys: removed });
-        removals.into_iter().chain((!set.is_empty()).then(|| ColumnChange::SetKeys { column: self.name(column), keys: set })).collect()
+        let removals =
+            (!removed.is_empty()).then(|| ColumnChange::DropKeys { column: column.written_name(), keys: removed });
+        removals
+            .into_iter()
+            .chain((!set.is_empty()).then(|| ColumnChange::SetKeys { column: self.name(column), keys: set }))
+            .collect()
     }
 }
 

@@ -49,8 +49,10 @@ pub fn may_define(text: &str) -> bool {
     static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
         let object = r"(?:table|sequence|materialized|trigger|function)";
         let keys = r"jsonb?_(?:set|insert|patch|build_object)\(";
-        Regex::new(&format!(r"(?i-u)\b(?:create|alter|drop)\s+(?:\\\s*)?(?:[a-z]+\s+){{0,2}}{object}\b|comment on column|{keys}"))
-            .expect("the pattern is constant")
+        Regex::new(&format!(
+            r"(?i-u)\b(?:create|alter|drop)\s+(?:\\\s*)?(?:[a-z]+\s+){{0,2}}{object}\b|comment on column|{keys}"
+        ))
+        .expect("the pattern is constant")
     });
     DEFINITION.is_match(text)
 }

@@ -15,7 +15,9 @@ pub(super) fn add(table: &mut Table, columns: Vec<Column>) {
 
 impl Replay {
     pub(super) fn change_column(&mut self, name: &TableName, change: ColumnChange) {
-        if self.catalog.get(name).is_none() && matches!(change, ColumnChange::Add(_) | ColumnChange::Rename { .. } | ColumnChange::SetKeys { .. }) {
+        if self.catalog.get(name).is_none()
+            && matches!(change, ColumnChange::Add(_) | ColumnChange::Rename { .. } | ColumnChange::SetKeys { .. })
+        {
             // The table was made where this history cannot see; its new column exists all the same.
             self.catalog.insert(Entry::new(TableKind::Table, name));
         }

@@ -150,7 +150,9 @@ impl Replay {
             for change in body {
                 let Change::Column { table, change } = change else { continue };
                 let standing = match &**change {
-                    ColumnChange::Count { column, counts } => ColumnChange::Count { column: column.clone(), counts: [counts, when].concat() },
+                    ColumnChange::Count { column, counts } => {
+                        ColumnChange::Count { column: column.clone(), counts: [counts, when].concat() }
+                    }
                     keys @ ColumnChange::SetKeys { .. } => keys.clone(),
                     _ => continue,
                 };

@@ -44,6 +44,7 @@ impl Lists {
 pub enum Generic {
     Same,
     List,
+    Map,
     Result,
 }
 
@@ -97,6 +98,8 @@ pub enum Gives {
     Text,
     Number,
     Element,
+    List,
+    Map,
     Refs,
     Function,
     /// An object that rows describe in full.

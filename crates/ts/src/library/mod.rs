@@ -4,8 +4,8 @@ mod format;
 
 use std::sync::LazyLock;
 
-pub use format::{Generic, Gives};
 use format::{First, Rows};
+pub use format::{Generic, Gives};
 use ruling_ir::{Chain, Flow, Helper, Name, PathPattern, Port, Reach, Style, Term, alternatives};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -50,14 +50,19 @@ impl Library {
             library.lists.add(lists);
             calls.into_iter().for_each(|row| library.add(row));
         }
-        library.globals.extend(library.lists.globals.iter().chain(&library.lists.global_objects).map(|name| Name::from(name)));
+        library
+            .globals
+            .extend(library.lists.globals.iter().chain(&library.lists.global_objects).map(|name| Name::from(name)));
         library
     }
 
     fn add(&mut self, written: format::Row) {
         let all = |texts: &[String]| texts.iter().flat_map(|text| alternatives(text)).collect::<Vec<_>>();
         let row = Row {
-            paths: all(&written.paths).iter().map(|path| path.parse().expect("a test reads the built-in paths")).collect(),
+            paths: all(&written.paths)
+                .iter()
+                .map(|path| path.parse().expect("a test reads the built-in paths"))
+                .collect(),
             names: all(&written.methods).iter().map(|name| Name::from(name)).collect(),
             flows: written.flows.iter().map(|flow| flow.parse().expect("a test reads the built-in flows")).collect(),
             reach: if written.methods.is_empty() || written.ambiguous { Reach::Unknown } else { Reach::Everyday },
@@ -67,7 +72,9 @@ impl Library {
             is_ambiguous: written.ambiguous,
         };
         let index = self.rows.len();
-        row.paths.iter().for_each(|path| self.by_path.entry(key(path.last_name().unwrap_or_default())).or_default().push(index));
+        row.paths
+            .iter()
+            .for_each(|path| self.by_path.entry(key(path.last_name().unwrap_or_default())).or_default().push(index));
         row.names.iter().for_each(|&name| self.by_method.entry(name).or_default().push(index));
         self.rows.push(row);
     }
@@ -78,8 +85,10 @@ impl Library {
 
     pub fn call(&self, chain: &Chain, style: Style, given: &[Ty]) -> Option<&Row> {
         // `*::name` is a function of that name from anywhere, and no method.
-        let names = |path: &PathPattern| (style == Style::Function || !path.is_on_any_type()) && path.names_foreign(chain);
-        let mut rows = self.rows_at(&self.by_path, key(&chain.last())).chain(self.rows_at(&self.by_path, Name::default()));
+        let names =
+            |path: &PathPattern| (style == Style::Function || !path.is_on_any_type()) && path.names_foreign(chain);
+        let mut rows =
+            self.rows_at(&self.by_path, key(&chain.last())).chain(self.rows_at(&self.by_path, Name::default()));
         rows.find(|row| row.fits(given) && row.paths.iter().any(names))
     }
 
@@ -92,12 +101,16 @@ impl Library {
     }
 
     pub fn calls_using(&self, store: Port) -> impl Iterator<Item = &str> {
-        self.rows.iter().filter(move |row| row.flows.iter().any(|flow| flow.uses(store))).flat_map(|row| row.words(|_| true))
+        self.rows
+            .iter()
+            .filter(move |row| row.flows.iter().any(|flow| flow.uses(store)))
+            .flat_map(|row| row.words(|_| true))
     }
 
     /// The names of the calls that make attributes of an object, in these libraries.
     pub fn calls_with_options<'l>(&'l self, libraries: &'l [&str]) -> impl Iterator<Item = &'l str> {
-        let spreads = |row: &&Row| row.flows.iter().any(|flow| matches!(flow.from, Term::Helper(Helper::Attributes, _)));
+        let spreads =
+            |row: &&Row| row.flows.iter().any(|flow| matches!(flow.from, Term::Helper(Helper::Attributes, _)));
         let is_used = |path: &PathPattern| path.is_on_any_type() || libraries.iter().any(|name| path.names_crate(name));
         self.rows.iter().filter(spreads).flat_map(move |row| row.words(is_used))
     }
@@ -142,7 +155,9 @@ impl Library {
 
 /// An entry may start or end with `*`.
 fn has(list: &[String], name: &str) -> bool {
-    list.iter().any(|entry| entry.split_once('*').map_or(entry == name, |(start, end)| name.starts_with(start) && name.ends_with(end)))
+    list.iter().any(|entry| {
+        entry.split_once('*').map_or(entry == name, |(start, end)| name.starts_with(start) && name.ends_with(end))
+    })
 }
 
 /// A package's default export is found under the package, whichever of its files gives it.
@@ -155,11 +170,13 @@ impl Row {
         let format::Conditions { arguments, first, has, no_function } = &self.conditions;
         let is_first = |first: &First| match (first, given.first()) {
             (First::Element, Some(Ty::Element)) | (First::Function, Some(Ty::Function(_))) => true,
-            (First::Named, Some(Ty::Named(crate::program::Referent::Def(_)))) => true,
+            (First::Named | First::Function, Some(Ty::Named(_))) => true,
             (First::Text(text), Some(ty)) => ty.literal().is_some_and(|literal| literal == *text),
             _ => false,
         };
-        let has_key = |key: &String| given.iter().any(|ty| matches!(ty, Ty::Shape(fields) if fields.iter().any(|field| field.0 == *key)));
+        let has_key = |key: &String| {
+            given.iter().any(|ty| matches!(ty, Ty::Shape(fields) if fields.iter().any(|field| field.0 == *key)))
+        };
         arguments.is_none_or(|count| count == given.len())
             && first.as_ref().is_none_or(is_first)
             && has.as_ref().is_none_or(has_key)
@@ -167,7 +184,8 @@ impl Row {
     }
 
     fn words(&self, wanted: impl Fn(&PathPattern) -> bool) -> Vec<&str> {
-        let written = self.paths.iter().filter(|path| wanted(path)).filter_map(|path| path.written().rsplit("::").next());
+        let written =
+            self.paths.iter().filter(|path| wanted(path)).filter_map(|path| path.written().rsplit("::").next());
         written.chain(self.names.iter().map(|name| -> &str { name })).collect()
     }
 
@@ -177,7 +195,9 @@ impl Row {
 
     pub fn calls(&self, port: Port) -> bool {
         let mut is_called = false;
-        self.flows.iter().for_each(|flow| flow.from.walk(&mut |term| is_called |= term.called_port().is_some_and(|called| called.0 == port)));
+        self.flows.iter().for_each(|flow| {
+            flow.from.walk(&mut |term| is_called |= term.called_port().is_some_and(|called| called.0 == port))
+        });
         is_called
     }
 }

@@ -3,7 +3,8 @@
 use oxc_ast::ast::{Argument, CallExpression, Expression, NewExpression, TaggedTemplateExpression};
 use oxc_span::GetSpan;
 use ruling_ir::{
-    Access, Call, Callee, Certainty, Effect, Field, FunctionId, Kind, Name, NodeId, Op, Operand, Reach, Span, Style, Version,
+    Access, Call, Callee, Certainty, Effect, Field, FunctionId, Kind, Name, NodeId, Op, Operand, Reach, Span, Style,
+    Version,
 };
 
 use super::functions::THIS;
@@ -47,8 +48,11 @@ impl<'a> Lowering<'_, 'a> {
             return self.written_element(call);
         }
         if call.is_require_call() {
-            let module = call.common_js_require().map(|from| self.program.required(self.def, from.value.as_str().into()));
-            return module.map(|module| self.value_of(Reference::Named(module, self.at(call.span)))).unwrap_or_else(|| self.nothing());
+            let module =
+                call.common_js_require().map(|from| self.program.required(self.def, from.value.as_str().into()));
+            return module
+                .map(|module| self.value_of(Reference::Named(module, self.at(call.span))))
+                .unwrap_or_else(|| self.nothing());
         }
         let Some((object, name, at)) = member_parts(&call.callee) else {
             let (callee, at) = (self.callee(&call.callee), self.at(call.callee.span()));
@@ -61,9 +65,12 @@ impl<'a> Lowering<'_, 'a> {
         let receiver = self.named(receiver);
         if let Some(member) = self.named_member(&receiver, name).filter(|_| !is_indirect(name)) {
             let callee = Reference::Named(member, at);
-            return self.with_arguments(&call.arguments, Some(&callee), |this, given| this.call_reference(callee.clone(), given, at));
+            return self.with_arguments(&call.arguments, Some(&callee), |this, given| {
+                this.call_reference(callee.clone(), given, at)
+            });
         }
-        let is_library = matches!(&receiver, Reference::Value(Value { ty: Ty::Foreign(_), .. })).then(|| receiver.clone());
+        let is_library =
+            matches!(&receiver, Reference::Value(Value { ty: Ty::Foreign(_), .. })).then(|| receiver.clone());
         self.with_arguments(&call.arguments, is_library.as_ref(), |this, given| match object {
             Expression::Super(_) => this.call_inherited(name, given, at),
             _ => this.call_method(receiver, name, given, (at, usage)),
@@ -78,7 +85,12 @@ impl<'a> Lowering<'_, 'a> {
         self.named(callee)
     }
 
-    fn with_arguments(&mut self, written: &'a [Argument<'a>], callee: Option<&Reference>, call: impl FnOnce(&mut Self, Given) -> Value) -> Value {
+    fn with_arguments(
+        &mut self,
+        written: &'a [Argument<'a>],
+        callee: Option<&Reference>,
+        call: impl FnOnce(&mut Self, Given) -> Value,
+    ) -> Value {
         let library = match callee {
             Some(Reference::Named(Referent::Foreign(chain), _)) => Some(chain.last()),
             Some(Reference::Value(Value { ty: Ty::Foreign(foreign), .. })) => Some(foreign.chain.last()),
@@ -94,7 +106,9 @@ impl<'a> Lowering<'_, 'a> {
                     self.item_of(&list, self.at(spread.span))
                 }
                 // A library's own error is nobody's text.
-                Argument::ObjectExpression(options) if library.is_some() => self.record_without(options, None, &|key| LIBRARY.takes_errors(key)),
+                Argument::ObjectExpression(options) if library.is_some() => {
+                    self.record_without(options, None, &|key| LIBRARY.takes_errors(key))
+                }
                 _ => self.expression(argument.to_expression()),
             };
             given.values.push(value);
@@ -110,14 +124,16 @@ impl<'a> Lowering<'_, 'a> {
 
     pub(super) fn construct(&mut self, new: &'a NewExpression<'a>) -> Value {
         let (class, at) = (self.callee(&new.callee), self.at(new.callee.span()));
-        let made = self.with_arguments(&new.arguments, Some(&class), |this, given| this.call_reference(class.clone(), given, at));
-        if matches!(made.ty, Ty::Foreign(_)) { Value { node: self.object(made.node), ..made } } else { made }
+        let made = self
+            .with_arguments(&new.arguments, Some(&class), |this, given| this.call_reference(class.clone(), given, at));
+        if matches!(made.ty, Ty::Foreign(_)) { Value { node: self.data(made.node), ..made } } else { made }
     }
 
     pub(super) fn tagged(&mut self, tagged: &'a TaggedTemplateExpression<'a>) -> Value {
         let (tag, at) = (self.callee(&tagged.tag), self.at(tagged.tag.span()));
         let strings = Value::of(self.builder.nothing());
-        let values = [strings].into_iter().chain(tagged.quasi.expressions.iter().map(|hole| self.expression(hole))).collect();
+        let values =
+            [strings].into_iter().chain(tagged.quasi.expressions.iter().map(|hole| self.expression(hole))).collect();
         self.call_reference(tag, Given::of(values), at)
     }
 
@@ -126,11 +142,19 @@ impl<'a> Lowering<'_, 'a> {
         let def = if let Reference::Named(Referent::Def(id), _) = callee { Some(id) } else { None };
         match def {
             Some(id) if program[id].is_function() => return self.call_with(id.function(), None, &given, at),
-            Some(id) if matches!(program[id].role, Role::Class(_)) => return self.call_with(id.maker().function(), None, &given, at),
+            Some(id) if matches!(program[id].role, Role::Class(_)) => {
+                return self.call_with(id.maker().function(), None, &given, at);
+            }
             _ => {}
         }
         if let Some(flows) = def.and_then(|id| self.own_row(id)) {
-            return self.by_own_row(self.own_call(def.map(DefId::function).into_iter().collect()), flows, None, &given, at);
+            return self.by_own_row(
+                self.own_call(def.map(DefId::function).into_iter().collect()),
+                flows,
+                None,
+                &given,
+                at,
+            );
         }
         let callee = self.value_of(callee);
         let result = match LibraryCall::of_value(&callee.ty, &given.types()) {
@@ -145,11 +169,18 @@ impl<'a> Lowering<'_, 'a> {
 
     fn call_method(&mut self, receiver: Reference, name: Name, given: Given, (at, usage): (Span, Use)) -> Value {
         let is_function = match &receiver {
-            Reference::Named(Referent::Def(id), _) => self.program[*id].is_function() || matches!(self.program.declared(*id), Ty::Function(_) | Ty::Unknown),
+            Reference::Named(Referent::Def(id), _) => {
+                self.program[*id].is_function() || matches!(self.program.declared(*id), Ty::Function(_) | Ty::Unknown)
+            }
             Reference::Named(..) => true,
             Reference::Value(value) => match &value.ty {
                 Ty::Foreign(foreign) => foreign.is_member,
-                ty => matches!(ty, Ty::Function(_)) || (matches!(ty, Ty::Unknown) && !given.values.is_empty() && !self.program.has_word(&name, crate::outline::Usage::Method)),
+                ty => {
+                    matches!(ty, Ty::Function(_))
+                        || (matches!(ty, Ty::Unknown)
+                            && !given.values.is_empty()
+                            && !self.program.has_word(&name, crate::outline::Usage::Method))
+                }
             },
         };
         if is_indirect(name) && is_function {
@@ -157,7 +188,9 @@ impl<'a> Lowering<'_, 'a> {
         }
         let (program, receiver) = (self.program, self.value_of(receiver));
         if let Ty::Instance(class, _) = receiver.ty
-            && let Some(method) = program.method(class, name).filter(|&method| program[method].member().is_some_and(|member| member.kind != MemberKind::Getter))
+            && let Some(method) = program
+                .method(class, name)
+                .filter(|&method| program[method].member().is_some_and(|member| member.kind != MemberKind::Getter))
         {
             let called = self.call_with(self.method_of(&receiver.ty, method), Some(&receiver), &given, at);
             // A literal implements an interface with no word of it.
@@ -172,7 +205,10 @@ impl<'a> Lowering<'_, 'a> {
                 let result = self.invoke_field(&receiver, name, &given, at);
                 return self.add(Op::Pass(result.node), program.result_type(&ty, &[]), at);
             }
-            (&Ty::Instance(class, _), _) if program.field_type(class, name).is_none() && let Some(base) = program.foreign_base(class) => {
+            (&Ty::Instance(class, _), _)
+                if program.field_type(class, name).is_none()
+                    && let Some(base) = program.foreign_base(class) =>
+            {
                 LibraryCall::on(&base, Some(crate::types::Source::Declared), name, &given.types())
             }
             (Ty::Instance(..) | Ty::Shape(_) | Ty::Named(_), Ty::Foreign(_) | Ty::Named(_)) => {
@@ -208,10 +244,20 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn method_of(&self, receiver: &Ty, method: DefId) -> FunctionId {
         let is_exact = matches!(receiver, Ty::Instance(_, Exactness::Exact)) && self.program[method].is_function();
         let is_getter = self.program[method].member().is_some_and(|member| member.kind == MemberKind::Getter);
-        if !is_exact && !is_getter && self.program.is_dispatched(method) { method.dispatcher() } else { method.function() }
+        if !is_exact && !is_getter && self.program.is_dispatched(method) {
+            method.dispatcher()
+        } else {
+            method.function()
+        }
     }
 
-    pub(super) fn call_own(&mut self, callee: FunctionId, receiver: Option<&Value>, values: &[Value], at: Span) -> Value {
+    pub(super) fn call_own(
+        &mut self,
+        callee: FunctionId,
+        receiver: Option<&Value>,
+        values: &[Value],
+        at: Span,
+    ) -> Value {
         self.call_with(callee, receiver, &Given::of(values.to_vec()), at)
     }
 
@@ -221,8 +267,16 @@ impl<'a> Lowering<'_, 'a> {
             return self.by_own_row(self.own_call(vec![callee]), flows, receiver, given, at);
         }
         let mut slots = self.slots(given, at);
-        slots.truncate(if callee.version == Version::Dispatch { MAX_ARGUMENTS } else { program.slots(id).max(given.values.len()) });
-        let node = self.call_node(callee, &receiver.map(|receiver| receiver.node).into_iter().chain(slots).collect::<Vec<_>>(), at);
+        slots.truncate(if callee.version == Version::Dispatch {
+            MAX_ARGUMENTS
+        } else {
+            program.slots(id).max(given.values.len())
+        });
+        let node = self.call_node(
+            callee,
+            &receiver.map(|receiver| receiver.node).into_iter().chain(slots).collect::<Vec<_>>(),
+            at,
+        );
         if program[id].has(Word::any_change()) {
             given.values.iter().for_each(|value| self.is_lent(value));
         }
@@ -244,7 +298,9 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn call_node(&mut self, callee: FunctionId, values: &[NodeId], at: Span) -> NodeId {
-        let access = |value: NodeId| if matches!(self.builder[value].kind, Kind::Scalar | Kind::Text) { Access::Plain } else { Access::Takes };
+        let access = |value: NodeId| {
+            if matches!(self.builder[value].kind, Kind::Scalar | Kind::Text) { Access::Plain } else { Access::Takes }
+        };
         let operands: Vec<_> = values.iter().map(|&value| (Operand::of(value), access(value))).collect();
         self.builder.call_body(self.own_call(vec![callee]), &operands, at)
     }

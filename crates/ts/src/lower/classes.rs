@@ -17,7 +17,9 @@ const ITERATORS: [&str; 2] = ["iterator", "asyncIterator"];
 
 fn constructor<'a>(class: &'a Class<'a>) -> Option<&'a MethodDefinition<'a>> {
     class.body.body.iter().find_map(|element| match element {
-        ClassElement::MethodDefinition(method) if method.kind.is_constructor() && method.value.body.is_some() => Some(&**method),
+        ClassElement::MethodDefinition(method) if method.kind.is_constructor() && method.value.body.is_some() => {
+            Some(&**method)
+        }
         _ => None,
     })
 }
@@ -29,8 +31,14 @@ impl<'a> Lowering<'_, 'a> {
         let (mut fields, mut iterator) = (Vec::<(Field, NodeId)>::new(), None);
         for method in program.ancestors(class).into_iter().flat_map(|one| program.members(one)) {
             let (name, member) = (program[method].name, program[method].member());
-            let is_used = !name.starts_with('#') && program.has_word(&name, Usage::Member) && fields.iter().all(|field| field.0.name != name);
-            if is_used && member.is_some_and(|member| member.of == Holder::Instance && matches!(member.kind, MemberKind::Method | MemberKind::Getter)) {
+            let is_used = !name.starts_with('#')
+                && program.has_word(&name, Usage::Member)
+                && fields.iter().all(|field| field.0.name != name);
+            if is_used
+                && member.is_some_and(|member| {
+                    member.of == Holder::Instance && matches!(member.kind, MemberKind::Method | MemberKind::Getter)
+                })
+            {
                 let closure = self.function_value(method, Some(&this), program.span(method, program[method].at)).node;
                 fields.push((Field::named(name), closure));
                 iterator = iterator.or(ITERATORS.contains(&name.as_str()).then_some(closure));
@@ -49,13 +57,21 @@ impl<'a> Lowering<'_, 'a> {
             Some(function) => {
                 self.enter(function, false);
                 self.bind_parameters(function.parameters(), given);
-                for id in function.parameters().items.iter().filter(|one| one.has_modifier()).filter_map(|one| one.pattern.get_binding_identifier()) {
+                for id in function
+                    .parameters()
+                    .items
+                    .iter()
+                    .filter(|one| one.has_modifier())
+                    .filter_map(|one| one.pattern.get_binding_identifier())
+                {
                     let (at, Some(slot)) = (self.at(id.span), self.slot(id.symbol_id.get())) else { continue };
                     let value = self.read(slot, at).node;
                     self.write_to_this(Field::named(id.name.as_str().into()), value, at);
                 }
             }
-            None => _ = self.construct_base(&Given::of(given.iter().copied().map(Value::of).collect()), self.own_place()),
+            None => {
+                _ = self.construct_base(&Given::of(given.iter().copied().map(Value::of).collect()), self.own_place())
+            }
         }
         self.first_values(class);
         written.into_iter().for_each(|function| self.function_statements(function, given));
@@ -65,8 +81,12 @@ impl<'a> Lowering<'_, 'a> {
         let is_definition = self.frames.len() == 1;
         for element in class.body.body.iter().filter(|element| !element.r#static()) {
             let (key, value, annotation, is_decorated) = match element {
-                ClassElement::PropertyDefinition(field) => (&field.key, &field.value, &field.type_annotation, !field.decorators.is_empty()),
-                ClassElement::AccessorProperty(field) => (&field.key, &field.value, &field.type_annotation, !field.decorators.is_empty()),
+                ClassElement::PropertyDefinition(field) => {
+                    (&field.key, &field.value, &field.type_annotation, !field.decorators.is_empty())
+                }
+                ClassElement::AccessorProperty(field) => {
+                    (&field.key, &field.value, &field.type_annotation, !field.decorators.is_empty())
+                }
                 _ => continue,
             };
             let (field, at) = (self.key(key), self.at(key.span()));
@@ -91,8 +111,12 @@ impl<'a> Lowering<'_, 'a> {
         let this = self.this_value(at);
         let (this, class) = (self.value_of(this), self.program.owner(self.def));
         match class.and_then(|class| self.program.base(class)).filter(|_| self.local_classes == 0) {
-            Some(Referent::Def(base)) if matches!(self.program[base].role, Role::Class(_)) => _ = self.call_with(base.constructor().function(), Some(&this), given, at),
-            Some(base @ Referent::Foreign(_)) if let Some(library) = LibraryCall::of_value(&Ty::Named(base.clone()), &given.types()) => {
+            Some(Referent::Def(base)) if matches!(self.program[base].role, Role::Class(_)) => {
+                _ = self.call_with(base.constructor().function(), Some(&this), given, at)
+            }
+            Some(base @ Referent::Foreign(_))
+                if let Some(library) = LibraryCall::of_value(&Ty::Named(base.clone()), &given.types()) =>
+            {
                 let call = ruling_ir::Call { style: Style::Method, ..foreign_call(&library) };
                 match library.row {
                     Some(row) => _ = self.by_row(call, row, (&this, None), given, at),
@@ -107,10 +131,15 @@ impl<'a> Lowering<'_, 'a> {
     /// `super.name(..)`.
     pub(super) fn call_inherited(&mut self, name: Name, given: Given, at: Span) -> Value {
         let this = self.this_value(at);
-        let (this, base) = (self.value_of(this), self.program.owner(self.def).and_then(|class| self.program.base(class)));
+        let (this, base) =
+            (self.value_of(this), self.program.owner(self.def).and_then(|class| self.program.base(class)));
         match base.filter(|_| self.local_classes == 0) {
-            Some(Referent::Def(base)) if let Some(method) = self.program.method(base, name) => self.call_with(method.function(), Some(&this), &given, at),
-            Some(named @ Referent::Foreign(_)) if let Some(member) = self.program.named_member(&named, name) => self.call_reference(Reference::Named(member, at), given, at),
+            Some(Referent::Def(base)) if let Some(method) = self.program.method(base, name) => {
+                self.call_with(method.function(), Some(&this), &given, at)
+            }
+            Some(named @ Referent::Foreign(_)) if let Some(member) = self.program.named_member(&named, name) => {
+                self.call_reference(Reference::Named(member, at), given, at)
+            }
             _ => self.invoke_field(&Value::of(this.node), name, &given, at),
         }
     }
@@ -119,9 +148,17 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn class_value(&mut self, class: &'a Class<'a>) -> NodeId {
         let (program, id, at) = (self.program, self.def, self.own_place());
         let mut fields = Fields::default();
-        for member in program.members(id).filter(|&member| program[member].member().is_some_and(|member| member.of == Holder::Class)) {
+        for member in program
+            .members(id)
+            .filter(|&member| program[member].member().is_some_and(|member| member.of == Holder::Class))
+        {
             let closure = self.function_value(member, None, at);
-            self.add_field(&mut fields, Field::named(program[member].name), closure, (at, ruling_ir::Owner::Unknown, ruling_ir::Form::Key));
+            self.add_field(
+                &mut fields,
+                Field::named(program[member].name),
+                closure,
+                (at, ruling_ir::Owner::Unknown, ruling_ir::Form::Key),
+            );
         }
         let statics = self.statics(class, fields, true);
         let maker = self.function_value(id.maker(), None, at).node;
@@ -131,10 +168,15 @@ impl<'a> Lowering<'_, 'a> {
     fn statics(&mut self, class: &'a Class<'a>, mut fields: Fields, has_definitions: bool) -> NodeId {
         for element in class.body.body.iter().filter(|element| element.r#static() || element.is_static_block()) {
             let (key, value) = match element {
-                ClassElement::PropertyDefinition(field) if let Some(value) = field.value.as_ref().filter(|value| !has_definitions || Callable::of(value).is_none()) => {
+                ClassElement::PropertyDefinition(field)
+                    if let Some(value) =
+                        field.value.as_ref().filter(|value| !has_definitions || Callable::of(value).is_none()) =>
+                {
                     (&field.key, self.expression(value))
                 }
-                ClassElement::MethodDefinition(method) if !has_definitions => (&method.key, self.closure(Callable::Plain(&method.value), None)),
+                ClassElement::MethodDefinition(method) if !has_definitions => {
+                    (&method.key, self.closure(Callable::Plain(&method.value), None))
+                }
                 ClassElement::StaticBlock(block) => {
                     self.block(&block.body);
                     continue;
@@ -142,7 +184,12 @@ impl<'a> Lowering<'_, 'a> {
                 _ => continue,
             };
             let field = self.key(key);
-            self.add_field(&mut fields, field, value, (self.at(key.span()), ruling_ir::Owner::Unknown, ruling_ir::Form::Key));
+            self.add_field(
+                &mut fields,
+                field,
+                value,
+                (self.at(key.span()), ruling_ir::Owner::Unknown, ruling_ir::Form::Key),
+            );
         }
         let literal = self.finish_fields(&mut fields, self.at(class.span));
         self.object(literal)
@@ -162,7 +209,8 @@ impl<'a> Lowering<'_, 'a> {
                     this.name_function(field.name, this.at(method.key.span()), function);
                 }
             }
-            let inherited = base.map(|base| this.invoke(&base, &Given::of(given.iter().copied().map(Value::of).collect()), at).node);
+            let inherited = base
+                .map(|base| this.invoke(&base, &Given::of(given.iter().copied().map(Value::of).collect()), at).node);
             let literal = this.builder.build(methods, inherited, at);
             let object = this.object(literal);
             [object].into_iter().chain(inherited).for_each(|part| this.builder.add_to_merge(instance, part));

@@ -40,16 +40,24 @@ impl<'a> Lowering<'_, 'a> {
             let subscribe = self.part(store.node, Field::named("subscribe".into()), at);
             return Some(Value::of(self.part(subscribe, Field::named("$current".into()), at)));
         }
-        let is_in_markup = file.dialect == Dialect::Vue && file.component.as_ref().is_some_and(|component| at.start as usize >= component.markup);
-        let is_free = self.program.lookup(self.def, name, Namespace::Values).is_none() && !LIBRARY.is_global(&name) && !name.starts_with('$');
+        let is_in_markup = file.dialect == Dialect::Vue
+            && file.component.as_ref().is_some_and(|component| at.start as usize >= component.markup);
+        let is_free = self.program.lookup(self.def, name, Namespace::Values).is_none()
+            && !LIBRARY.is_global(&name)
+            && !name.starts_with('$');
         let is_assigned = self.program[self.def].has(Word::new(&name, Usage::Assigned));
         (is_free && (is_in_markup || is_assigned)).then(|| Value::of(self.part(object, Field::named(name), at)))
     }
 
     /// Svelte's `$name` is what the store `name` holds.
     fn store_named(&mut self, written: Name, at: Span) -> Option<Value> {
-        let name = written.strip_prefix('$').filter(|_| self.program.file(self.def).dialect == Dialect::Svelte && !LIBRARY.is_global(&written))?;
-        let symbol = self.scoping.iter_bindings_in(self.scoping.root_scope_id()).find(|&symbol| self.scoping.symbol_name(symbol) == name);
+        let name = written
+            .strip_prefix('$')
+            .filter(|_| self.program.file(self.def).dialect == Dialect::Svelte && !LIBRARY.is_global(&written))?;
+        let symbol = self
+            .scoping
+            .iter_bindings_in(self.scoping.root_scope_id())
+            .find(|&symbol| self.scoping.symbol_name(symbol) == name);
         match (self.slot(symbol), self.program.lookup(self.def, name.into(), Namespace::Values)) {
             (Some(slot), _) => Some(self.read(slot, at)),
             (None, Some(named)) => Some(self.value_of(Reference::Named(named, at))),
@@ -60,7 +68,12 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn write_to_instance(&mut self, name: Name, value: NodeId, at: Span) {
         match (self.store_named(name, at), &self.component) {
             (Some(store), _) => _ = self.invoke_field(&store, "set".into(), &Given::of(vec![Value::of(value)]), at),
-            (None, Some(instance)) => self.builder.write(&Place::value(instance.object).field(Field::named(name), at), value, Writing::Rebinds, at),
+            (None, Some(instance)) => self.builder.write(
+                &Place::value(instance.object).field(Field::named(name), at),
+                value,
+                Writing::Rebinds,
+                at,
+            ),
             (None, None) => {}
         }
     }
@@ -71,7 +84,8 @@ impl<'a> Lowering<'_, 'a> {
         match statement {
             Statement::ExportDeclaration(export) if let Declaration::VariableDeclaration(all) = &export.declaration => {
                 for variable in &all.declarations {
-                    let (name, at) = (variable.id.get_identifier_name().filter(|_| !all.kind.is_const()), self.at(variable.span));
+                    let (name, at) =
+                        (variable.id.get_identifier_name().filter(|_| !all.kind.is_const()), self.at(variable.span));
                     let prop = name.map(|name| Value::of(self.part(props, Field::named(name.as_str().into()), at)));
                     self.declaration(variable, prop);
                 }

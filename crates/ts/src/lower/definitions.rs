@@ -57,25 +57,31 @@ impl<'a> Lowering<'_, 'a> {
         }
         match (written, &def.role) {
             (Written::Function(function), _) => {
-                let this = this.or_else(|| Some(Value::of(*given.get(THIS).filter(|_| matches!(function, Callable::Plain(_)))?)));
+                let this = this
+                    .or_else(|| Some(Value::of(*given.get(THIS).filter(|_| matches!(function, Callable::Plain(_)))?)));
                 self.enter(function, false);
                 self.with_this(this, |this| this.function_body(function, given));
             }
-            (Written::Class(class), Role::Constructor) => self.with_this(this, |this| this.constructor_body(class, given)),
+            (Written::Class(class), Role::Constructor) => {
+                self.with_this(this, |this| this.constructor_body(class, given))
+            }
             (Written::Class(class), _) => {
                 let value = self.class_value(class);
                 self.give_node(value);
             }
             (Written::Value(_, value), _) => {
                 let value = match value.map(|value| (value, value.get_inner_expression())) {
-                    Some((_, Expression::ObjectExpression(object))) if matches!(def.role, Role::Object(_)) => self.record(object, Some(self.def)),
+                    Some((_, Expression::ObjectExpression(object))) if matches!(def.role, Role::Object(_)) => {
+                        self.record(object, Some(self.def))
+                    }
                     Some((value, _)) => self.expression(value),
                     None => self.nothing(),
                 };
                 self.give_value(value);
             }
             (Written::Statements(all), Role::Script(starts) | Role::Component(starts)) => {
-                let own: Vec<_> = all.iter().filter(|one| starts.binary_search(&self.at(one.span()).start).is_ok()).collect();
+                let own: Vec<_> =
+                    all.iter().filter(|one| starts.binary_search(&self.at(one.span()).start).is_ok()).collect();
                 given.first().into_iter().for_each(|&props| self.open_component(props));
                 self.block(own);
                 given.first().into_iter().for_each(|&props| self.close_component(props, self.own_place()));
@@ -86,13 +92,15 @@ impl<'a> Lowering<'_, 'a> {
 
     fn receiver(&mut self, parameter: NodeId) -> Value {
         let (ty, class) = (self.program.type_of_this(self.def), self.program.owner(self.def));
-        let is_injected = !matches!(self.program[self.def].role, Role::Constructor) && class.is_some_and(|class| self.program.is_injected(class));
+        let is_injected = !matches!(self.program[self.def].role, Role::Constructor)
+            && class.is_some_and(|class| self.program.is_injected(class));
         let node = if is_injected { self.or_any_of_type(parameter, &ty, self.own_place()) } else { parameter };
         Value { ty, ..Value::of(node) }
     }
 
     fn give_value(&mut self, Value { mut node, ty, .. }: Value) {
-        let is_changed = self.program.has_word(&self.program[self.def].name, Usage::Changed) && matches!(ty, Ty::Unknown | Ty::Foreign(_) | Ty::Element | Ty::Function(_));
+        let is_changed = self.program.has_word(&self.program[self.def].name, Usage::Changed)
+            && matches!(ty, Ty::Unknown | Ty::Foreign(_) | Ty::Element | Ty::Function(_));
         if is_changed {
             node = self.object(node);
         }
@@ -116,8 +124,13 @@ impl<'a> Lowering<'_, 'a> {
                 value.node
             }
             (Role::Module, _) => {
-                let exports = program.export_names(id).into_iter().filter_map(|name| Some((name, program.export(id, name, Namespace::Values)?)));
-                let fields = exports.map(|(name, export)| (Field::named(name), self.value_of(Reference::Named(export, at)).node)).collect();
+                let exports = program
+                    .export_names(id)
+                    .into_iter()
+                    .filter_map(|name| Some((name, program.export(id, name, Namespace::Values)?)));
+                let fields = exports
+                    .map(|(name, export)| (Field::named(name), self.value_of(Reference::Named(export, at)).node))
+                    .collect();
                 self.builder.build(fields, None, at)
             }
             (Role::Value(_), _) => {
@@ -139,8 +152,12 @@ impl<'a> Lowering<'_, 'a> {
         }
         for maker in program.mentioning(id, Namespace::Types) {
             match (&program[maker].role, program.declared(maker)) {
-                (Role::Function, Ty::Instance(ty, _)) if ty == id => values.push(self.call_node(maker.function(), &[], at)),
-                (Role::Value(_) | Role::Object(_), Ty::Instance(ty, _)) if ty == id => values.push(self.static_value(maker, at)),
+                (Role::Function, Ty::Instance(ty, _)) if ty == id => {
+                    values.push(self.call_node(maker.function(), &[], at))
+                }
+                (Role::Value(_) | Role::Object(_), Ty::Instance(ty, _)) if ty == id => {
+                    values.push(self.static_value(maker, at))
+                }
                 _ => {}
             }
         }

@@ -23,7 +23,9 @@ impl<'a> Lowering<'_, 'a> {
         match expression {
             Expression::StringLiteral(string) => self.string(&string.value, at),
             Expression::TemplateLiteral(template) => self.template(template),
-            Expression::BooleanLiteral(_) | Expression::NumericLiteral(_) | Expression::BigIntLiteral(_) => self.add(Op::Constant(None), Ty::Scalar, at),
+            Expression::BooleanLiteral(_) | Expression::NumericLiteral(_) | Expression::BigIntLiteral(_) => {
+                self.add(Op::Constant(None), Ty::Scalar, at)
+            }
             Expression::ArrayExpression(list) => self.array(list),
             Expression::ObjectExpression(object) => self.record(object, None),
             Expression::FunctionExpression(function) => self.closure(Callable::Plain(function), None),
@@ -60,7 +62,8 @@ impl<'a> Lowering<'_, 'a> {
             }
             Expression::UnaryExpression(unary) => {
                 let operand = self.expression(&unary.argument).node;
-                let is_worked_out = !matches!(unary.operator, UnaryOperator::Void | UnaryOperator::Delete | UnaryOperator::Typeof);
+                let is_worked_out =
+                    !matches!(unary.operator, UnaryOperator::Void | UnaryOperator::Delete | UnaryOperator::Typeof);
                 self.add(Op::Blend(is_worked_out.then_some(operand).into_iter().collect()), Ty::Scalar, at)
             }
             Expression::SequenceExpression(all) => {
@@ -79,7 +82,9 @@ impl<'a> Lowering<'_, 'a> {
             Expression::TSSatisfiesExpression(checked) => self.expression(&checked.expression),
             Expression::TSAsExpression(cast) => self.cast(&cast.expression, &cast.type_annotation),
             Expression::TSTypeAssertion(cast) => self.cast(&cast.expression, &cast.type_annotation),
-            Expression::UpdateExpression(_) | Expression::PrivateInExpression(_) => self.add(Op::Constant(None), Ty::Scalar, at),
+            Expression::UpdateExpression(_) | Expression::PrivateInExpression(_) => {
+                self.add(Op::Constant(None), Ty::Scalar, at)
+            }
             Expression::NullLiteral(_) => self.nothing(),
             _ => Value::of(self.builder.nothing()),
         }
@@ -123,7 +128,8 @@ impl<'a> Lowering<'_, 'a> {
             first = &inner.left;
             others.push(&inner.right);
         }
-        let operands: Vec<_> = [first].into_iter().chain(others.into_iter().rev()).map(|one| self.expression(one)).collect();
+        let operands: Vec<_> =
+            [first].into_iter().chain(others.into_iter().rev()).map(|one| self.expression(one)).collect();
         self.operate(binary.operator == BinaryOperator::Addition, &operands, self.at(binary.span))
     }
 
@@ -159,7 +165,9 @@ impl<'a> Lowering<'_, 'a> {
         for piece in pieces {
             match piece {
                 Piece::Text(text) => template += &text.replace("{}", "{ }"),
-                Piece::Hole(hole) if let Some(text) = self.builder.literal(hole) => template += &text.replace("{}", "{ }"),
+                Piece::Hole(hole) if let Some(text) = self.builder.literal(hole) => {
+                    template += &text.replace("{}", "{ }")
+                }
                 Piece::Hole(hole) => {
                     template += "{}";
                     holes.push(hole);
@@ -172,7 +180,11 @@ impl<'a> Lowering<'_, 'a> {
 
     fn assignment(&mut self, assignment: &'a AssignmentExpression<'a>) -> Value {
         let (operator, at) = (assignment.operator, self.at(assignment.span));
-        let old = assignment.left.as_simple_assignment_target().filter(|_| !operator.is_assign()).map(|target| self.target_value(target));
+        let old = assignment
+            .left
+            .as_simple_assignment_target()
+            .filter(|_| !operator.is_assign())
+            .map(|target| self.target_value(target));
         let new = self.expression(&assignment.right);
         let value = match old {
             None => new,
@@ -180,7 +192,11 @@ impl<'a> Lowering<'_, 'a> {
             Some(old) => self.operate(operator == AssignmentOperator::Addition, &[old, new], at),
         };
         if let (Some(name), Some(function)) = (assignment.left.get_identifier_name(), Callable::of(&assignment.right)) {
-            let span = assignment.left.as_member_expression().and_then(|member| member.static_property_info()).map(|info| info.0);
+            let span = assignment
+                .left
+                .as_member_expression()
+                .and_then(|member| member.static_property_info())
+                .map(|info| info.0);
             self.name_function(name.into(), self.at(span.unwrap_or(assignment.left.span())), function);
         }
         self.assign_to(&assignment.left, Reference::Value(value.clone()));
@@ -190,7 +206,11 @@ impl<'a> Lowering<'_, 'a> {
     fn yielded(&mut self, yielded: &'a YieldExpression<'a>) -> Value {
         let at = self.at(yielded.span);
         if let Some(value) = yielded.argument.as_ref().map(|value| self.expression(value).node) {
-            let given = if yielded.delegate { value } else { self.builder.build(vec![(Field::element(None), value)], None, at) };
+            let given = if yielded.delegate {
+                value
+            } else {
+                self.builder.build(vec![(Field::element(None), value)], None, at)
+            };
             self.give_result(Value::of(given), at);
         }
         self.other_code_runs();

@@ -30,7 +30,13 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn open_frame(&mut self, count: usize, at: Span) -> Vec<NodeId> {
         let open = self.builder.open_frame(count, at);
         let parameters = open.parameters().to_vec();
-        self.frames.push(Frame { open, result: None, handlers: vec![Handler::default()], targets: Vec::new(), is_hoisted: false });
+        self.frames.push(Frame {
+            open,
+            result: None,
+            handlers: vec![Handler::default()],
+            targets: Vec::new(),
+            is_hoisted: false,
+        });
         parameters
     }
 
@@ -42,8 +48,10 @@ impl<'a> Lowering<'_, 'a> {
 
     /// Also gives the type of its result.
     pub(super) fn close_frame(&mut self, at: Span) -> (OpenFrame, Ty) {
-        let can_fail = self.frame().handlers.iter().any(|handler| !handler.thrown.is_empty() || !handler.fallible.is_empty());
-        let error = can_fail.then(|| self.close_handler(at)).map(|error| self.builder.add(Op::Wrap(Side::Error, error), at));
+        let can_fail =
+            self.frame().handlers.iter().any(|handler| !handler.thrown.is_empty() || !handler.fallible.is_empty());
+        let error =
+            can_fail.then(|| self.close_handler(at)).map(|error| self.builder.add(Op::Wrap(Side::Error, error), at));
         let Frame { mut open, result, .. } = self.frames.pop().expect("a frame is closed once");
         self.builder.leave(&mut open, error, at);
         (open, result.unwrap_or_default())
@@ -83,7 +91,8 @@ impl<'a> Lowering<'_, 'a> {
             _ if parameters.rest.is_some() => MAX_ARGUMENTS,
             _ => 0,
         };
-        let itself = matches!(function, Callable::Plain(named) if named.is_expression() && named.id.is_some()).then(|| self.builder.open_merge());
+        let itself = matches!(function, Callable::Plain(named) if named.is_expression() && named.id.is_some())
+            .then(|| self.builder.open_merge());
         let outer_this = self.bound_this.take();
         let closure = self.function_of(count.max(parameters.parameters_count()), at, |lowering, given| {
             lowering.frame().is_hoisted = is_hoisted;
@@ -92,13 +101,15 @@ impl<'a> Lowering<'_, 'a> {
                 let slot = lowering.slot(named.id.as_ref().and_then(|id| id.symbol_id.get()));
                 slot.into_iter().for_each(|slot| lowering.initialize(slot, Value::of(itself), None));
             }
-            let this = matches!(function, Callable::Plain(_)).then(|| lowering.builder.merge(this.into_iter().chain(given.get(THIS).copied()).collect()));
+            let this = matches!(function, Callable::Plain(_))
+                .then(|| lowering.builder.merge(this.into_iter().chain(given.get(THIS).copied()).collect()));
             lowering.with_this(this.map(Value::of), |lowering| lowering.function_body(function, &given));
         });
         self.bound_this = outer_this;
         itself.into_iter().for_each(|itself| self.builder.add_to_merge(itself, closure.node));
         self.closures.insert(function.span().start, closure.node);
-        let declared = function.return_type().map(|written| self.program.evaluate(&Hint::of_type(written), self.def).loosened());
+        let declared =
+            function.return_type().map(|written| self.program.evaluate(&Hint::of_type(written), self.def).loosened());
         declared.map_or(closure.clone(), |result| Value { ty: Ty::Function(result.into()), ..closure })
     }
 
@@ -108,7 +119,9 @@ impl<'a> Lowering<'_, 'a> {
             Callable::Plain(function) => function.scope_id.get(),
             Callable::Arrow(arrow) => arrow.scope_id.get(),
         };
-        let is_own = |this: &Self, symbol| has_own_name || !this.scoping.symbol_flags(symbol).contains(SymbolFlags::FunctionExpression);
+        let is_own = |this: &Self, symbol| {
+            has_own_name || !this.scoping.symbol_flags(symbol).contains(SymbolFlags::FunctionExpression)
+        };
         scope.into_iter().for_each(|scope| self.declare_all(scope, is_own));
     }
 
@@ -127,7 +140,8 @@ impl<'a> Lowering<'_, 'a> {
 
     pub(super) fn function_statements(&mut self, function: Callable<'a>, given: &[NodeId]) {
         let at = self.at(function.span());
-        let all = (matches!(function, Callable::Plain(_)) && given.len() >= MAX_ARGUMENTS).then(|| self.list_of(&given[..MAX_ARGUMENTS], at));
+        let all = (matches!(function, Callable::Plain(_)) && given.len() >= MAX_ARGUMENTS)
+            .then(|| self.list_of(&given[..MAX_ARGUMENTS], at));
         let outer = all.map(|all| self.arguments.replace(all));
         self.block(function.statements());
         if let Some(value) = function.expression().map(|value| self.expression(value)) {
@@ -147,7 +161,8 @@ impl<'a> Lowering<'_, 'a> {
             self.bind(&parameter.pattern, value, annotated);
         }
         if let Some(rest) = &parameters.rest {
-            let others = given.get(parameters.items.len()..given.len().min(MAX_ARGUMENTS.max(parameters.items.len() + 1)));
+            let others =
+                given.get(parameters.items.len()..given.len().min(MAX_ARGUMENTS.max(parameters.items.len() + 1)));
             let all = self.list_of(others.unwrap_or_default(), self.at(rest.span));
             self.bind(&rest.rest.argument, Value::of(all), None);
         }
@@ -160,7 +175,7 @@ impl<'a> Lowering<'_, 'a> {
                 let any = self.any_of_type(id, at);
                 self.builder.merge(vec![parameter, any])
             }
-            Ty::Unknown | Ty::Shape(_) | Ty::List(_) => self.object(parameter),
+            Ty::Unknown | Ty::Shape(_) | Ty::List(_) => self.data(parameter),
             _ => parameter,
         }
     }
@@ -172,7 +187,10 @@ impl<'a> Lowering<'_, 'a> {
 
     /// The last may stand for many.
     fn list_of(&mut self, values: &[NodeId], at: Span) -> NodeId {
-        let fields = values.iter().enumerate().map(|(index, &value)| (Field::element((index + 1 < values.len()).then_some(index)), value));
+        let fields = values
+            .iter()
+            .enumerate()
+            .map(|(index, &value)| (Field::element((index + 1 < values.len()).then_some(index)), value));
         self.builder.build(fields.collect(), None, at)
     }
 
@@ -186,9 +204,14 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn calling(&mut self, callee: FunctionId, receiver: Option<&Value>, at: Span) -> Value {
-        let count = if callee.version == ruling_ir::Version::Written { self.program.slots(DefId::of(callee)) } else { MAX_ARGUMENTS };
+        let count = if callee.version == ruling_ir::Version::Written {
+            self.program.slots(DefId::of(callee))
+        } else {
+            MAX_ARGUMENTS
+        };
         let mut frame = self.builder.open_frame(count, at);
-        let given: Vec<_> = receiver.map(|receiver| receiver.node).into_iter().chain(frame.parameters().iter().copied()).collect();
+        let given: Vec<_> =
+            receiver.map(|receiver| receiver.node).into_iter().chain(frame.parameters().iter().copied()).collect();
         let result = self.call_node(callee, &given, at);
         self.builder.leave(&mut frame, Some(result), at);
         let closure = self.builder.close_closure(frame, at);
@@ -196,7 +219,11 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn name_function(&mut self, name: Name, at: Span, function: Callable) {
-        self.closures.get(&function.span().start).copied().into_iter().for_each(|closure| self.name_closure(name, at, closure));
+        self.closures
+            .get(&function.span().start)
+            .copied()
+            .into_iter()
+            .for_each(|closure| self.name_closure(name, at, closure));
     }
 
     pub(super) fn name_closure(&mut self, name: Name, at: Span, closure: NodeId) {

@@ -1,7 +1,8 @@
 //! Calls that may be a library's: by a row if there is one, and else by a guess that errs toward reporting.
 
 use ruling_ir::{
-    Access, Argument, Call, Callee, Effect, Flow, Kind, Name, NodeId, Op, Operand, Port, Reach, Span, Style, Writing, matching,
+    Access, Argument, Call, Callee, Effect, Flow, Kind, Name, NodeId, Op, Operand, Port, Reach, Span, Style, Writing,
+    matching,
 };
 
 use super::calls::{Given, Use};
@@ -16,19 +17,29 @@ const CALLBACK_PARAMETERS: usize = 3;
 
 impl<'p> Lowering<'p, '_> {
     /// `on` is the receiver of `method`, or else the value that is called.
-    pub(super) fn call_library(&mut self, library: &LibraryCall, on: &Value, method: Option<Name>, given: &Given, (at, usage): (Span, Use)) -> Value {
+    pub(super) fn call_library(
+        &mut self,
+        library: &LibraryCall,
+        on: &Value,
+        method: Option<Name>,
+        given: &Given,
+        (at, usage): (Span, Use),
+    ) -> Value {
         let (program, ty) = (self.program, library.result(self.program, &on.ty, &given.types()));
         let (call, receiver) = (foreign_call(library), (library.style == Style::Method).then_some(on));
-        let is_meant = |row: &&ruling_ir::Row| !matching(&row.paths, |path| path.matches_foreign(&library.chain, call.style, call.reach)).is_empty();
+        let is_meant = |row: &&ruling_ir::Row| {
+            !matching(&row.paths, |path| path.matches_foreign(&library.chain, call.style, call.reach)).is_empty()
+        };
         if let Some(row) = program.rows.iter().find(is_meant) {
             return self.by_own_row(call, &row.flows, receiver, given, at);
         }
         // Whether the project has anything that the call may mean instead.
         let is_defined = |usage| method.is_none_or(|name| program.has_word(&name, usage));
-        let is_builtin = matches!(on.ty, Ty::Text(_) | Ty::Scalar | Ty::List(_) | Ty::Element) && library.row.is_some();
+        let is_builtin =
+            matches!(on.ty, Ty::Text(_) | Ty::Scalar | Ty::List(_) | Ty::Map(_) | Ty::Element) && library.row.is_some();
         let may_be_own = match (library.row, library.source) {
             _ if library.style == Style::Function || is_builtin => false,
-            (Some(row), _) => row.is_ambiguous || (row.reach == Reach::Everyday && library.source.is_none() && is_defined(Usage::Method)),
+            (Some(row), _) => row.is_ambiguous && is_defined(Usage::Key),
             (None, Some(Source::Modelled)) => true,
             (None, Some(Source::Made)) => false,
             (None, _) => is_defined(Usage::Key),
@@ -51,6 +62,8 @@ impl<'p> Lowering<'p, '_> {
                 Some(name) => self.invoke_field(on, name, given, at).node,
                 None => self.invoke(on, given, at).node,
             };
+            // Of a library's method, it only matters which one it is.
+            let invoked = if may_be_own { invoked } else { self.builder.add(Op::Blend(Box::new([invoked])), at) };
             results.push(shown.map_or(invoked, |call| self.builder.add(Op::Returned { call, value: invoked }, at)));
         }
         match results[..] {
@@ -64,32 +77,51 @@ impl<'p> Lowering<'p, '_> {
 
     /// A call that lints can name, and through which nothing flows.
     pub(super) fn shown_call(&mut self, call: Call, receiver: Option<&Value>, given: &Given, at: Span) -> NodeId {
-        let arguments = receiver.into_iter().chain(&given.values).map(|one| Argument { value: one.node, access: Access::Reads });
+        let arguments =
+            receiver.into_iter().chain(&given.values).map(|one| Argument { value: one.node, access: Access::Reads });
         self.builder.add(Op::Call(Box::new(Call { arguments: arguments.collect(), effect: Effect::Row, ..call })), at)
     }
 
     /// `on` is the receiver of `method`, or else the value that is called.
-    pub(super) fn by_row(&mut self, call: Call, row: &Row, (on, method): (&Value, Option<Name>), given: &Given, at: Span) -> NodeId {
+    pub(super) fn by_row(
+        &mut self,
+        call: Call,
+        row: &Row,
+        (on, method): (&Value, Option<Name>),
+        given: &Given,
+        at: Span,
+    ) -> NodeId {
         let mut operands = Vec::new();
         if call.has_receiver() {
             operands.push(self.operand(on, row.writes_to(Port::Receiver)));
         }
         for (index, value) in given.values.iter().enumerate() {
             let value = match value.ty {
-                Ty::Named(Referent::Def(class)) if row.gives == Gives::Instance && matches!(self.program[class].role, Role::Class(_)) => {
+                Ty::Named(Referent::Def(class))
+                    if row.gives == Gives::Instance && matches!(self.program[class].role, Role::Class(_)) =>
+                {
                     Value::of(self.any_of_type(class, at))
                 }
-                Ty::Named(ref named @ Referent::Foreign(_)) if row.calls(Port::Argument(index)) => self.function_of(1, at, |this, given| {
-                    let result = this.call_reference(Reference::Named(named.clone(), at), Given::of(vec![Value::of(given[0])]), at);
-                    this.give_result(result, at);
-                }),
+                Ty::Named(ref named @ Referent::Foreign(_)) if row.calls(Port::Argument(index)) => {
+                    self.function_of(1, at, |this, given| {
+                        let result = this.call_reference(
+                            Reference::Named(named.clone(), at),
+                            Given::of(vec![Value::of(given[0])]),
+                            at,
+                        );
+                        this.give_result(result, at);
+                    })
+                }
                 _ => value.clone(),
             };
             operands.push(self.operand(&value, row.writes_to(Port::Argument(index))));
         }
         let mut known = Vec::from_iter(self.component.as_ref().map(|instance| ("props".into(), instance.props)));
         if row.flows.iter().any(|flow| flow.uses(Port::Made("callee".into()))) {
-            known.push(("callee".into(), method.map_or(on.node, |name| self.part(on.node, ruling_ir::Field::named(name), at))));
+            known.push((
+                "callee".into(),
+                method.map_or(on.node, |name| self.part(on.node, ruling_ir::Field::named(name), at)),
+            ));
         }
         let result = self.builder.call_row_with(call, &row.flows, &operands, known, at);
         self.may_be_caught();
@@ -97,31 +129,65 @@ impl<'p> Lowering<'p, '_> {
     }
 
     fn operand(&mut self, value: &Value, is_changed: bool) -> Operand {
-        if is_changed { Operand { place: self.place_of(value), ..Operand::of(value.node) } } else { Operand::of(value.node) }
+        if is_changed {
+            Operand { place: self.place_of(value), ..Operand::of(value.node) }
+        } else {
+            Operand::of(value.node)
+        }
     }
 
     pub(super) fn own_row(&self, id: DefId) -> Option<&'p [Flow]> {
         let program = self.program;
         let name = (!program.rows.is_empty()).then(|| ruling_ir::FrontEnd::qualified_name(program, id.function()))?;
-        program.rows.iter().find(|row| !matching(&row.paths, |path| path.matches_own(&name)).is_empty()).map(|row| &row.flows[..])
+        program
+            .rows
+            .iter()
+            .find(|row| !matching(&row.paths, |path| path.matches_own(&name)).is_empty())
+            .map(|row| &row.flows[..])
     }
 
-    pub(super) fn by_own_row(&mut self, call: Call, flows: &[Flow], receiver: Option<&Value>, given: &Given, at: Span) -> Value {
-        let operands: Vec<_> = receiver.into_iter().chain(&given.values).map(|value| self.operand(value, true)).collect();
+    pub(super) fn by_own_row(
+        &mut self,
+        call: Call,
+        flows: &[Flow],
+        receiver: Option<&Value>,
+        given: &Given,
+        at: Span,
+    ) -> Value {
+        let operands: Vec<_> =
+            receiver.into_iter().chain(&given.values).map(|value| self.operand(value, true)).collect();
         Value::of(self.builder.call_row(call, flows, &operands, at))
     }
 
     /// Its arguments reach its result and its callbacks. If its result is not used, they reach its receiver.
-    fn unknown_call(&mut self, call: Call, receiver: Option<&Value>, given: &Given, (at, usage): (Span, Use)) -> NodeId {
-        let is_function = |value: NodeId| self.builder[value].kind == Kind::Function || matches!(self.builder[value].op, Op::Closure(_));
-        let (functions, data): (Vec<_>, Vec<_>) = given.values.iter().map(|value| value.node).partition(|&value| is_function(value));
+    fn unknown_call(
+        &mut self,
+        call: Call,
+        receiver: Option<&Value>,
+        given: &Given,
+        (at, usage): (Span, Use),
+    ) -> NodeId {
+        let is_function = |value: NodeId| {
+            self.builder[value].kind == Kind::Function || matches!(self.builder[value].op, Op::Closure(_))
+        };
+        let (functions, data): (Vec<_>, Vec<_>) =
+            given.values.iter().map(|value| value.node).partition(|&value| is_function(value));
         let options = data.iter().filter_map(|&value| self.builder.record(value)).flat_map(|literal| &literal.fields);
-        let options: Vec<_> = options.map(|option| option.1).filter(|&value| is_function(self.builder.behind_reads(value))).collect();
+        let options: Vec<_> =
+            options.map(|option| option.1).filter(|&value| is_function(self.builder.behind_reads(value))).collect();
         let access = |value| if functions.contains(&value) { Access::Calls } else { Access::Reads };
-        let arguments = receiver.into_iter().chain(&given.values).map(|one| Argument { value: one.node, access: access(one.node) });
-        let node = self.builder.add(Op::Call(Box::new(Call { arguments: arguments.collect(), effect: Effect::Unknown, ..call })), at);
-        functions.iter().chain(&options).for_each(|&function| _ = self.builder.run(node, function, &[node; CALLBACK_PARAMETERS]));
-        if let Some(receiver) = receiver.filter(|receiver| usage == Use::Effect && !data.is_empty() && !matches!(receiver.ty, Ty::Element)) {
+        let arguments =
+            receiver.into_iter().chain(&given.values).map(|one| Argument { value: one.node, access: access(one.node) });
+        let node = self
+            .builder
+            .add(Op::Call(Box::new(Call { arguments: arguments.collect(), effect: Effect::Unknown, ..call })), at);
+        functions
+            .iter()
+            .chain(&options)
+            .for_each(|&function| _ = self.builder.run(node, function, &[node; CALLBACK_PARAMETERS]));
+        if let Some(receiver) =
+            receiver.filter(|receiver| usage == Use::Effect && !data.is_empty() && !matches!(receiver.ty, Ty::Element))
+        {
             let (place, kept) = (self.place_of(receiver), self.builder.add(Op::Blend(data.into()), at));
             self.builder.write(&place, kept, Writing::Adds, at);
         }

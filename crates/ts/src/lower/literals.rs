@@ -23,10 +23,21 @@ pub(super) struct Fields {
 }
 
 impl<'a> Lowering<'_, 'a> {
-    pub(super) fn add_field(&mut self, fields: &mut Fields, field: Field, value: Value, (at, owner, form): (Span, Owner, Form)) {
-        let is_constant = matches!(self.builder[value.node].op, Op::Constant(_)) || self.builder.literal(value.node).is_some();
+    pub(super) fn add_field(
+        &mut self,
+        fields: &mut Fields,
+        field: Field,
+        value: Value,
+        (at, owner, form): (Span, Owner, Form),
+    ) {
+        let is_constant =
+            matches!(self.builder[value.node].op, Op::Constant(_)) || self.builder.literal(value.node).is_some();
         // A site's value is a node of its own.
-        let node = if matches!(self.builder[value.node].op, Op::Closure(_)) || is_constant { value.node } else { self.builder.add(Op::Pass(value.node), at) };
+        let node = if matches!(self.builder[value.node].op, Op::Closure(_)) || is_constant {
+            value.node
+        } else {
+            self.builder.add(Op::Pass(value.node), at)
+        };
         if form == Form::Attribute || !is_constant {
             self.builder.spots.properties.push(Property { name: field.name, at, value: node, owner, form });
         }
@@ -53,7 +64,12 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// A function under a key that is `left_out` runs, and is no part of the object.
-    pub(super) fn record_without(&mut self, object: &'a ObjectExpression<'a>, def: Option<DefId>, left_out: &dyn Fn(&str) -> bool) -> Value {
+    pub(super) fn record_without(
+        &mut self,
+        object: &'a ObjectExpression<'a>,
+        def: Option<DefId>,
+        left_out: &dyn Fn(&str) -> bool,
+    ) -> Value {
         let (at, mut fields, mut this) = (self.at(object.span), Fields::default(), None);
         for written in &object.properties {
             let property = match written {
@@ -65,11 +81,15 @@ impl<'a> Lowering<'_, 'a> {
                 }
             };
             let (field, key_at) = (self.key(&property.key), self.at(property.key.span()));
-            let member = def.and_then(|def| self.program.members(def).find(|&member| self.program[member].at.start == key_at.start));
+            let member = def.and_then(|def| {
+                self.program.members(def).find(|&member| self.program[member].at.start == key_at.start)
+            });
             let value = match (member, Callable::of(&property.value)) {
                 (Some(member), _) => self.function_value(member, None, key_at),
                 (None, Some(function)) => {
-                    let this = matches!(function, Callable::Plain(_)).then(|| self.bound_this.unwrap_or_else(|| *this.get_or_insert_with(|| self.builder.open_merge())));
+                    let this = matches!(function, Callable::Plain(_)).then(|| {
+                        self.bound_this.unwrap_or_else(|| *this.get_or_insert_with(|| self.builder.open_merge()))
+                    });
                     let closure = self.closure(function, this);
                     self.name_function(field.name, key_at, function);
                     closure
@@ -85,7 +105,7 @@ impl<'a> Lowering<'_, 'a> {
         let tag = self.tag_among(&fields.own);
         fields.own.iter_mut().for_each(|own| own.0.tag = tag);
         let literal = self.finish_fields(&mut fields, at);
-        let object = self.object(literal);
+        let object = if def.is_some() || this.is_some() { self.object(literal) } else { self.data(literal) };
         this.into_iter().for_each(|this| self.builder.add_to_merge(this, object));
         Value { ty: Ty::Shape(fields.types.into()), ..Value::of(object) }
     }
@@ -93,13 +113,17 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn key(&mut self, key: &'a PropertyKey<'a>) -> Field {
         match (key.as_expression(), key_name(key)) {
             (Some(computed), _) if !matches!(computed, Expression::StringLiteral(_)) => self.computed_field(computed),
-            (_, Some(name)) if !name.starts_with(|first: char| first.is_ascii_digit() || first == '[') => Field::named(name),
+            (_, Some(name)) if !name.starts_with(|first: char| first.is_ascii_digit() || first == '[') => {
+                Field::named(name)
+            }
             _ => Field::computed(),
         }
     }
 
     fn tag_among(&self, fields: &[(Field, NodeId)]) -> Option<Tag> {
-        let tags = fields.iter().filter_map(|&(field, value)| Some((LIBRARY.tag_key(&field.name)?, self.builder.literal(value)?)));
+        let tags = fields
+            .iter()
+            .filter_map(|&(field, value)| Some((LIBRARY.tag_key(&field.name)?, self.builder.literal(value)?)));
         tags.min().map(|(key, constant)| Tag::new(key, constant))
     }
 
@@ -120,7 +144,7 @@ impl<'a> Lowering<'_, 'a> {
             item = Some(item.map_or(value.ty.clone(), |item: Ty| item.or(value.ty)));
         }
         let literal = self.builder.build(fields, None, at);
-        Value { ty: Ty::List(item.unwrap_or_default().of_place().into()), ..Value::of(self.object(literal)) }
+        Value { ty: Ty::List(item.unwrap_or_default().of_place().into()), ..Value::of(self.data(literal)) }
     }
 
     pub(super) fn item_of(&mut self, list: &Value, at: Span) -> Value {

@@ -47,7 +47,9 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn element(&mut self, written: &'a JSXElement<'a>) -> Value {
         let (opening, at) = (&written.opening_element, self.at(written.opening_element.name.span()));
         let mut element = match &opening.name {
-            JSXElementName::IdentifierReference(name) => Element::new(Tag::Component(self.identifier(name)), name.name.as_str().into(), at),
+            JSXElementName::IdentifierReference(name) => {
+                Element::new(Tag::Component(self.identifier(name)), name.name.as_str().into(), at)
+            }
             JSXElementName::MemberExpression(member) => {
                 let (object, name) = (self.tag_object(&member.object), member.property.name.as_str().into());
                 let tag = match self.named_member(&self.named(object.clone()), name) {
@@ -56,7 +58,11 @@ impl<'a> Lowering<'_, 'a> {
                 };
                 Element::new(tag, name, at)
             }
-            other => Element::new(Tag::Plain, other.get_identifier_name().map_or_else(Name::default, |name| name.as_str().into()), at),
+            other => Element::new(
+                Tag::Plain,
+                other.get_identifier_name().map_or_else(Name::default, |name| name.as_str().into()),
+                at,
+            ),
         };
         for attribute in &opening.attributes {
             match attribute {
@@ -66,7 +72,11 @@ impl<'a> Lowering<'_, 'a> {
                     let value = match &attribute.value {
                         Some(JSXAttributeValue::StringLiteral(text)) => self.string(&text.value, at),
                         Some(JSXAttributeValue::Element(inner)) => self.element(inner),
-                        Some(JSXAttributeValue::ExpressionContainer(code)) if let Some(code) = code.expression.as_expression() => self.expression(code),
+                        Some(JSXAttributeValue::ExpressionContainer(code))
+                            if let Some(code) = code.expression.as_expression() =>
+                        {
+                            self.expression(code)
+                        }
                         _ => self.nothing(),
                     };
                     self.prop(&mut element, name.name.as_str().into(), value, at);
@@ -99,7 +109,9 @@ impl<'a> Lowering<'_, 'a> {
                 JSXChild::Text(_) => Vec::new(),
                 JSXChild::Element(element) => vec![this.element(element).node],
                 JSXChild::Fragment(fragment) => this.children(&fragment.children),
-                JSXChild::ExpressionContainer(code) => Vec::from_iter(code.expression.as_expression().map(|code| this.expression(code).node)),
+                JSXChild::ExpressionContainer(code) => {
+                    Vec::from_iter(code.expression.as_expression().map(|code| this.expression(code).node))
+                }
                 JSXChild::Spread(spread) => vec![this.expression(&spread.expression).node],
             })
         });
@@ -125,7 +137,9 @@ impl<'a> Lowering<'_, 'a> {
                 ObjectPropertyKind::ObjectProperty(prop) => {
                     let (name, value) = (self.key(&prop.key).name, self.expression(&prop.value));
                     let handlers = self.builder.record(value.node).filter(|_| name == HANDLERS);
-                    element.callbacks.extend(handlers.iter().flat_map(|all| &all.fields).map(|handler| (name, handler.1)));
+                    element
+                        .callbacks
+                        .extend(handlers.iter().flat_map(|all| &all.fields).map(|handler| (name, handler.1)));
                     self.prop(&mut element, name, value, self.at(prop.key.span()));
                 }
             }
@@ -139,13 +153,20 @@ impl<'a> Lowering<'_, 'a> {
         } else if ![CHILDREN, HANDLERS, UPDATES].contains(&name.as_str()) {
             element.data.push(value.node);
         }
-        self.add_field(&mut element.props, Field::named(name), value, (at, Owner::Named(element.name), Form::Attribute));
+        self.add_field(
+            &mut element.props,
+            Field::named(name),
+            value,
+            (at, Owner::Named(element.name), Form::Attribute),
+        );
     }
 
     fn spread_prop(&mut self, element: &mut Element, written: &'a Expression<'a>) {
         let (value, at) = (self.expression(written).node, self.at(written.span()));
         let onto = if LIBRARY.is_input(&element.name) { Taker::Input } else { Taker::AnyElement };
-        self.builder.spots.spreads.push(Spread { at, value, owner: element.name, onto });
+        // Of the page's own elements, only an input shows what it is given.
+        let can_show = onto == Taker::Input || !matches!(element.tag, Tag::Plain) || element.name.contains('-');
+        self.builder.spots.spreads.extend(can_show.then_some(Spread { at, value, owner: element.name, onto }));
         self.add_spread(&mut element.props, value, at);
     }
 
@@ -159,12 +180,17 @@ impl<'a> Lowering<'_, 'a> {
                 return Value::of(drawn);
             }
             Tag::Member(object, name) => match LibraryCall::of_method(&object.ty, name, &given.types()) {
-                call if call.row.is_some() || matches!(object.ty, Ty::Foreign(_)) => self.library_element(&element, &call, (&object, Some(name)), &given),
+                call if call.row.is_some() || matches!(object.ty, Ty::Foreign(_)) => {
+                    self.library_element(&element, &call, (&object, Some(name)), &given)
+                }
                 _ => self.invoke_field(&object, name, &given, at).node,
             },
             Tag::Component(component) => self.component_element(&element, self.named(component), given),
         };
-        let handed = element.callbacks.iter().filter(|callback| matches!(self.builder[self.builder.behind_reads(callback.1)].op, Op::Closure(_)));
+        let handed = element
+            .callbacks
+            .iter()
+            .filter(|callback| matches!(self.builder[self.builder.behind_reads(callback.1)].op, Op::Closure(_)));
         handed.collect::<Vec<_>>().into_iter().for_each(|callback| _ = self.builder.call_back(drawn, callback.1, &[]));
         Value::of(drawn)
     }
@@ -180,7 +206,10 @@ impl<'a> Lowering<'_, 'a> {
         }
         let drawn = self.call_reference(component, given, element.at);
         match ty {
-            Ty::Named(Referent::Def(class)) if matches!(self.program[class].role, Role::Class(_)) && let Some(render) = self.program.method(class, "render".into()) => {
+            Ty::Named(Referent::Def(class))
+                if matches!(self.program[class].role, Role::Class(_))
+                    && let Some(render) = self.program.method(class, "render".into()) =>
+            {
                 self.call_own(render.function(), Some(&drawn), &[], element.at).node
             }
             _ => drawn.node,
@@ -188,13 +217,20 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// A library's component draws its children, and may give its other props to a function that draws.
-    fn library_element(&mut self, element: &Element, library: &LibraryCall, on: (&Value, Option<Name>), given: &Given) -> NodeId {
+    fn library_element(
+        &mut self,
+        element: &Element,
+        library: &LibraryCall,
+        on: (&Value, Option<Name>),
+        given: &Given,
+    ) -> NodeId {
         let (call, at) = (foreign_call(library), element.at);
         if let Some(row) = library.row {
             return self.by_row(call, row, on, given, at);
         }
         let call = self.shown_call(call.clone(), call.has_receiver().then_some(on.0), given, at);
-        let (data, mut drawn) = (self.builder.add(Op::Blend(element.data.clone().into()), at), element.children.clone());
+        let (data, mut drawn) =
+            (self.builder.add(Op::Blend(element.data.clone().into()), at), element.children.clone());
         for &(name, callback) in &element.callbacks {
             let is_event = name.starts_with("on") || name == HANDLERS || name == "ref";
             let result = self.builder.run(call, callback, &[data][..usize::from(!is_event)]);

@@ -21,8 +21,12 @@ impl<'a> Lowering<'_, 'a> {
             Expression::ThisExpression(_) | Expression::Super(_) => this.this_value(this.at(expression.span())),
             Expression::TSNonNullExpression(present) => this.reference(&present.expression),
             Expression::TSInstantiationExpression(generic) => this.reference(&generic.expression),
-            Expression::ImportExpression(import) if let Some(from) = string_value(&import.source) => this.loaded(from, import.span),
-            Expression::CallExpression(call) if let Some(from) = call.common_js_require() => this.loaded(&from.value, call.span),
+            Expression::ImportExpression(import) if let Some(from) = string_value(&import.source) => {
+                this.loaded(from, import.span)
+            }
+            Expression::CallExpression(call) if let Some(from) = call.common_js_require() => {
+                this.loaded(&from.value, call.span)
+            }
             _ => match expression.as_member_expression() {
                 Some(member) => this.member_reference(member),
                 None => Reference::Value(this.computed(expression)),
@@ -60,7 +64,9 @@ impl<'a> Lowering<'_, 'a> {
         let (program, ty) = (self.program, self.program.type_of(&referent));
         let node = match referent {
             // A key is told by its text. An address is followed to where it is written.
-            _ if let Some(text) = ty.literal().filter(|text| !text.contains('/')) => self.builder.text(text.as_str(), Vec::new(), at),
+            _ if let Some(text) = ty.literal().filter(|text| !text.contains('/')) => {
+                self.builder.text(text.as_str(), Vec::new(), at)
+            }
             Referent::Def(id) if program[id].is_function() => return Value { ty, ..self.function_value(id, None, at) },
             Referent::Def(id) if program[id].member().is_some() => self.call_own(id.function(), None, &[], at).node,
             Referent::Def(id) => self.static_value(id, at),
@@ -73,7 +79,8 @@ impl<'a> Lowering<'_, 'a> {
                 let named = self.builder.add(Op::Foreign(chain), at);
                 if program.has_word(&names[0], Usage::Global) {
                     let global = self.builder.add(Op::Receive(format!("{GLOBALS}{}", names[0]).into()), at);
-                    let stored = names[1..].iter().fold(global, |whole, &name| self.part(whole, Field::named(name), at));
+                    let stored =
+                        names[1..].iter().fold(global, |whole, &name| self.part(whole, Field::named(name), at));
                     return Value::of(if names.len() > 1 { stored } else { self.builder.merge(vec![named, stored]) });
                 }
                 named
@@ -95,9 +102,15 @@ impl<'a> Lowering<'_, 'a> {
 
     pub(super) fn field_of(&mut self, member: &'a MemberExpression<'a>) -> (Field, Span) {
         match member {
-            MemberExpression::StaticMemberExpression(named) => (Field::named(named.property.name.as_str().into()), self.at(named.property.span)),
-            MemberExpression::PrivateFieldExpression(private) => (Field::named(format!("#{}", private.field.name).into()), self.at(private.field.span)),
-            MemberExpression::ComputedMemberExpression(computed) => (self.computed_field(&computed.expression), self.at(computed.expression.span())),
+            MemberExpression::StaticMemberExpression(named) => {
+                (Field::named(named.property.name.as_str().into()), self.at(named.property.span))
+            }
+            MemberExpression::PrivateFieldExpression(private) => {
+                (Field::named(format!("#{}", private.field.name).into()), self.at(private.field.span))
+            }
+            MemberExpression::ComputedMemberExpression(computed) => {
+                (self.computed_field(&computed.expression), self.at(computed.expression.span()))
+            }
         }
     }
 
@@ -106,7 +119,9 @@ impl<'a> Lowering<'_, 'a> {
         match key {
             Expression::NumericLiteral(index) => Field::element(Some(index.value as usize)),
             _ => match self.expression(key).ty.literal() {
-                Some(name) if name.starts_with(|first: char| first.is_alphabetic() || "_$@".contains(first)) => Field::named(name),
+                Some(name) if name.starts_with(|first: char| first.is_alphabetic() || "_$@".contains(first)) => {
+                    Field::named(name)
+                }
                 _ => Field::computed(),
             },
         }
@@ -115,7 +130,9 @@ impl<'a> Lowering<'_, 'a> {
     /// The value's own name, if it has one: a variable may hold a module.
     pub(super) fn named(&self, reference: Reference) -> Reference {
         match reference {
-            Reference::Value(Value { ty: Ty::Named(named), node, .. }) => Reference::Named(named, self.builder[node].at),
+            Reference::Value(Value { ty: Ty::Named(named), node, .. }) => {
+                Reference::Named(named, self.builder[node].at)
+            }
             other => other,
         }
     }
@@ -123,7 +140,8 @@ impl<'a> Lowering<'_, 'a> {
     /// What a member of a definition or of a library is, if that can be told by name.
     pub(super) fn named_member(&self, object: &Reference, name: Name) -> Option<Referent> {
         let Reference::Named(whole, _) = object else { return None };
-        let is_stored = matches!(whole, Referent::Foreign(chain) if self.program.has_word(&chain.names()[0], Usage::Global));
+        let is_stored =
+            matches!(whole, Referent::Foreign(chain) if self.program.has_word(&chain.names()[0], Usage::Global));
         self.program.named_member(whole, name).filter(|_| !is_stored)
     }
 
@@ -146,7 +164,7 @@ impl<'a> Lowering<'_, 'a> {
         let ty = if field.is_named() { program.member_type(&whole.ty, field.name).loosened() } else { whole.ty.item() };
         let part = self.part(whole.node, Field { tag: whole.tag, ..field }, at);
         if let Ty::Refs = whole.ty {
-            let boxed = self.builder.build(vec![(Field::named("value".into()), part)], None, at);
+            let boxed = self.builder.build(vec![(Field::boxed(), part)], None, at);
             return Reference::Value(Value::of(self.builder.merge(vec![part, boxed])));
         }
         Reference::Value(Value { root: whole.root, ..self.typed(part, ty) })
@@ -161,11 +179,15 @@ impl<'a> Lowering<'_, 'a> {
         }
         let whole = self.value_of(object);
         let is_data = match whole.ty {
-            Ty::Instance(class, _) => self.program.foreign_base(class).is_none_or(|_| self.program.field_type(class, field.name).is_some()),
+            Ty::Instance(class, _) => {
+                self.program.foreign_base(class).is_none_or(|_| self.program.field_type(class, field.name).is_some())
+            }
             Ty::Shape(_) | Ty::Named(Referent::Def(_)) => true,
             _ => matches!(member.object(), Expression::ThisExpression(_)),
         };
-        let owner = member_parts(member.object()).map(|parts| parts.1).or_else(|| Some(member.object().get_identifier_reference()?.name.as_str().into()));
+        let owner = member_parts(member.object())
+            .map(|parts| parts.1)
+            .or_else(|| Some(member.object().get_identifier_reference()?.name.as_str().into()));
         let (owner, form) = (owner.map_or(Owner::Unknown, Owner::Named), if is_data { Form::Key } else { Form::Field });
         self.builder.spots.properties.push(Property { name: field.name, at, value: written, owner, form });
         if let Ty::Instance(class, _) = whole.ty

@@ -18,7 +18,7 @@ mod statements;
 mod variables;
 
 use oxc_semantic::{Scoping, SymbolId};
-use ruling_ir::{Builder, Collections, Field, Label, Name, NodeId, Op, OpenFrame, Span, Tag};
+use ruling_ir::{Builder, Collections, Field, Label, Name, NodeId, Op, OpenFrame, Sharing, Span, Tag};
 
 use crate::program::{DefId, Program, Referent, Slice};
 use crate::types::{Hint, Ty};
@@ -155,8 +155,13 @@ impl<'p, 'a> Lowering<'p, 'a> {
         self.builder.add(Op::Part(whole, field), at)
     }
 
+    /// An object that is there to hold state.
     fn object(&mut self, content: NodeId) -> NodeId {
-        self.builder.add_unplaced(Op::Cell(content, ruling_ir::Sharing::Object))
+        self.builder.add_unplaced(Op::Cell(content, Sharing::Object))
+    }
+
+    fn data(&mut self, content: NodeId) -> NodeId {
+        self.builder.add_unplaced(Op::Cell(content, Sharing::Data))
     }
 
     fn annotated(&self, written: Option<&oxc_ast::ast::TSTypeAnnotation>) -> Option<Ty> {

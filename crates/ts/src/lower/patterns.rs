@@ -12,7 +12,9 @@ impl<'a> Lowering<'_, 'a> {
         let at = self.at(pattern.span());
         self.nested(pattern.span(), |this| match pattern {
             BindingPattern::BindingIdentifier(id) => {
-                this.slot(id.symbol_id.get()).into_iter().for_each(|slot| this.initialize(slot, value.clone(), annotated.clone()));
+                this.slot(id.symbol_id.get())
+                    .into_iter()
+                    .for_each(|slot| this.initialize(slot, value.clone(), annotated.clone()));
             }
             BindingPattern::AssignmentPattern(with_default) => {
                 let value = this.or_default(value, Some(&with_default.right));
@@ -94,8 +96,13 @@ impl<'a> Lowering<'_, 'a> {
                 }
             }
             AssignmentTarget::ObjectAssignmentTarget(object) => this.assign_fields(object, &value),
-            _ if let Some(member) = target.as_member_expression().or_else(|| inner?.get_member_expr()) => this.write_member(member, &value),
-            _ => inner.and_then(Expression::get_identifier_reference).into_iter().for_each(|name| this.assign_to_name(name, &value)),
+            _ if let Some(member) = target.as_member_expression().or_else(|| inner?.get_member_expr()) => {
+                this.write_member(member, &value)
+            }
+            _ => inner
+                .and_then(Expression::get_identifier_reference)
+                .into_iter()
+                .for_each(|name| this.assign_to_name(name, &value)),
         });
     }
 
@@ -120,7 +127,9 @@ impl<'a> Lowering<'_, 'a> {
 
     fn assign_or_default(&mut self, target: &'a AssignmentTargetMaybeDefault<'a>, value: Value) {
         let (target, value) = match target {
-            AssignmentTargetMaybeDefault::AssignmentTargetWithDefault(with) => (Some(&with.binding), self.or_default(value, Some(&with.init))),
+            AssignmentTargetMaybeDefault::AssignmentTargetWithDefault(with) => {
+                (Some(&with.binding), self.or_default(value, Some(&with.init)))
+            }
             other => (other.as_assignment_target(), value),
         };
         target.into_iter().for_each(|target| self.assign_to(target, Reference::Value(value.clone())));
@@ -132,7 +141,7 @@ impl<'a> Lowering<'_, 'a> {
             // Only Vue's markup assigns to a constant, and it means the ref that this holds.
             Some(slot) if symbol.is_some_and(|symbol| self.is_constant(symbol)) => {
                 let holder = self.read(slot, at);
-                self.write_field(&holder, Field::named("value".into()), value.node, at);
+                self.write_field(&holder, Field::boxed(), value.node, at);
             }
             Some(slot) => self.assign(slot, value),
             None => self.write_free_name(name.name.as_str().into(), value.node, at),

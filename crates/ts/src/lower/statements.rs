@@ -16,13 +16,23 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn block(&mut self, statements: impl IntoIterator<Item = &'a Statement<'a>> + Clone) {
         let declared = statements.clone().into_iter().filter_map(|statement| match statement {
             Statement::FunctionDeclaration(function) => Some(function),
-            Statement::ExportDeclaration(export) if let Declaration::FunctionDeclaration(function) = &export.declaration => Some(function),
+            Statement::ExportDeclaration(export)
+                if let Declaration::FunctionDeclaration(function) = &export.declaration =>
+            {
+                Some(function)
+            }
             _ => None,
         });
         let mut hoisted = Vec::new();
         for function in declared.filter(|function| function.body.is_some()) {
-            let Some((id, slot)) = function.id.as_ref().and_then(|id| Some((id, self.slot(id.symbol_id.get())?))) else { continue };
-            let (later, ty) = (self.builder.open_merge(), Ty::Function(self.annotated(function.return_type.as_deref()).unwrap_or_default().into()));
+            let Some((id, slot)) = function.id.as_ref().and_then(|id| Some((id, self.slot(id.symbol_id.get())?)))
+            else {
+                continue;
+            };
+            let (later, ty) = (
+                self.builder.open_merge(),
+                Ty::Function(self.annotated(function.return_type.as_deref()).unwrap_or_default().into()),
+            );
             self.initialize(slot, Value { ty, ..Value::of(later) }, None);
             hoisted.push((id, Callable::Plain(function), later));
         }
@@ -45,7 +55,9 @@ impl<'a> Lowering<'_, 'a> {
             Statement::VariableDeclaration(all) => all.declarations.iter().for_each(|one| this.declaration(one, None)),
             Statement::ClassDeclaration(class) => {
                 let value = this.local_class(class);
-                this.slot(class.id.as_ref().and_then(|id| id.symbol_id.get())).into_iter().for_each(|slot| this.initialize(slot, value.clone(), None));
+                this.slot(class.id.as_ref().and_then(|id| id.symbol_id.get()))
+                    .into_iter()
+                    .for_each(|slot| this.initialize(slot, value.clone(), None));
             }
             Statement::BlockStatement(block) => this.block(&block.body),
             Statement::ReturnStatement(returned) => {
@@ -63,27 +75,50 @@ impl<'a> Lowering<'_, 'a> {
             Statement::IfStatement(choice) => this.branches(choice),
             Statement::SwitchStatement(switch) => this.switch(switch, names),
             Statement::TryStatement(attempt) => this.attempt(attempt),
-            Statement::WhileStatement(repeat) => this.repeat(names, &repeat.body, |this| _ = this.expression(&repeat.test), None),
+            Statement::WhileStatement(repeat) => {
+                this.repeat(names, &repeat.body, |this| _ = this.expression(&repeat.test), None)
+            }
             Statement::DoWhileStatement(repeat) => this.repeat(names, &repeat.body, |_| {}, Some(&repeat.test)),
             Statement::ForStatement(repeat) => {
                 match &repeat.init {
-                    Some(ForStatementInit::VariableDeclaration(all)) => all.declarations.iter().for_each(|one| this.declaration(one, None)),
-                    other => other.iter().filter_map(ForStatementInit::as_expression).for_each(|first| _ = this.expression(first)),
+                    Some(ForStatementInit::VariableDeclaration(all)) => {
+                        all.declarations.iter().for_each(|one| this.declaration(one, None))
+                    }
+                    other => other
+                        .iter()
+                        .filter_map(ForStatementInit::as_expression)
+                        .for_each(|first| _ = this.expression(first)),
                 }
-                this.repeat(names, &repeat.body, |this| repeat.test.iter().for_each(|test| _ = this.expression(test)), repeat.update.as_ref());
+                this.repeat(
+                    names,
+                    &repeat.body,
+                    |this| repeat.test.iter().for_each(|test| _ = this.expression(test)),
+                    repeat.update.as_ref(),
+                );
             }
-            Statement::ForOfStatement(each) => this.for_each(names, (&each.left, &each.right, &each.body), Field::element(None)),
-            Statement::ForInStatement(each) => this.for_each(names, (&each.left, &each.right, &each.body), Field::named("$keys".into())),
+            Statement::ForOfStatement(each) => {
+                this.for_each(names, (&each.left, &each.right, &each.body), Field::element(None))
+            }
+            Statement::ForInStatement(each) => {
+                this.for_each(names, (&each.left, &each.right, &each.body), Field::named("$keys".into()))
+            }
             Statement::BreakStatement(jump) => this.jump(jump.label.as_ref(), |target| Some(target.exit)),
             Statement::ContinueStatement(jump) => this.jump(jump.label.as_ref(), |target| target.next_round),
             Statement::LabeledStatement(labeled) => {
                 let (names, exit) = ([names, &[labeled.label.name.as_str().into()]].concat(), this.builder.label());
-                this.frame().targets.push(JumpTarget { names: names.clone(), exit, next_round: None, is_breakable: false });
+                this.frame().targets.push(JumpTarget {
+                    names: names.clone(),
+                    exit,
+                    next_round: None,
+                    is_breakable: false,
+                });
                 this.statement(&labeled.body, &names);
                 this.leave_target();
             }
             Statement::WithStatement(with) => this.statement(&with.body, &[]),
-            Statement::ExportDeclaration(_) | Statement::ExportDefaultDeclaration(_) => this.component_export(statement),
+            Statement::ExportDeclaration(_) | Statement::ExportDefaultDeclaration(_) => {
+                this.component_export(statement)
+            }
             _ => {}
         });
     }
@@ -99,7 +134,9 @@ impl<'a> Lowering<'_, 'a> {
             && let Some(function) = Callable::of(written).or_else(|| Callable::wrapped_in(written))
         {
             match (self.slot(id.symbol_id.get()), self.closures.get(&function.span().start)) {
-                _ if matches!(value.ty, Ty::Function(_)) => self.name_function(id.name.as_str().into(), self.at(id.span), function),
+                _ if matches!(value.ty, Ty::Function(_)) => {
+                    self.name_function(id.name.as_str().into(), self.at(id.span), function)
+                }
                 (Some(slot), Some(&closure)) => self.holds_wrapped(slot, closure),
                 _ => {}
             }
@@ -131,8 +168,12 @@ impl<'a> Lowering<'_, 'a> {
         let (count, mut pending) = (self.narrowed.len(), vec![test]);
         while let Some(test) = pending.pop() {
             match test {
-                Expression::LogicalExpression(both) if both.operator == LogicalOperator::And && pending.len() < 4 => pending.extend([&both.left, &both.right]),
-                Expression::BinaryExpression(same) if matches!(same.operator, BinaryOperator::StrictEquality | BinaryOperator::Equality) => {
+                Expression::LogicalExpression(both) if both.operator == LogicalOperator::And && pending.len() < 4 => {
+                    pending.extend([&both.left, &both.right])
+                }
+                Expression::BinaryExpression(same)
+                    if matches!(same.operator, BinaryOperator::StrictEquality | BinaryOperator::Equality) =>
+                {
                     self.narrowed.extend(self.tag_test(&same.left, &same.right));
                 }
                 _ => {}
@@ -170,7 +211,9 @@ impl<'a> Lowering<'_, 'a> {
                 self.builder.may_jump(entry);
                 self.builder.land(entry);
             }
-            self.narrowed.extend(case.test.as_ref().filter(|_| !falls_in).and_then(|test| self.tag_test(&switch.discriminant, test)));
+            self.narrowed.extend(
+                case.test.as_ref().filter(|_| !falls_in).and_then(|test| self.tag_test(&switch.discriminant, test)),
+            );
             self.block(&case.consequent);
             self.narrowed.truncate(count);
         }
@@ -184,13 +227,24 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    fn repeat(&mut self, names: &[Name], body: &'a Statement<'a>, before: impl FnOnce(&mut Self), after: Option<&'a Expression<'a>>) {
+    fn repeat(
+        &mut self,
+        names: &[Name],
+        body: &'a Statement<'a>,
+        before: impl FnOnce(&mut Self),
+        after: Option<&'a Expression<'a>>,
+    ) {
         let (exit, start) = (self.builder.label(), self.builder.label());
         self.other_code_runs();
         before(self);
         self.builder.may_jump(exit);
         let next_round = self.builder.label();
-        self.frame().targets.push(JumpTarget { names: names.to_vec(), exit, next_round: Some(next_round), is_breakable: true });
+        self.frame().targets.push(JumpTarget {
+            names: names.to_vec(),
+            exit,
+            next_round: Some(next_round),
+            is_breakable: true,
+        });
         self.statement(body, &[]);
         self.builder.may_jump(next_round);
         self.builder.land(next_round);
@@ -200,21 +254,34 @@ impl<'a> Lowering<'_, 'a> {
         self.leave_target();
     }
 
-    fn for_each(&mut self, names: &[Name], (left, right, body): (&'a ForStatementLeft<'a>, &'a Expression<'a>, &'a Statement<'a>), field: Field) {
+    fn for_each(
+        &mut self,
+        names: &[Name],
+        (left, right, body): (&'a ForStatementLeft<'a>, &'a Expression<'a>, &'a Statement<'a>),
+        field: Field,
+    ) {
         let (all, at) = (self.expression(right), self.at(left.span()));
         self.may_fail(all.node);
         let bind = |this: &mut Self| {
-            let one = this.add(Op::Part(all.node, field), if field.is_element() { all.ty.item() } else { Ty::Unknown }, at);
+            let one =
+                this.add(Op::Part(all.node, field), if field.is_element() { all.ty.item() } else { Ty::Unknown }, at);
             match left {
-                ForStatementLeft::VariableDeclaration(declared) => declared.declarations.iter().for_each(|variable| this.bind(&variable.id, one.clone(), None)),
-                other => other.as_assignment_target().into_iter().for_each(|target| this.assign_to(target, Reference::Value(one.clone()))),
+                ForStatementLeft::VariableDeclaration(declared) => {
+                    declared.declarations.iter().for_each(|variable| this.bind(&variable.id, one.clone(), None))
+                }
+                other => other
+                    .as_assignment_target()
+                    .into_iter()
+                    .for_each(|target| this.assign_to(target, Reference::Value(one.clone()))),
             }
         };
         self.repeat(names, body, bind, None);
     }
 
     fn jump(&mut self, name: Option<&LabelIdentifier>, to: impl Fn(&JumpTarget) -> Option<ruling_ir::Label>) {
-        let is_meant = |target: &&JumpTarget| name.map_or(target.is_breakable, |name| target.names.iter().any(|one| *one == name.name.as_str()));
+        let is_meant = |target: &&JumpTarget| {
+            name.map_or(target.is_breakable, |name| target.names.iter().any(|one| *one == name.name.as_str()))
+        };
         let label = self.frame().targets.iter().rev().filter(is_meant).find_map(to);
         label.into_iter().for_each(|label| self.builder.may_jump(label));
         self.builder.diverge();

@@ -47,7 +47,10 @@ struct Variable {
 }
 
 fn function_around(scoping: &Scoping, scope: ScopeId) -> ScopeId {
-    scoping.scope_ancestors(scope).find(|&one| scoping.scope_flags(one).is_function()).unwrap_or(scoping.root_scope_id())
+    scoping
+        .scope_ancestors(scope)
+        .find(|&one| scoping.scope_flags(one).is_function())
+        .unwrap_or(scoping.root_scope_id())
 }
 
 impl Variables {
@@ -72,7 +75,8 @@ impl<'a> Lowering<'_, 'a> {
             if !scoping.symbol_flags(symbol).is_value() || !is_own(self, symbol) {
                 continue;
             }
-            let (mut is_captured, mut is_reassigned, mut by_closures) = (false, !scoping.symbol_redeclarations(symbol).is_empty(), false);
+            let (mut is_captured, mut is_reassigned, mut by_closures) =
+                (false, !scoping.symbol_redeclarations(symbol).is_empty(), false);
             for reference in scoping.get_resolved_references(symbol) {
                 let is_inside = function_around(scoping, reference.scope_id()) != function;
                 is_captured |= is_inside;
@@ -94,7 +98,10 @@ impl<'a> Lowering<'_, 'a> {
             let slot = self.add_variable(variable);
             self.variables.by_symbol.insert(symbol, slot);
             // A `var` outlives its block.
-            if is_reassigned || scoping.symbol_flags(symbol).contains(SymbolFlags::FunctionScopedVariable) && scoping.symbol_scope_id(symbol) != function {
+            if is_reassigned
+                || scoping.symbol_flags(symbol).contains(SymbolFlags::FunctionScopedVariable)
+                    && scoping.symbol_scope_id(symbol) != function
+            {
                 let nothing = self.builder.nothing();
                 self.start(slot, nothing);
             }
@@ -113,7 +120,8 @@ impl<'a> Lowering<'_, 'a> {
 
     /// A variable that the source does not declare, such as `this`.
     pub(super) fn declare_implicit(&mut self, value: Value) -> Slot {
-        let slot = self.add_variable(Variable { depth: self.frames.len(), at: self.own_place(), ..Variable::default() });
+        let slot =
+            self.add_variable(Variable { depth: self.frames.len(), at: self.own_place(), ..Variable::default() });
         self.initialize(slot, value, None);
         slot
     }
@@ -174,8 +182,10 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn read(&mut self, slot: Slot, at: Span) -> Value {
         let (depth, epoch) = (self.frames.len(), self.variables.epoch);
         let Variable { current, ever, later, by_closures, is_reassigned, depth: own, .. } = *self.variable(slot);
-        let is_anytime = self.frames[own.min(depth)..].iter().any(|frame| frame.is_hoisted) || (own == 1 && self.component.is_some());
-        let mut values: Vec<_> = current.map(|current| self.builder.read(current, at)).into_iter().chain(by_closures).collect();
+        let is_anytime = self.frames[own.min(depth)..].iter().any(|frame| frame.is_hoisted)
+            || (own == 1 && self.component.is_some());
+        let mut values: Vec<_> =
+            current.map(|current| self.builder.read(current, at)).into_iter().chain(by_closures).collect();
         if current.is_none() || (is_reassigned && is_anytime) {
             values.extend(ever);
         } else if let Some(later) = later.filter(|_| is_reassigned && depth > own) {
@@ -204,8 +214,12 @@ impl<'a> Lowering<'_, 'a> {
         match &self.variable(slot).ty {
             Ty::Named(named) => Reference::Named(named.clone(), at),
             _ => {
-                let tag = self.narrowed.iter().rev().find(|narrowed| Some(narrowed.0) == symbol).map(|narrowed| narrowed.1);
-                Reference::Value(Value { tag: tag.filter(|_| !self.variable(slot).is_reassigned), ..self.read(slot, at) })
+                let tag =
+                    self.narrowed.iter().rev().find(|narrowed| Some(narrowed.0) == symbol).map(|narrowed| narrowed.1);
+                Reference::Value(Value {
+                    tag: tag.filter(|_| !self.variable(slot).is_reassigned),
+                    ..self.read(slot, at)
+                })
             }
         }
     }
@@ -216,7 +230,9 @@ impl<'a> Lowering<'_, 'a> {
 
     /// Notes that a value is used whole, so that it may get another name.
     pub(super) fn escapes(&mut self, value: &Value) {
-        if let Some(variable) = value.root.map(|slot| self.variable(slot)).filter(|variable| variable.written_at.is_none()) {
+        if let Some(variable) =
+            value.root.map(|slot| self.variable(slot)).filter(|variable| variable.written_at.is_none())
+        {
             variable.is_exclusive = false;
         }
     }
@@ -264,7 +280,7 @@ impl<'a> Lowering<'_, 'a> {
         {
             variable.written_at = Some(epoch);
             let written = self.builder.read(current, at);
-            let object = self.object(written);
+            let object = self.data(written);
             self.builder.assign(current, object);
         }
         self.may_be_caught();

@@ -112,7 +112,11 @@ impl Writer<'_> {
     fn open_element(&mut self, tag: &str, at: usize, is_component: bool) {
         self.write(&format!("{ELEMENT}("));
         self.at = at;
-        let name = if tag.contains('-') || !tag.contains('.') && !is_name(tag) { tag.to_upper_camel_case() } else { tag.to_owned() };
+        let name = if tag.contains('-') || !tag.contains('.') && !is_name(tag) {
+            tag.to_upper_camel_case()
+        } else {
+            tag.to_owned()
+        };
         self.write(&if is_component && name.split('.').all(is_name) { name } else { quoted(tag) });
         self.write(",{");
     }

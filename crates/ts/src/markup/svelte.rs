@@ -41,7 +41,9 @@ impl Writer<'_> {
                 enclosed(self, "(", without_key(pattern), ")=>{");
             }
             "#await" => {
-                let (promise, pattern) = split_at_word(header, "then").or(split_at_word(header, "catch")).unwrap_or((header, &header[header.len()..]));
+                let (promise, pattern) = split_at_word(header, "then")
+                    .or(split_at_word(header, "catch"))
+                    .unwrap_or((header, &header[header.len()..]));
                 enclosed(self, "{const $promise=(", promise, ");");
                 enclosed(self, "$await($promise,(", pattern, ")=>{");
             }
@@ -53,11 +55,13 @@ impl Writer<'_> {
         }
         for child in &block.children {
             match child {
-                Node::Code(code) if end != "}" && text[code.clone()].starts_with(':') => match first_word(&text[code.clone()]) {
-                    (":then", pattern) => enclosed(self, "});$await($promise,(", pattern, ")=>{"),
-                    (":catch", pattern) => enclosed(self, "});$promise.catch((", pattern, ")=>{"),
-                    (_, rest) => enclosed(self, "});$each([", first_word(rest).1, "],()=>{"),
-                },
+                Node::Code(code) if end != "}" && text[code.clone()].starts_with(':') => {
+                    match first_word(&text[code.clone()]) {
+                        (":then", pattern) => enclosed(self, "});$await($promise,(", pattern, ")=>{"),
+                        (":catch", pattern) => enclosed(self, "});$promise.catch((", pattern, ")=>{"),
+                        (_, rest) => enclosed(self, "});$each([", first_word(rest).1, "],()=>{"),
+                    }
+                }
                 other => self.svelte_node(other),
             }
         }
@@ -66,7 +70,8 @@ impl Writer<'_> {
 
     fn svelte_element(&mut self, element: &Element) {
         let (text, tag) = (self.text, &self.text[element.name.clone()]);
-        let chosen = element.attribute(text, "this").and_then(|this| this.holes.first()).filter(|_| tag == "svelte:component");
+        let chosen =
+            element.attribute(text, "this").and_then(|this| this.holes.first()).filter(|_| tag == "svelte:component");
         let is_component = chosen.is_some() || tag.starts_with(char::is_uppercase) || tag.contains('.');
         let is_snippet = |node: &&Node| matches!(node, Node::Element(block) if block.is(text, "#snippet"));
         let snippets: Vec<_> = element.children.iter().filter(|child| is_component && is_snippet(child)).collect();
@@ -89,10 +94,18 @@ impl Writer<'_> {
         self.write(if is_component { "...{children:({" } else { "});$each([],({" });
         for attribute in &element.attributes {
             let Some(name) = text[attribute.name.clone()].strip_prefix("let:") else { continue };
-            self.enclosed(&format!("{}:", quoted(name)), attribute.holes.first().cloned().unwrap_or(within(text, name)), ",");
+            self.enclosed(
+                &format!("{}:", quoted(name)),
+                attribute.holes.first().cloned().unwrap_or(within(text, name)),
+                ",",
+            );
         }
         self.write("})=>{");
-        element.children.iter().filter(|child| !(is_component && is_snippet(child))).for_each(|child| self.svelte_node(child));
+        element
+            .children
+            .iter()
+            .filter(|child| !(is_component && is_snippet(child)))
+            .for_each(|child| self.svelte_node(child));
         self.write(if is_component { "}}})}" } else { "})}" });
     }
 
@@ -107,7 +120,9 @@ impl Writer<'_> {
                     let code = code.unwrap_or(within(text, name));
                     // A pair of functions reads and writes by itself.
                     let is_place = !text[code.clone()].contains(',') && (is_name(name) || !attribute.holes.is_empty());
-                    handlers.updates.extend(is_place.then(|| (name.to_owned(), self.handler("$value=>{(", code, ")=$value}"))));
+                    handlers
+                        .updates
+                        .extend(is_place.then(|| (name.to_owned(), self.handler("$value=>{(", code, ")=$value}"))));
                 }
                 ("use", code) if name.split('.').all(is_name) => {
                     self.enclosed("", within(text, name), "({},");
@@ -125,7 +140,9 @@ impl Writer<'_> {
         let (name, is_bound) = written.strip_prefix("bind:").map_or((written, false), |name| (name, true));
         match holes.as_slice() {
             [code] if written.is_empty() => match text[code.clone()].trim() {
-                attached if attached.starts_with('@') => self.enclosed("$attach:(", within(text, first_word(attached).1), "),"),
+                attached if attached.starts_with('@') => {
+                    self.enclosed("$attach:(", within(text, first_word(attached).1), "),")
+                }
                 shorthand => self.enclosed("", within(text, shorthand), ","),
             },
             _ if name.is_empty() || name.contains(':') => {}
@@ -152,7 +169,9 @@ fn first_word(code: &str) -> (&str, &str) {
 /// The last such word counts, since the code before it may have a cast or a call of `then`.
 fn split_at_word<'t>(code: &'t str, word: &str) -> Option<(&'t str, &'t str)> {
     let mut parts = code.rmatch_indices(word).map(|(at, _)| (&code[..at], &code[at + word.len()..]));
-    parts.find(|(before, after)| before.ends_with(char::is_whitespace) && !after.starts_with(|c: char| c.is_alphanumeric() || c == '('))
+    parts.find(|(before, after)| {
+        before.ends_with(char::is_whitespace) && !after.starts_with(|c: char| c.is_alphanumeric() || c == '(')
+    })
 }
 
 /// `item, index` of `item, index (item.id)`.

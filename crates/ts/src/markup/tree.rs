@@ -167,9 +167,11 @@ impl<'t> Reader<'t> {
 
     fn element(&mut self) -> Result<(), Fault> {
         self.at += 1;
-        let mut element = Element { name: self.take_while(|c| !c.is_whitespace() && !"/>".contains(c)), ..Element::default() };
+        let mut element =
+            Element { name: self.take_while(|c| !c.is_whitespace() && !"/>".contains(c)), ..Element::default() };
         let name = &self.text[element.name.clone()];
-        let is_raw = matches!(name, "script" | "style") || (self.dialect == Dialect::Vue && self.open.len() == 1 && name != "template");
+        let is_raw = matches!(name, "script" | "style")
+            || (self.dialect == Dialect::Vue && self.open.len() == 1 && name != "template");
         let is_empty = loop {
             self.take_while(char::is_whitespace);
             match () {
@@ -208,7 +210,8 @@ impl<'t> Reader<'t> {
         self.at += usize::from(quote.is_some());
         let (start, mut holes) = (self.at, Vec::new());
         loop {
-            let ends = |c: char| quote.map_or(c.is_whitespace() || c == '>' || (has_holes && c == '/'), |quote| c == quote);
+            let ends =
+                |c: char| quote.map_or(c.is_whitespace() || c == '>' || (has_holes && c == '/'), |quote| c == quote);
             self.take_while(|c| !(ends(c) || (has_holes && c == '{')));
             if !self.rest().starts_with('{') {
                 break;

@@ -46,7 +46,9 @@ fn slot_prop(name: &str) -> String {
 impl<'t> Writer<'t> {
     pub(super) fn vue_template(&mut self, template: &Element) -> Result<(), Fault> {
         match template.value(self.text, "lang").filter(|&language| language != "html") {
-            Some(language) => return Err(Fault::new(template.name.start, format!("a template in {language} is not read"))),
+            Some(language) => {
+                return Err(Fault::new(template.name.start, format!("a template in {language} is not read")));
+            }
             None => template.children.iter().for_each(|node| self.vue_node(node)),
         }
         Ok(())
@@ -104,14 +106,16 @@ impl<'t> Writer<'t> {
 
     fn vue_handlers(&mut self, element: &Element) -> Handlers {
         static FUNCTION: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"^\s*(?:[\w$.?]+\s*$|(?:async\s*)?(?:function\b|(?:[\w$]+|\([^)]*\))\s*(?::[^=]+)?=>))").expect("the pattern is constant")
+            Regex::new(r"^\s*(?:[\w$.?]+\s*$|(?:async\s*)?(?:function\b|(?:[\w$]+|\([^)]*\))\s*(?::[^=]+)?=>))")
+                .expect("the pattern is constant")
         });
         let mut handlers = Handlers::default();
         for (directive, _, code) in self.directives(element) {
             match (directive, code) {
                 (Directive::On(event), Some(code)) => {
                     let is_function = event.is_empty() || FUNCTION.is_match(&self.text[code.clone()]);
-                    let handler = if is_function { self.handler("", code, "") } else { self.handler("$event=>{", code, "}") };
+                    let handler =
+                        if is_function { self.handler("", code, "") } else { self.handler("$event=>{", code, "}") };
                     let in_camel_case = event.split(':').map(str::to_lower_camel_case).collect::<Vec<_>>().join(":");
                     handlers.events.extend((in_camel_case != event).then(|| (in_camel_case, handler.clone())));
                     handlers.events.push((event.to_owned(), handler));
@@ -153,12 +157,17 @@ impl<'t> Writer<'t> {
     fn vue_slots(&mut self, component: &Element) {
         let slot_of = |this: &Self, element: &Element| {
             let mut directives = this.directives(element).into_iter();
-            directives.find_map(|(directive, _, code)| if let Directive::Slot(name) = directive { Some((name, code)) } else { None })
+            directives.find_map(
+                |(directive, _, code)| if let Directive::Slot(name) = directive { Some((name, code)) } else { None },
+            )
         };
         let mut others = Vec::new();
         for child in &component.children {
             match child {
-                Node::Element(template) if template.is(self.text, "template") && let Some(slot) = slot_of(self, template) => {
+                Node::Element(template)
+                    if template.is(self.text, "template")
+                        && let Some(slot) = slot_of(self, template) =>
+                {
                     self.vue_slot(slot, |this| this.repeated(template, |this| this.vue_element(template)));
                 }
                 other => others.push(other),

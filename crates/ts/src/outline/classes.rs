@@ -20,12 +20,16 @@ impl Collector {
         };
         let def = self.add(name, at, class.span, Role::Class(heritage));
         let constructor = class.body.body.iter().find_map(|element| match element {
-            ClassElement::MethodDefinition(method) if method.kind.is_constructor() && method.value.body.is_some() => Some(method),
+            ClassElement::MethodDefinition(method) if method.kind.is_constructor() && method.value.body.is_some() => {
+                Some(method)
+            }
             _ => None,
         });
-        let (made_at, parameters) =
-            constructor.map_or((at, MAX_ARGUMENTS as u8), |method| (method.key.span(), parameter_count(&method.value.params)));
-        for (name, text, role) in [(CONSTRUCTOR, class.span, Role::Constructor), ("new", at, Role::New), ("", at, Role::Injected)] {
+        let (made_at, parameters) = constructor
+            .map_or((at, MAX_ARGUMENTS as u8), |method| (method.key.span(), parameter_count(&method.value.params)));
+        for (name, text, role) in
+            [(CONSTRUCTOR, class.span, Role::Constructor), ("new", at, Role::New), ("", at, Role::Injected)]
+        {
             let part = self.add(name.into(), made_at, text, role);
             (self.def(part).owner, self.def(part).parameters) = (Some(def), parameters);
         }
@@ -59,7 +63,9 @@ impl Collector {
         };
         let key = element.property_key()?;
         // `[Symbol.asyncIterator]`, by its last name.
-        let name = key_name(key).or_else(|| Some(key.as_member_expression()?.static_property_name()?.into())).unwrap_or_default();
+        let name = key_name(key)
+            .or_else(|| Some(key.as_member_expression()?.static_property_name()?.into()))
+            .unwrap_or_default();
         self.words.visit_class_element(element);
         let member = Member { kind, of: if element.r#static() { Holder::Class } else { Holder::Instance } };
         self.add_member(class, name, key.span(), element.span(), member, parameter_count(function.parameters()));
@@ -78,7 +84,9 @@ impl Collector {
                 for part in parts {
                     match part {
                         TSType::TSTypeLiteral(literal) => signatures.extend(&literal.members),
-                        TSType::TSTypeReference(base) if parts.len() > 1 => bases.push(Hint::of_type_name(&base.type_name)),
+                        TSType::TSTypeReference(base) if parts.len() > 1 => {
+                            bases.push(Hint::of_type_name(&base.type_name))
+                        }
                         _ => {}
                     }
                 }
@@ -101,7 +109,8 @@ impl Collector {
             let (key, parameters) = match signature {
                 TSSignature::TSMethodSignature(method) => (&method.key, &method.params),
                 TSSignature::TSPropertySignature(property)
-                    if let Some(TSType::TSFunctionType(function)) = property.type_annotation.as_ref().map(|it| &it.type_annotation) =>
+                    if let Some(TSType::TSFunctionType(function)) =
+                        property.type_annotation.as_ref().map(|it| &it.type_annotation) =>
                 {
                     (&property.key, &function.params)
                 }

@@ -34,7 +34,9 @@ pub fn of<'a>(program: &'a Program<'a>, file: &TsFile) -> Outline {
     // An instance has its own variables and functions, and the options of Vue's are part of it.
     let is_of_instance = |statement: &Statement| match statement {
         Statement::ExportDefaultDeclaration(_) => file.dialect == Dialect::Vue,
-        Statement::ImportDeclaration(_) | Statement::TSInterfaceDeclaration(_) | Statement::TSTypeAliasDeclaration(_) => false,
+        Statement::ImportDeclaration(_)
+        | Statement::TSInterfaceDeclaration(_)
+        | Statement::TSTypeAliasDeclaration(_) => false,
         _ => statement.span().start as usize >= component.instance,
     };
     let own: Vec<_> = program.body.iter().filter(|one| is_of_instance(one) || !collector.statement(one)).collect();
@@ -95,7 +97,9 @@ impl Collector {
             (Declaration::ClassDeclaration(class), Some((name, at))) => Some(self.class(name, at, class)),
             (Declaration::TSNamespaceDeclaration(namespace), _) => return self.namespace(namespace),
             (Declaration::TSImportEqualsDeclaration(import), _) => return self.import_equals(import),
-            (Declaration::TSEnumDeclaration(_), Some((name, at))) => Some(self.add(name, at, at, Role::Value(Value::Plain))),
+            (Declaration::TSEnumDeclaration(_), Some((name, at))) => {
+                Some(self.add(name, at, at, Role::Value(Value::Plain)))
+            }
             _ => {
                 self.type_declaration(declaration);
                 None

@@ -142,7 +142,18 @@ pub struct Heritage {
 
 impl Def {
     fn new(name: Name, at: Span, text: Span, role: Role) -> Self {
-        Self { name, at, text, role, scope: 0, owner: None, members: Vec::new(), words: Box::default(), loads: Vec::new(), parameters: 0 }
+        Self {
+            name,
+            at,
+            text,
+            role,
+            scope: 0,
+            owner: None,
+            members: Vec::new(),
+            words: Box::default(),
+            loads: Vec::new(),
+            parameters: 0,
+        }
     }
 
     pub fn has(&self, word: Word) -> bool {

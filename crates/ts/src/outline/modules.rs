@@ -14,7 +14,9 @@ impl Collector {
         match statement {
             Statement::ImportDeclaration(import) => self.import(import),
             Statement::ExportDeclaration(export) => {
-                self.declaration(&export.declaration).into_iter().for_each(|name| self.export(&name, Binding::Local(name)));
+                self.declaration(&export.declaration)
+                    .into_iter()
+                    .for_each(|name| self.export(&name, Binding::Local(name)));
             }
             Statement::ExportNamedDeclaration(export) => {
                 for one in &export.specifiers {
@@ -86,7 +88,9 @@ impl Collector {
                 self.interface(interface);
                 return self.export(DEFAULT, Binding::Local(interface.id.name.as_str().into()));
             }
-            other => return other.as_expression().into_iter().for_each(|value| self.export_value(DEFAULT, keyword, value)),
+            other => {
+                return other.as_expression().into_iter().for_each(|value| self.export_value(DEFAULT, keyword, value));
+            }
         };
         id.iter().for_each(|id| self.bind(id.name.as_str().into(), def));
         self.export(DEFAULT, Binding::Def(def));
@@ -94,7 +98,9 @@ impl Collector {
 
     fn export_value<'a>(&mut self, name: &str, at: Span, value: &'a Expression<'a>) {
         let own_name = match Callable::of(value) {
-            Some(Callable::Plain(Function { id: Some(id), .. })) if name == WHOLE => Some((id.name.as_str().into(), id.span)),
+            Some(Callable::Plain(Function { id: Some(id), .. })) if name == WHOLE => {
+                Some((id.name.as_str().into(), id.span))
+            }
             _ => (name != DEFAULT && name != WHOLE).then(|| (name.into(), at)),
         };
         let binding = match (value.get_identifier_reference(), own_name.unwrap_or((self.file_name, at))) {
@@ -111,10 +117,13 @@ impl Collector {
         let (at, name) = target.static_property_info()?;
         let is_exports = |object: &'a Expression<'a>| {
             object.is_specific_id("exports")
-                || member_parts(object).is_some_and(|(module, name, _)| module.is_specific_id("module") && name == "exports")
+                || member_parts(object)
+                    .is_some_and(|(module, name, _)| module.is_specific_id("module") && name == "exports")
         };
         match target.object() {
-            module if module.is_specific_id("module") && name == "exports" => self.export_value(WHOLE, target.span(), &assignment.right),
+            module if module.is_specific_id("module") && name == "exports" => {
+                self.export_value(WHOLE, target.span(), &assignment.right)
+            }
             object => is_exports(object).then(|| self.export_value(name, at, &assignment.right))?,
         }
         Some(())

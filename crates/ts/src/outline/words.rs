@@ -103,7 +103,8 @@ impl Words {
     }
 
     fn spread(&mut self, tag: Option<&str>) {
-        self.all.push(Word::spread(ruling_ir::Taker::AnyElement));
+        let is_plain = tag.is_some_and(|tag| tag.bytes().all(|byte| byte.is_ascii_lowercase()));
+        self.all.extend((!is_plain).then(|| Word::spread(ruling_ir::Taker::AnyElement)));
         self.all.extend(tag.is_some_and(|tag| LIBRARY.is_input(tag)).then(|| Word::spread(ruling_ir::Taker::Input)));
     }
 }
@@ -173,7 +174,9 @@ impl<'a> Visit<'a> for Words {
             if member.object().get_identifier_reference().is_some_and(|object| LIBRARY.is_global_object(&object.name)) {
                 self.note(name, Usage::Global);
             }
-        } else if let Some(name) = it.get_identifier_name().or_else(|| Some(inner?.get_identifier_reference()?.name.as_str())) {
+        } else if let Some(name) =
+            it.get_identifier_name().or_else(|| Some(inner?.get_identifier_reference()?.name.as_str()))
+        {
             self.note(name, Usage::Assigned);
         }
         walk::walk_simple_assignment_target(self, it);

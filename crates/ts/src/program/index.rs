@@ -46,7 +46,12 @@ impl Program {
                     words.par_sort_unstable();
                     words
                 },
-                || (0..self.files.len()).into_par_iter().flat_map_iter(|file| self.links(self.module(file))).collect::<Vec<_>>(),
+                || {
+                    (0..self.files.len())
+                        .into_par_iter()
+                        .flat_map_iter(|file| self.links(self.module(file)))
+                        .collect::<Vec<_>>()
+                },
             );
             let mut index = Index { words, ..Index::default() };
             let ambient = self.ambient_names().iter().flat_map(|(name, all)| all.iter().map(move |one| (name, one)));
@@ -56,8 +61,12 @@ impl Program {
             });
             for link in links.into_iter().chain(ambient) {
                 match link {
-                    Link::Name(Referent::Foreign(chain), name) => index.other_names.entry(Subject::Foreign(chain.last())).or_default().push(name),
-                    Link::Name(Referent::Def(id) | Referent::Field(id, _), name) => index.other_names.entry(Subject::Def(id)).or_default().push(name),
+                    Link::Name(Referent::Foreign(chain), name) => {
+                        index.other_names.entry(Subject::Foreign(chain.last())).or_default().push(name)
+                    }
+                    Link::Name(Referent::Def(id) | Referent::Field(id, _), name) => {
+                        index.other_names.entry(Subject::Def(id)).or_default().push(name)
+                    }
                     Link::User(used, user) => index.silent_users.entry(used).or_default().push(user),
                     Link::Child(parent, child) => index.children.entry(parent).or_default().push(child),
                 }
@@ -76,7 +85,8 @@ impl Program {
         let (mut links, mut wholes) = (Vec::new(), Vec::new());
         for id in self.defs_beside(file) {
             let def = &self[id];
-            let mut name = |referent: Option<Referent>, name| links.extend(referent.map(|referent| Link::Name(referent, name)));
+            let mut name =
+                |referent: Option<Referent>, name| links.extend(referent.map(|referent| Link::Name(referent, name)));
             match &def.role {
                 Role::Module => {
                     let scope = self.scope(id);
@@ -89,16 +99,25 @@ impl Program {
                         name(self.lookup(id, local, Namespace::Values).map(|found| self.unaliased(found)), local);
                         name(self.lookup(id, local, Namespace::Types), local);
                     }
-                    scope.exports.iter().filter(is_renamed).for_each(|(&exported, _)| name(self.export(id, exported, Namespace::Values), exported));
+                    scope
+                        .exports
+                        .iter()
+                        .filter(is_renamed)
+                        .for_each(|(&exported, _)| name(self.export(id, exported, Namespace::Values), exported));
                     wholes.extend(scope.parent.map(|_| id));
                 }
                 Role::Value(Value::Alias) | Role::Part(..) => name(Some(self.unaliased(Referent::Def(id))), def.name),
                 Role::Object(aliases) => {
-                    aliases.iter().filter(|(key, other)| key != other).for_each(|&(key, other)| name(Some(self.value_named(id, other)), key));
+                    aliases
+                        .iter()
+                        .filter(|(key, other)| key != other)
+                        .for_each(|&(key, other)| name(Some(self.value_named(id, other)), key));
                 }
                 _ => links.extend(self.parents(id).filter_map(|parent| Some(Link::Child(parent.def()?, id)))),
             }
-            links.extend(def.loads.iter().filter_map(|&specifier| Some(Link::User(self.required(id, specifier).def()?, id))));
+            links.extend(
+                def.loads.iter().filter_map(|&specifier| Some(Link::User(self.required(id, specifier).def()?, id))),
+            );
         }
         let used = links.iter().filter_map(|link| match *link {
             Link::Name(Referent::Def(id), _) | Link::User(id, _) => Some(id),
@@ -108,7 +127,10 @@ impl Program {
         wholes.sort_unstable();
         wholes.dedup();
         for module in wholes {
-            let exports = self.export_names(module).into_iter().filter_map(|name| self.export(module, name, Namespace::Values)?.def());
+            let exports = self
+                .export_names(module)
+                .into_iter()
+                .filter_map(|name| self.export(module, name, Namespace::Values)?.def());
             links.extend(exports.map(|export| Link::User(export, module)));
         }
         links
@@ -148,7 +170,9 @@ impl Program {
 
     /// Whether a framework makes its instances, as far as the code shows.
     pub(crate) fn is_injected(&self, class: DefId) -> bool {
-        let is_made = |&one: &DefId| self.names_of(Subject::Def(one)).any(|name| self.has_word(&name, Usage::Constructed));
-        self[class].heritage().is_some_and(|heritage| heritage.is_decorated) || !self.descendants(class).iter().any(is_made)
+        let is_made =
+            |&one: &DefId| self.names_of(Subject::Def(one)).any(|name| self.has_word(&name, Usage::Constructed));
+        self[class].heritage().is_some_and(|heritage| heritage.is_decorated)
+            || !self.descendants(class).iter().any(is_made)
     }
 }

@@ -43,11 +43,17 @@ impl Manifests {
     fn parse(&mut self, file: &Arc<SourceFile>) -> Map<String, Value> {
         let mut text = file.text.clone();
         let stripped = json_strip_comments::strip(&mut text).map_err(serde_json::Error::io);
-        stripped.and_then(|()| if text.trim().is_empty() { Ok(Map::new()) } else { serde_json::from_str(&text) }).unwrap_or_else(|error| {
-            let start = file.line_bytes(error.line().max(1)).start;
-            self.give_up(file, start, format!("this is not a JSON object, so imports may not be followed: {error}"));
-            Map::new()
-        })
+        stripped
+            .and_then(|()| if text.trim().is_empty() { Ok(Map::new()) } else { serde_json::from_str(&text) })
+            .unwrap_or_else(|error| {
+                let start = file.line_bytes(error.line().max(1)).start;
+                self.give_up(
+                    file,
+                    start,
+                    format!("this is not a JSON object, so imports may not be followed: {error}"),
+                );
+                Map::new()
+            })
     }
 
     fn give_up(&mut self, file: &Arc<SourceFile>, at: usize, cause: String) {
@@ -58,7 +64,9 @@ impl Manifests {
     fn drop_missing(&mut self, file: &Arc<SourceFile>, json: &mut Map<String, Value>) {
         let folder = path::parent(&file.path);
         if let Some(Value::Array(references)) = json.get_mut("references") {
-            references.retain(|one| one["path"].as_str().and_then(|other| self.config_at(&path::join(folder, other))).is_some());
+            references.retain(|one| {
+                one["path"].as_str().and_then(|other| self.config_at(&path::join(folder, other))).is_some()
+            });
         }
         let written = match json.remove("extends") {
             Some(Value::Array(all)) => all,
@@ -71,7 +79,9 @@ impl Manifests {
             match local.clone().or_else(|| self.in_workspace(base)).and_then(|base| self.config_at(&base)) {
                 Some(found) => bases.push(Value::from(format!("./{to_root}{found}"))),
                 None if local.is_some_and(|base| !is_generated(&base)) => {
-                    let cause = format!("it extends `{base}`, which is missing, so imports by that file's `paths` are not followed");
+                    let cause = format!(
+                        "it extends `{base}`, which is missing, so imports by that file's `paths` are not followed"
+                    );
                     self.give_up(file, file.text.find(base).unwrap_or_default(), cause);
                 }
                 None => {}
@@ -93,8 +103,14 @@ impl Manifests {
     /// The package of the workspace that a specifier names, and the rest of the specifier.
     pub fn package_named<'s>(&self, specifier: &'s str) -> Option<(&Package, &'s str)> {
         // A project may be named after the library that it uses.
-        let mut own = self.packages.values().filter(|package| !package.name.is_empty() && !package.dependencies.contains(&package.name));
-        own.find_map(|package| Some((package, specifier.strip_prefix(&package.name)?)).filter(|(_, rest)| rest.is_empty() || rest.starts_with('/')))
+        let mut own = self
+            .packages
+            .values()
+            .filter(|package| !package.name.is_empty() && !package.dependencies.contains(&package.name));
+        own.find_map(|package| {
+            Some((package, specifier.strip_prefix(&package.name)?))
+                .filter(|(_, rest)| rest.is_empty() || rest.starts_with('/'))
+        })
     }
 
     pub fn package_around(&self, file: &str) -> Option<&Package> {

@@ -12,10 +12,10 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub(crate) use names::{Namespace, Referent};
+pub use resolver::imported_tests;
 use ruling_ir::{Body, FunctionId, Memo, Name, Numbering, Row, Span, Version};
 use ruling_source::{SourceFile, Unread};
 pub(crate) use slices::{Slice, Written};
-pub use resolver::imported_tests;
 pub use tags::RULING_TAG;
 
 use crate::TsFile;
@@ -89,7 +89,19 @@ impl Program {
         }
         let resolver = resolver::Resolver::new(files.iter().map(|file| file.source.path.as_str()), manifests);
         let (types, bodies, exports, ambient, index, unread) = Default::default();
-        Self { files: files.to_vec(), rows: rows.to_vec(), types, bodies, file_of, first_def, resolver, exports, ambient, index, unread }
+        Self {
+            files: files.to_vec(),
+            rows: rows.to_vec(),
+            types,
+            bodies,
+            file_of,
+            first_def,
+            resolver,
+            exports,
+            ambient,
+            index,
+            unread,
+        }
     }
 
     pub fn files(&self) -> &[Arc<TsFile>] {

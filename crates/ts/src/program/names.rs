@@ -58,7 +58,8 @@ impl Program {
 
     /// A name that nothing declares is a global.
     pub(crate) fn value_named(&self, within: DefId, name: Name) -> Referent {
-        self.lookup(within, name, Namespace::Values).map_or_else(|| Referent::foreign(&name), |found| self.unaliased(found))
+        self.lookup(within, name, Namespace::Values)
+            .map_or_else(|| Referent::foreign(&name), |found| self.unaliased(found))
     }
 
     /// What an alias stands for. A definition that is no alias stands for itself.
@@ -87,7 +88,9 @@ impl Program {
     pub(crate) fn lookup(&self, within: DefId, name: Name, namespace: Namespace) -> Option<Referent> {
         let scopes = &self.file(within).outline.scopes;
         let mut around = std::iter::successors(Some(self.scope(within)), |scope| Some(&scopes[scope.parent? as usize]));
-        let declared = around.find(|scope| scope.values.contains_key(&name) || (namespace == Namespace::Types && scope.types.contains_key(&name)));
+        let declared = around.find(|scope| {
+            scope.values.contains_key(&name) || (namespace == Namespace::Types && scope.types.contains_key(&name))
+        });
         match declared {
             Some(scope) => self.bound(self.sibling(within, scope.whole), Binding::Local(name), namespace, None),
             None if name == "exports" => Some(Referent::Def(self.sibling(within, 0))),
@@ -96,7 +99,13 @@ impl Program {
     }
 
     /// `seen` are the exports that are being sought already.
-    fn bound(&self, module: DefId, binding: Binding, namespace: Namespace, seen: Option<&mut FxHashSet<(DefId, Name)>>) -> Option<Referent> {
+    fn bound(
+        &self,
+        module: DefId,
+        binding: Binding,
+        namespace: Namespace,
+        seen: Option<&mut FxHashSet<(DefId, Name)>>,
+    ) -> Option<Referent> {
         let scope = self.scope(module);
         match binding {
             Binding::Def(def) => Some(Referent::Def(self.sibling(module, def))),
@@ -129,11 +138,19 @@ impl Program {
     }
 
     pub(crate) fn export(&self, module: DefId, name: Name, namespace: Namespace) -> Option<Referent> {
-        let found = self.exports.get_or((module, name, namespace), || self.find_export(module, name, namespace, &mut FxHashSet::default()));
+        let found = self
+            .exports
+            .get_or((module, name, namespace), || self.find_export(module, name, namespace, &mut FxHashSet::default()));
         found.map(|found| self.unaliased(found))
     }
 
-    fn find_export(&self, module: DefId, name: Name, namespace: Namespace, seen: &mut FxHashSet<(DefId, Name)>) -> Option<Referent> {
+    fn find_export(
+        &self,
+        module: DefId,
+        name: Name,
+        namespace: Namespace,
+        seen: &mut FxHashSet<(DefId, Name)>,
+    ) -> Option<Referent> {
         (seen.len() < MAX_MODULES && seen.insert((module, name))).then_some(())?;
         let scope = self.scope(module);
         if let Some(&binding) = scope.exports.get(&name) {
@@ -144,14 +161,20 @@ impl Program {
             let whole = self.unaliased(self.bound(module, binding, namespace, Some(seen))?);
             return match whole.def() {
                 _ if is_whole => Some(whole),
-                Some(other) if matches!(self[other].role, Role::Module) => self.find_export(other, name, namespace, seen),
+                Some(other) if matches!(self[other].role, Role::Module) => {
+                    self.find_export(other, name, namespace, seen)
+                }
                 id => self.named_member(&whole, name).or_else(|| Some(Referent::Field(id?, name))),
             };
         }
         if is_whole {
             return Some(Referent::Def(module));
         }
-        let stars: Vec<_> = scope.stars.iter().filter_map(|&from| self.bound(module, Binding::Import(from, None), namespace, None)).collect();
+        let stars: Vec<_> = scope
+            .stars
+            .iter()
+            .filter_map(|&from| self.bound(module, Binding::Import(from, None), namespace, None))
+            .collect();
         let own = stars.iter().find_map(|star| self.find_export(star.def()?, name, namespace, seen));
         own.or_else(|| stars.iter().find_map(|star| self.named_member(star, name).filter(|_| star.def().is_none())))
     }
@@ -160,7 +183,9 @@ impl Program {
     pub(crate) fn export_names(&self, module: DefId) -> Vec<Name> {
         let (mut modules, mut names, mut next) = (vec![module], Vec::new(), 0);
         while let Some(&one) = modules.get(next).filter(|_| next < MAX_MODULES) {
-            names.extend(self.scope(one).exports.keys().filter(|&&name| name != WHOLE && (next == 0 || name != DEFAULT)));
+            names.extend(
+                self.scope(one).exports.keys().filter(|&&name| name != WHOLE && (next == 0 || name != DEFAULT)),
+            );
             for &from in &self.scope(one).stars {
                 let star = self.imported(one, self.file(one).outline.specifiers[from as usize]).def();
                 modules.extend(star.filter(|star| !modules.contains(star)));
@@ -175,7 +200,9 @@ impl Program {
     fn ambient(&self, within: DefId, name: Name, namespace: Namespace) -> Option<Referent> {
         let candidates = self.ambient_names().get(&name).filter(|_| !LIBRARY.is_global(&name))?;
         let here = &self.file(within).source.path;
-        let nearness = |module: DefId| self.file(module).source.path.bytes().zip(here.bytes()).take_while(|(one, other)| one == other).count();
+        let nearness = |module: DefId| {
+            self.file(module).source.path.bytes().zip(here.bytes()).take_while(|(one, other)| one == other).count()
+        };
         let &(module, binding) = candidates.iter().max_by_key(|(module, _)| nearness(*module))?;
         self.bound(module, binding, namespace, None)
     }
@@ -188,7 +215,9 @@ impl Program {
                 let mut add = |name: Name, binding| all.entry(name).or_default().push((module, binding));
                 if let Some(&component) = scope.exports.get(&DEFAULT.into()).filter(|_| file.dialect == Dialect::Vue) {
                     let below = paths::without_extension(path.rsplit("components/").next().unwrap_or(path));
-                    [path::stem(path), below.trim_end_matches("/index")].into_iter().for_each(|name| add(name.to_upper_camel_case().into(), component));
+                    [path::stem(path), below.trim_end_matches("/index")]
+                        .into_iter()
+                        .for_each(|name| add(name.to_upper_camel_case().into(), component));
                 } else if has_vue && path.split('/').any(|folder| IMPORTED_EVERYWHERE.contains(&folder)) {
                     let named = |name: Name| if name == DEFAULT { path::stem(path).into() } else { name };
                     scope.exports.iter().for_each(|(&name, &binding)| add(named(name), binding));
@@ -206,6 +235,7 @@ impl Program {
         let before = self.file(id).script()[..self[id].at.start as usize].trim_end();
         matches!(self[id].role, Role::Value(_) | Role::Object(_))
             && !before.ends_with("const")
-            && (self.text(id).len() == self[id].name.len() || self.file(id).outline.defs.iter().any(|def| def.has(assigned)))
+            && (self.text(id).len() == self[id].name.len()
+                || self.file(id).outline.defs.iter().any(|def| def.has(assigned)))
     }
 }

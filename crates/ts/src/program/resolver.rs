@@ -14,7 +14,8 @@ use super::manifests::Manifests;
 use crate::{TsFile, paths};
 
 const ROOT: &str = "/project";
-const EXTENSIONS: [&str; 11] = [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte", ".d.ts"];
+const EXTENSIONS: [&str; 11] =
+    [".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte", ".d.ts"];
 /// Bundlers and frameworks define these in files that are code or are generated: each with the folders it may mean.
 const CUSTOMARY_ALIASES: [(&str, &[&str]); 7] = [
     ("@/", &["src", "app", ""]),
@@ -47,10 +48,16 @@ impl Resolver {
     pub fn new<'p>(paths: impl Iterator<Item = &'p str>, manifests: &[Arc<SourceFile>]) -> Self {
         let manifests = Arc::new(Manifests::read(manifests));
         let numbers: FxHashMap<_, _> = paths.map(str::to_owned).zip(0..).collect();
-        let folders: FxHashSet<_> = numbers.keys().chain(manifests.texts.keys()).flat_map(|file| path::ancestors(file)).collect();
+        let folders: FxHashSet<_> =
+            numbers.keys().chain(manifests.texts.keys()).flat_map(|file| path::ancestors(file)).collect();
         let files = Arc::new(Listing { folders: folders.into_iter().map(str::to_owned).collect(), numbers });
         let owned = |all: &[&str]| all.iter().map(|&one| one.to_owned()).collect::<Vec<_>>();
-        let sources = [(".js", &[".ts", ".tsx", ".js", ".jsx", ".d.ts"][..]), (".jsx", &[".tsx", ".jsx"]), (".mjs", &[".mts", ".mjs"]), (".cjs", &[".cts", ".cjs"])];
+        let sources = [
+            (".js", &[".ts", ".tsx", ".js", ".jsx", ".d.ts"][..]),
+            (".jsx", &[".tsx", ".jsx"]),
+            (".mjs", &[".mts", ".mjs"]),
+            (".cjs", &[".cts", ".cjs"]),
+        ];
         let options = ResolveOptions {
             cwd: Some(ROOT.into()),
             tsconfig: Some(TsconfigDiscovery::Auto),
@@ -63,7 +70,8 @@ impl Resolver {
             node_path: false,
             ..ResolveOptions::default()
         };
-        let resolver = ResolverGeneric::new_with_file_system(Files(Arc::clone(&files), Arc::clone(&manifests)), options);
+        let resolver =
+            ResolverGeneric::new_with_file_system(Files(Arc::clone(&files), Arc::clone(&manifests)), options);
         Self { manifests, files, resolver, known: Memo::default() }
     }
 
@@ -71,7 +79,9 @@ impl Resolver {
     pub fn resolve(&self, importer: &str, specifier: Name) -> Option<usize> {
         self.known.get_or((path::parent(importer).into(), specifier), || {
             let specifier = specifier.split('?').next().unwrap_or_default();
-            self.from(importer, specifier).or_else(|| self.in_workspace(specifier)).or_else(|| self.by_custom(importer, specifier))
+            self.from(importer, specifier)
+                .or_else(|| self.in_workspace(specifier))
+                .or_else(|| self.by_custom(importer, specifier))
         })
     }
 
@@ -94,32 +104,44 @@ impl Resolver {
     fn in_workspace(&self, specifier: &str) -> Option<usize> {
         let (package, rest) = self.manifests.package_named(specifier)?;
         let found = self.from(&path::join(&package.folder, "_.ts"), specifier);
-        let unbuilt = ["/dist/src", "/dist", "/lib", "/build"].iter().find_map(|built| rest.strip_prefix(built)).unwrap_or(rest);
+        let unbuilt =
+            ["/dist/src", "/dist", "/lib", "/build"].iter().find_map(|built| rest.strip_prefix(built)).unwrap_or(rest);
         let places = [("", rest), ("src", unbuilt), ("lib", unbuilt), ("", unbuilt)];
         found.or_else(|| places.iter().find_map(|(inner, rest)| self.below(&path::join(&package.folder, inner), rest)))
     }
 
     fn by_custom(&self, importer: &str, specifier: &str) -> Option<usize> {
         let specifier = if specifier == "$lib" { "$lib/" } else { specifier };
-        let (rest, folders) = CUSTOMARY_ALIASES.iter().find_map(|(alias, folders)| Some((specifier.strip_prefix(alias)?, folders)))?;
+        let (rest, folders) =
+            CUSTOMARY_ALIASES.iter().find_map(|(alias, folders)| Some((specifier.strip_prefix(alias)?, folders)))?;
         let package = self.manifests.package_around(importer).map(|package| package.folder.as_str());
         let roots = path::ancestors(importer).filter(|&folder| package.is_none_or(|package| package == folder));
-        roots.flat_map(|root| folders.iter().map(move |folder| path::join(root, folder))).find_map(|folder| self.below(&folder, rest))
+        roots
+            .flat_map(|root| folders.iter().map(move |folder| path::join(root, folder)))
+            .find_map(|folder| self.below(&folder, rest))
     }
 }
 
 /// The files among `tests` that `importers` load, which makes them product code.
-pub fn imported_tests<'t>(importers: &[Arc<TsFile>], tests: &[&'t String], manifests: &[Arc<SourceFile>]) -> Vec<&'t String> {
+pub fn imported_tests<'t>(
+    importers: &[Arc<TsFile>],
+    tests: &[&'t String],
+    manifests: &[Arc<SourceFile>],
+) -> Vec<&'t String> {
     let may_be_test = |importer: &str, specifier: &str| {
-        paths::is_test(importer) || [".ts", "/index.ts"].iter().any(|ending| paths::is_test(&format!("{specifier}{ending}")))
+        paths::is_test(importer)
+            || [".ts", "/index.ts"].iter().any(|ending| paths::is_test(&format!("{specifier}{ending}")))
     };
-    let imports = importers.iter().flat_map(|file| file.outline.loaded().map(|specifier| (file.source.path.as_str(), specifier)));
-    let imports: Vec<_> = imports.filter(|(importer, specifier)| !tests.is_empty() && may_be_test(importer, specifier)).collect();
+    let imports =
+        importers.iter().flat_map(|file| file.outline.loaded().map(|specifier| (file.source.path.as_str(), specifier)));
+    let imports: Vec<_> =
+        imports.filter(|(importer, specifier)| !tests.is_empty() && may_be_test(importer, specifier)).collect();
     if imports.is_empty() {
         return Vec::new();
     }
     let resolver = Resolver::new(tests.iter().map(|test| test.as_str()), manifests);
-    let found: BTreeSet<_> = imports.into_iter().filter_map(|(importer, specifier)| resolver.resolve(importer, specifier)).collect();
+    let found: BTreeSet<_> =
+        imports.into_iter().filter_map(|(importer, specifier)| resolver.resolve(importer, specifier)).collect();
     found.into_iter().map(|number| tests[number]).collect()
 }
 
@@ -144,7 +166,9 @@ impl FileSystem for Files {
         let path = relative(path).ok_or(io::ErrorKind::NotFound)?;
         let is_file = self.0.numbers.contains_key(&path) || self.1.texts.contains_key(&path);
         let is_folder = !is_file && self.0.folders.contains(&path);
-        (is_file || is_folder).then(|| FileMetadata::new(is_file, is_folder, false)).ok_or(io::ErrorKind::NotFound.into())
+        (is_file || is_folder)
+            .then(|| FileMetadata::new(is_file, is_folder, false))
+            .ok_or(io::ErrorKind::NotFound.into())
     }
 
     fn symlink_metadata(&self, path: &Path) -> io::Result<FileMetadata> {

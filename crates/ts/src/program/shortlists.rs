@@ -27,19 +27,28 @@ impl Program {
             // Calling a result has no word.
             Used::Word(name) if name == ruling_ir::Chain::CALL => self.def_ids().collect(),
             Used::Word(name) => self.naming(name).chain(self.with_word(Word::new(&name, Usage::Key))).collect(),
+            Used::Read(field) if field.holder.is_none() => {
+                self.with_word(Word::new(&field.name, Usage::Member)).collect()
+            }
             Used::Published(store) | Used::Received(store) => match store.strip_prefix(GLOBALS) {
                 Some(name) => self.naming(name.into()).collect(),
                 None => {
                     let store = Port::store_of(&store);
                     let own = self.rows.iter().filter(|row| row.flows.iter().any(|flow| flow.uses(store)));
-                    let names = own.flat_map(|row| &row.paths).filter_map(|path| path.last_name()).chain(LIBRARY.calls_using(store));
+                    let names = own
+                        .flat_map(|row| &row.paths)
+                        .filter_map(|path| path.last_name())
+                        .chain(LIBRARY.calls_using(store));
                     names.flat_map(|name| self.naming(name.into())).collect()
                 }
             },
             Used::Spread(onto) => {
                 let libraries: Vec<_> = self.libraries_in_use().collect();
                 let calls = LIBRARY.calls_with_options(&libraries).flat_map(|name| self.naming(name.into()));
-                calls.chain(self.with_word(Word::spread(onto))).chain(self.with_word(Word::spread(Taker::Input))).collect()
+                calls
+                    .chain(self.with_word(Word::spread(onto)))
+                    .chain(self.with_word(Word::spread(Taker::Input)))
+                    .collect()
             }
             _ => Vec::new(),
         }
@@ -47,13 +56,20 @@ impl Program {
 
     pub(crate) fn libraries_in_use(&self) -> impl Iterator<Item = &str> {
         let loaded = self.files.iter().flat_map(|file| file.outline.loaded());
-        let packages: rustc_hash::FxHashSet<_> = loaded.map(|specifier| specifier.as_str()).filter(|specifier| !specifier.starts_with('.')).collect();
-        packages.into_iter().map(|specifier| specifier.trim_start_matches("node:")).chain(self.dependencies()).chain(LIBRARY.globals())
+        let packages: rustc_hash::FxHashSet<_> =
+            loaded.map(|specifier| specifier.as_str()).filter(|specifier| !specifier.starts_with('.')).collect();
+        packages
+            .into_iter()
+            .map(|specifier| specifier.trim_start_matches("node:"))
+            .chain(self.dependencies())
+            .chain(LIBRARY.globals())
     }
 
     /// Those that may use a library's name or a member of this name.
     fn naming(&self, name: Name) -> impl Iterator<Item = DefId> {
-        let words = self.names_of(Subject::Foreign(name)).flat_map(|name| [Usage::Value, Usage::Member].map(|usage| Word::new(&name, usage)));
+        let words = self
+            .names_of(Subject::Foreign(name))
+            .flat_map(|name| [Usage::Value, Usage::Member].map(|usage| Word::new(&name, usage)));
         words.flat_map(|word| self.with_word(word))
     }
 
@@ -61,10 +77,13 @@ impl Program {
     pub(crate) fn mentioning(&self, id: DefId, namespace: Namespace) -> Vec<DefId> {
         let mut found: Vec<_> = self.silent_users(id).collect();
         // Any name that is imported from `module.exports = value` is a field of it.
-        let is_whole_module = self.export(self.sibling(id, 0), WHOLE.into(), Namespace::Values).and_then(|whole| whole.def()) == Some(id);
+        let is_whole_module =
+            self.export(self.sibling(id, 0), WHOLE.into(), Namespace::Values).and_then(|whole| whole.def()) == Some(id);
         for name in self.names_of(Subject::Def(id)) {
             let is_it = |&user: &DefId| match self.lookup(user, name, namespace) {
-                Some(found) => matches!(self.unaliased(found), Referent::Def(one) | Referent::Field(one, _) if one == id),
+                Some(found) => {
+                    matches!(self.unaliased(found), Referent::Def(one) | Referent::Field(one, _) if one == id)
+                }
                 // As `space.Name`.
                 None => namespace == Namespace::Types,
             };
@@ -75,7 +94,9 @@ impl Program {
             found.extend(self.with_word(Word::new(&format!("${name}"), Usage::Value)));
         }
         if is_whole_module && matches!(self[id].role, Role::Value(_) | Role::Object(_)) {
-            let imports = |&module: &DefId| self.file(module).outline.specifiers.iter().any(|&from| self.required(module, from).def() == Some(id));
+            let imports = |&module: &DefId| {
+                self.file(module).outline.specifiers.iter().any(|&from| self.required(module, from).def() == Some(id))
+            };
             let importers = (0..self.files.len()).map(|file| self.module(file)).filter(imports);
             found.extend(importers.flat_map(|module| self.defs_beside(module)));
         }
@@ -87,32 +108,53 @@ impl Program {
         let as_value = |id| self.mentioning(id, Namespace::Values);
         let mut found: Vec<_> = match &self[id].role {
             Role::Member(member) => {
-                let mut found: Vec<_> = self.with_word(Word::new(&self[id].name, Usage::Member)).chain([owner]).collect();
-                let classes = self.descendants(owner).into_iter().filter(|&one| matches!(self[one].role, Role::Class(_)));
+                let mut found: Vec<_> =
+                    self.with_word(Word::new(&self[id].name, Usage::Member)).chain([owner]).collect();
+                let classes =
+                    self.descendants(owner).into_iter().filter(|&one| matches!(self[one].role, Role::Class(_)));
                 found.extend(classes.filter(|_| member.of == Holder::Instance).map(DefId::maker));
                 // An element of a class calls its `render`, and a member of `module.exports` is imported by its name.
-                found.extend(if member.of == Holder::Instance && self[id].name == "render" { as_value(owner) } else { Vec::new() });
+                found.extend(if member.of == Holder::Instance && self[id].name == "render" {
+                    as_value(owner)
+                } else {
+                    Vec::new()
+                });
                 found.extend(if member.of == Holder::Instance { Vec::new() } else { as_value(id) });
                 found
             }
-            Role::Constructor => self.descendants(owner).into_iter().map(DefId::constructor).chain([owner.maker()]).collect(),
+            Role::Constructor => {
+                self.descendants(owner).into_iter().map(DefId::constructor).chain([owner.maker()]).collect()
+            }
             Role::New => [as_value(owner), vec![owner, owner.injected()], self.members(owner).collect()].concat(),
             Role::Injected | Role::Type(_) => {
                 let of_values = if owner == id { Vec::new() } else { as_value(owner) };
-                [self.mentioning(owner, Namespace::Types), of_values, self.ancestors(owner), self.members(owner).collect()].concat()
+                [
+                    self.mentioning(owner, Namespace::Types),
+                    of_values,
+                    self.ancestors(owner),
+                    self.members(owner).collect(),
+                ]
+                .concat()
             }
             _ => {
-                let parts = self.defs_beside(id).filter(|&other| matches!(self[other].role, Role::Part(whole, _) if self.sibling(id, whole) == id));
+                let parts = self
+                    .defs_beside(id)
+                    .filter(|&other| matches!(self[other].role, Role::Part(whole, _) if self.sibling(id, whole) == id));
                 as_value(id).into_iter().chain(self.members(id)).chain(parts).collect()
             }
         };
         // Any value of a type may be this, or what this gives.
-        if let (Role::Function | Role::Value(_) | Role::Object(_), Ty::Instance(ty, _)) = (&self[id].role, self.declared(id)) {
+        if let (Role::Function | Role::Value(_) | Role::Object(_), Ty::Instance(ty, _)) =
+            (&self[id].role, self.declared(id))
+        {
             found.push(ty);
         }
         let mut found: Vec<_> = found.into_iter().map(DefId::function).collect();
         if function.version == Version::Written && self[id].has_receiver() {
-            let declared = self.ancestors(owner).into_iter().filter_map(|one| self.own_member(one, self[id].name, Holder::Instance));
+            let declared = self
+                .ancestors(owner)
+                .into_iter()
+                .filter_map(|one| self.own_member(one, self[id].name, Holder::Instance));
             found.extend(declared.filter(|&one| self.is_dispatched(one)).map(DefId::dispatcher));
         }
         found

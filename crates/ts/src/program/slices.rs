@@ -77,9 +77,16 @@ fn written<'a>(program: &'a ast::Program<'a>, role: &Role) -> Option<Written<'a>
             return Some(Written::Value(annotation, variable.init.as_ref()));
         }
         (Some(Statement::ClassDeclaration(class)), _) => class,
-        (Some(Statement::ExportDeclaration(export)), _) if let ast::Declaration::ClassDeclaration(class) = &export.declaration => class,
+        (Some(Statement::ExportDeclaration(export)), _)
+            if let ast::Declaration::ClassDeclaration(class) = &export.declaration =>
+        {
+            class
+        }
         (Some(Statement::ExportDefaultDeclaration(export)), _)
-            if let ast::ExportDefaultDeclarationKind::ClassDeclaration(class) = &export.declaration => class,
+            if let ast::ExportDefaultDeclarationKind::ClassDeclaration(class) = &export.declaration =>
+        {
+            class
+        }
         (Some(Statement::ExpressionStatement(statement)), _) => match (&statement.expression, role) {
             (value, Role::Value(_) | Role::Object(_)) => return Some(Written::Value(None, Some(value))),
             (Expression::ClassExpression(class), _) => class,
@@ -91,8 +98,12 @@ fn written<'a>(program: &'a ast::Program<'a>, role: &Role) -> Option<Written<'a>
         _ => return None,
     };
     match (class.body.body.first(), role) {
-        (Some(ClassElement::MethodDefinition(method)), Role::Member(_)) => Some(Written::Function(Callable::Plain(&method.value))),
-        (Some(ClassElement::PropertyDefinition(field)), Role::Member(_)) => Callable::of(field.value.as_ref()?).map(Written::Function),
+        (Some(ClassElement::MethodDefinition(method)), Role::Member(_)) => {
+            Some(Written::Function(Callable::Plain(&method.value)))
+        }
+        (Some(ClassElement::PropertyDefinition(field)), Role::Member(_)) => {
+            Callable::of(field.value.as_ref()?).map(Written::Function)
+        }
         _ => Some(Written::Class(class)),
     }
 }

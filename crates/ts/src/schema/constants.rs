@@ -33,7 +33,15 @@ pub(super) struct Constants<'p, 'a> {
 
 impl<'p, 'a> Constants<'p, 'a> {
     pub fn new(program: &'p Program, module: DefId, slice: Option<Slice<'a>>) -> Self {
-        Self { program, module, slice, pieces: Cell::new(0), declared: FxHashMap::default(), enums: FxHashMap::default(), bound: Vec::new() }
+        Self {
+            program,
+            module,
+            slice,
+            pieces: Cell::new(0),
+            declared: FxHashMap::default(),
+            enums: FxHashMap::default(),
+            bound: Vec::new(),
+        }
     }
 
     pub fn place(&self, span: Span) -> Place {
@@ -57,7 +65,9 @@ impl<'p, 'a> Constants<'p, 'a> {
             },
             _ => {
                 let (object, name, _) = member_parts(written)?;
-                let variant = object.get_identifier_reference().and_then(|all| self.enums.get(&(all.name.as_str(), name.as_str())));
+                let variant = object
+                    .get_identifier_reference()
+                    .and_then(|all| self.enums.get(&(all.name.as_str(), name.as_str())));
                 variant.copied().or_else(|| field(self.resolved(object, depth / 2), &name))
             }
         };
@@ -65,16 +75,24 @@ impl<'p, 'a> Constants<'p, 'a> {
     }
 
     /// Reads what a name stands for, even if that is in another file.
-    pub fn anywhere<T>(&self, written: &'a Expression<'a>, read: &dyn for<'b> Fn(&Constants<'_, 'b>, &'b Expression<'b>) -> Option<T>) -> Option<T> {
+    pub fn anywhere<T>(
+        &self,
+        written: &'a Expression<'a>,
+        read: &dyn for<'b> Fn(&Constants<'_, 'b>, &'b Expression<'b>) -> Option<T>,
+    ) -> Option<T> {
         let value = self.value(written);
         let (name, member) = match member_parts(value) {
             Some((object, member, _)) => (object.get_identifier_reference(), Some(member)),
             None => (value.get_identifier_reference(), None),
         };
-        let Some(name) = name.filter(|name| self.bound.iter().all(|bound| bound.0 != name.name.as_str())) else { return read(self, value) };
+        let Some(name) = name.filter(|name| self.bound.iter().all(|bound| bound.0 != name.name.as_str())) else {
+            return read(self, value);
+        };
         let def = self.program.value_named(self.module, name.name.as_str().into()).def()?;
         let (def, member) = match (&self.program[def].role, member) {
-            (Role::Module, Some(export)) => (self.program.named_member(&crate::program::Referent::Def(def), export)?.def()?, None),
+            (Role::Module, Some(export)) => {
+                (self.program.named_member(&crate::program::Referent::Def(def), export)?.def()?, None)
+            }
             _ => (def, member),
         };
         self.program.read(def, |written, slice| {
@@ -88,14 +106,20 @@ impl<'p, 'a> Constants<'p, 'a> {
     pub fn name(&self, written: &'a Expression<'a>) -> Option<Name> {
         self.anywhere(written, &|constants, value| {
             let mut text = Spliced::default();
-            (is_text(value) && constants.append(value, &mut text, MAX_DEPTH)).then(|| Name { text: text.text().to_owned(), at: constants.place(value.span()) })
+            (is_text(value) && constants.append(value, &mut text, MAX_DEPTH))
+                .then(|| Name { text: text.text().to_owned(), at: constants.place(value.span()) })
         })
     }
 
     /// False if any of it is not known.
     pub fn append(&self, written: &'a Expression<'a>, text: &mut Spliced, depth: usize) -> bool {
         let is_known = match self.value(written) {
-            _ if depth == 0 || text.text().len() > MAX_BYTES || self.pieces.replace(self.pieces.get() + 1) > MAX_PIECES => None,
+            _ if depth == 0
+                || text.text().len() > MAX_BYTES
+                || self.pieces.replace(self.pieces.get() + 1) > MAX_PIECES =>
+            {
+                None
+            }
             Expression::StringLiteral(string) => Some(self.append_raw(string.span.shrink(1), text)),
             Expression::TemplateLiteral(template) => Some(self.append_template(template, text, depth)),
             Expression::TaggedTemplateExpression(tagged) => Some(self.append_template(&tagged.quasi, text, depth)),
@@ -104,7 +128,8 @@ impl<'p, 'a> Constants<'p, 'a> {
                 let mut parts: Vec<_> = std::iter::successors(Some(&**sum), |sum| match &sum.left {
                     Expression::BinaryExpression(inner) if inner.operator == BinaryOperator::Addition => Some(inner),
                     _ => None,
-                }).collect();
+                })
+                .collect();
                 parts.reverse();
                 let all = [&parts[0].left].into_iter().chain(parts.iter().map(|sum| &sum.right));
                 Some(all.fold(true, |is_known, part| self.append(part, text, depth - 1) & is_known))
@@ -124,11 +149,13 @@ impl<'p, 'a> Constants<'p, 'a> {
 
     /// `lines.join("\n")`, `text.trim()` and `sql.raw(text)`.
     fn append_call(&self, call: &'a CallExpression<'a>, text: &mut Spliced, depth: usize) -> Option<bool> {
-        let ((object, method, _), first) = (member_parts(&call.callee)?, call.arguments.first().and_then(Argument::as_expression));
+        let ((object, method, _), first) =
+            (member_parts(&call.callee)?, call.arguments.first().and_then(Argument::as_expression));
         match (self.value(object), method.as_str()) {
             (Expression::ArrayExpression(list), "join") => {
                 let mut is_known = true;
-                for (index, part) in list.elements.iter().filter_map(ArrayExpressionElement::as_expression).enumerate() {
+                for (index, part) in list.elements.iter().filter_map(ArrayExpressionElement::as_expression).enumerate()
+                {
                     first.filter(|_| index > 0).into_iter().for_each(|between| _ = self.append(between, text, 1));
                     is_known &= self.append(part, text, depth - 1);
                 }
@@ -169,12 +196,16 @@ pub(super) fn is_text(value: &Expression) -> bool {
 
 /// A field of a literal, or of the literal that a constructor is given.
 pub(super) fn field<'a>(object: &'a Expression<'a>, name: &str) -> Option<&'a Expression<'a>> {
-    properties(object).find(|property| key_name(&property.key).is_some_and(|key| key == name)).map(|property| &property.value)
+    properties(object)
+        .find(|property| key_name(&property.key).is_some_and(|key| key == name))
+        .map(|property| &property.value)
 }
 
 pub(super) fn properties<'a>(object: &'a Expression<'a>) -> impl Iterator<Item = &'a ObjectProperty<'a>> {
     let literal = match object.get_inner_expression() {
-        Expression::NewExpression(new) => new.arguments.first().and_then(Argument::as_expression).map(Expression::get_inner_expression),
+        Expression::NewExpression(new) => {
+            new.arguments.first().and_then(Argument::as_expression).map(Expression::get_inner_expression)
+        }
         other => Some(other),
     };
     let all = if let Some(Expression::ObjectExpression(literal)) = literal { &literal.properties[..] } else { &[] };
@@ -188,7 +219,10 @@ pub(super) fn chain<'a>(last: &'a CallExpression<'a>) -> Vec<(&'a str, &'a CallE
         Expression::CallExpression(inner) => Some(&**inner),
         _ => None,
     };
-    let mut calls: Vec<_> = std::iter::successors(Some(last), earlier).take(MAX_CALLS).map(|call| (call.callee_name().unwrap_or_default(), call)).collect();
+    let mut calls: Vec<_> = std::iter::successors(Some(last), earlier)
+        .take(MAX_CALLS)
+        .map(|call| (call.callee_name().unwrap_or_default(), call))
+        .collect();
     calls.reverse();
     calls
 }

@@ -21,8 +21,9 @@ use serde::Deserialize;
 
 use crate::Program;
 
-static NAMES: LazyLock<Names> =
-    LazyLock::new(|| toml::from_str(include_str!("../../library/schemas.toml")).expect("any test of a schema reads it"));
+static NAMES: LazyLock<Names> = LazyLock::new(|| {
+    toml::from_str(include_str!("../../library/schemas.toml")).expect("any test of a schema reads it")
+});
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -54,7 +55,8 @@ impl Program {
     pub fn scripts(&self) -> Vec<Script> {
         let defining = self.files.par_iter().enumerate().filter(|(_, file)| may_hold_schema(&file.source.text));
         let scripts = defining.flat_map_iter(|(number, file)| {
-            let (changes, models) = file.parse(|tree| reader::read(self, self.module(number), tree)).unwrap_or_default();
+            let (changes, models) =
+                file.parse(|tree| reader::read(self, self.module(number), tree)).unwrap_or_default();
             let script = |(kind, changes): (_, Vec<Change>)| {
                 changes.iter().any(Change::defines).then(|| Script { kind, ..Script::new(&file.source.path, changes) })
             };

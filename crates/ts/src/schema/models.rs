@@ -16,7 +16,8 @@ const MAX_DEPTH: usize = 8;
 
 impl<'a> Reader<'_, 'a> {
     fn add_model(&mut self, kind: TableKind, name: Name, columns: Vec<Column>) {
-        self.models.push(Change::Create(Box::new(Creation { columns, ..Creation::new(kind, TableName::new(None, name)) })));
+        self.models
+            .push(Change::Create(Box::new(Creation { columns, ..Creation::new(kind, TableName::new(None, name)) })));
     }
 
     /// False if the call declares none.
@@ -25,27 +26,35 @@ impl<'a> Reader<'_, 'a> {
         let (function, first) = calls[0];
         let (kind, listed) = match calls[calls.len() - 1].0 {
             last if ends_in(last, &NAMES.models) => (TableKind::Table, argument(call, 1)),
-            "as" if ends_in(function, &NAMES.materialized_views) => (TableKind::MaterializedView, argument(first, 1).or_else(|| selected(argument(call, 0)?))),
+            "as" if ends_in(function, &NAMES.materialized_views) => {
+                (TableKind::MaterializedView, argument(first, 1).or_else(|| selected(argument(call, 0)?)))
+            }
             last if ends_in(last, &NAMES.sequences) && last.starts_with("pg") => (TableKind::Sequence, None),
             _ => return false,
         };
         let columns = listed.map(|listed| built_columns(&self.constants, listed, MAX_DEPTH)).unwrap_or_default();
         let is_model = kind != TableKind::Table || columns.iter().any(|column| column.kind != ValueKind::Unknown);
-        let name = argument(if kind == TableKind::Table { call } else { first }, 0).and_then(|name| self.constants.name(name));
+        let name =
+            argument(if kind == TableKind::Table { call } else { first }, 0).and_then(|name| self.constants.name(name));
         name.filter(|_| is_model).map(|name| self.add_model(kind, name, columns)).is_some()
     }
 
     pub(super) fn entity(&mut self, class: &'a Class<'a>) {
         let (Some(entity), Some(id)) = (decorator(&class.decorators, &NAMES.entities), &class.id) else { return };
         let given = argument(entity, 0).map(|given| self.constants.value(given));
-        let stored = given.and_then(|given| self.constants.name(field(given, "name").or(field(given, "tableName")).unwrap_or(given)));
-        let name = Name { text: stored.map_or_else(|| id.name.to_snake_case(), |name| name.text), at: self.constants.place(id.span) };
+        let stored = given
+            .and_then(|given| self.constants.name(field(given, "name").or(field(given, "tableName")).unwrap_or(given)));
+        let name = Name {
+            text: stored.map_or_else(|| id.name.to_snake_case(), |name| name.text),
+            at: self.constants.place(id.span),
+        };
         self.add_model(TableKind::Table, name, decorated_columns(&self.constants, class, MAX_DEPTH));
     }
 
     pub(super) fn entity_schema(&mut self, options: &'a Expression<'a>) {
         let name = field(options, "tableName").or(field(options, "name")).and_then(|name| self.constants.name(name));
-        let listed = field(options, "columns").into_iter().flat_map(|columns| properties(self.constants.value(columns)));
+        let listed =
+            field(options, "columns").into_iter().flat_map(|columns| properties(self.constants.value(columns)));
         let columns = listed.filter_map(|one| described(&self.constants, &one.key, &[&one.value], None)).collect();
         name.into_iter().zip([columns]).for_each(|(name, columns)| self.add_model(TableKind::Table, name, columns));
     }
@@ -53,12 +62,19 @@ impl<'a> Reader<'_, 'a> {
 
 /// The object that a view's query selects.
 fn selected<'a>(query: &'a Expression<'a>) -> Option<&'a Expression<'a>> {
-    let Expression::CallExpression(call) = Callable::of(query).map_or(Some(query), Callable::expression)? else { return None };
+    let Expression::CallExpression(call) = Callable::of(query).map_or(Some(query), Callable::expression)? else {
+        return None;
+    };
     argument(chain(call).into_iter().find(|one| one.0.starts_with("select"))?.1, 0)
 }
 
 /// The name in code is where the finding goes, and both names are judged.
-fn column<'a>(constants: &Constants<'_, 'a>, key: &PropertyKey, stored: Option<&'a Expression<'a>>, kind: ValueKind) -> Option<Column> {
+fn column<'a>(
+    constants: &Constants<'_, 'a>,
+    key: &PropertyKey,
+    stored: Option<&'a Expression<'a>>,
+    kind: ValueKind,
+) -> Option<Column> {
     let (in_code, at) = (key_name(key)?.to_string(), constants.place(key.span()));
     let text = stored.and_then(|name| constants.name(name)).map_or_else(|| in_code.clone(), |name| name.text);
     Some(Column { name_in_code: Some(in_code), ..Column::new(Name { text, at }, kind) })
@@ -70,15 +86,23 @@ fn built_columns<'a>(constants: &Constants<'_, 'a>, listed: &'a Expression<'a>, 
         Expression::CallExpression(call) => &call.callee,
         other => other,
     };
-    constants.anywhere(listed, &|constants, listed| columns_in(constants, listed, depth.checked_sub(1)?)).unwrap_or_default()
+    constants
+        .anywhere(listed, &|constants, listed| columns_in(constants, listed, depth.checked_sub(1)?))
+        .unwrap_or_default()
 }
 
 fn columns_in<'a>(constants: &Constants<'_, 'a>, listed: &'a Expression<'a>, depth: usize) -> Option<Vec<Column>> {
     let returned = |function: Callable<'a>| {
-        let statement = function.statements().iter().find_map(|one| if let Statement::ReturnStatement(returned) = one { returned.argument.as_ref() } else { None });
+        let statement = function.statements().iter().find_map(|one| {
+            if let Statement::ReturnStatement(returned) = one { returned.argument.as_ref() } else { None }
+        });
         function.expression().or(statement)
     };
-    let Expression::ObjectExpression(object) = Callable::of(listed).map_or(Some(listed), returned)?.get_inner_expression() else { return None };
+    let Expression::ObjectExpression(object) =
+        Callable::of(listed).map_or(Some(listed), returned)?.get_inner_expression()
+    else {
+        return None;
+    };
     let columns = object.properties.iter().flat_map(|written| match written {
         ObjectPropertyKind::SpreadProperty(shared) => built_columns(constants, &shared.argument, depth),
         ObjectPropertyKind::ObjectProperty(one) => Vec::from_iter(built_column(constants, one)),
@@ -94,24 +118,43 @@ fn built_column<'a>(constants: &Constants<'_, 'a>, written: &'a ObjectProperty<'
     let (ty, first) = calls[0];
     // SQLite has few types, and a mode says what one of them holds.
     let mode = first.arguments.iter().find_map(|options| constants.name(field(options.as_expression()?, "mode")?));
-    let kind = mode.filter(|_| matches!(ty, "integer" | "int" | "text" | "blob")).map_or(ValueKind::of_type(ty), |mode| ValueKind::of_type(&mode.text));
-    let mut column = column(constants, &written.key, argument(first, 0), if calls.iter().any(|one| one.0 == "array") { ValueKind::Other } else { kind })?;
+    let kind = mode
+        .filter(|_| matches!(ty, "integer" | "int" | "text" | "blob"))
+        .map_or(ValueKind::of_type(ty), |mode| ValueKind::of_type(&mode.text));
+    let mut column = column(
+        constants,
+        &written.key,
+        argument(first, 0),
+        if calls.iter().any(|one| one.0 == "array") { ValueKind::Other } else { kind },
+    )?;
     for (name, call) in calls {
         let declared = call.type_arguments.as_ref().and_then(|given| given.params.first()).filter(|_| name == "$type");
         column.keys.extend(declared.map(|declared| keys::of_type(constants, declared)).unwrap_or_default());
-        column.keys.extend(argument(call, 0).filter(|_| name == "default").map(|default| keys::of_value(constants, default)).unwrap_or_default());
+        column.keys.extend(
+            argument(call, 0)
+                .filter(|_| name == "default")
+                .map(|default| keys::of_value(constants, default))
+                .unwrap_or_default(),
+        );
     }
     Some(column)
 }
 
 fn decorator<'a>(all: &'a [Decorator<'a>], endings: &[String]) -> Option<&'a CallExpression<'a>> {
-    let calls = all.iter().filter_map(|one| if let Expression::CallExpression(call) = &one.expression { Some(&**call) } else { None });
-    calls.into_iter().find(|call| call.callee_name().is_some_and(|name| ends_in(name, endings) && !ends_in(name, &NAMES.not_stored)))
+    let calls = all
+        .iter()
+        .filter_map(|one| if let Expression::CallExpression(call) = &one.expression { Some(&**call) } else { None });
+    calls
+        .into_iter()
+        .find(|call| call.callee_name().is_some_and(|name| ends_in(name, endings) && !ends_in(name, &NAMES.not_stored)))
 }
 
 fn decorated_columns<'a>(constants: &Constants<'_, 'a>, class: &'a Class<'a>, depth: usize) -> Vec<Column> {
     let of_class = |named: &Expression| {
-        let def = constants.program.value_named(constants.module, named.get_identifier_reference()?.name.as_str().into()).def()?;
+        let def = constants
+            .program
+            .value_named(constants.module, named.get_identifier_reference()?.name.as_str().into())
+            .def()?;
         constants.program.read(def, |written, slice| {
             let Written::Class(class) = written else { return None };
             Some(decorated_columns(&Constants::new(constants.program, def, Some(slice)), class, depth.checked_sub(1)?))
@@ -124,19 +167,33 @@ fn decorated_columns<'a>(constants: &Constants<'_, 'a>, class: &'a Class<'a>, de
         let options: Vec<_> = call.arguments.iter().filter_map(Argument::as_expression).collect();
         match options.first().and_then(|first| of_class(Callable::of(first)?.expression()?)) {
             Some(embedded) => columns.extend(embedded),
-            None => columns.extend(described(constants, &stored.key, &options, stored.type_annotation.as_ref().map(|written| &written.type_annotation))),
+            None => columns.extend(described(
+                constants,
+                &stored.key,
+                &options,
+                stored.type_annotation.as_ref().map(|written| &written.type_annotation),
+            )),
         }
     }
     columns
 }
 
 /// `options` are a type's name, an object of options, or both.
-fn described<'a>(constants: &Constants<'_, 'a>, key: &PropertyKey, options: &[&'a Expression<'a>], declared: Option<&'a TSType<'a>>) -> Option<Column> {
+fn described<'a>(
+    constants: &Constants<'_, 'a>,
+    key: &PropertyKey,
+    options: &[&'a Expression<'a>],
+    declared: Option<&'a TSType<'a>>,
+) -> Option<Column> {
     let option = |name| options.iter().find_map(|options| field(constants.value(options), name));
-    let ty = option("type").or(options.first().copied().filter(|first| first.is_string_literal())).map(|ty| ValueKind::of_type(constants.place(ty.span()).text()));
-    let kind = ty.filter(|&kind| kind != ValueKind::Unknown).or(declared.map(keys::kind_of)).unwrap_or(ValueKind::Unknown);
+    let ty = option("type")
+        .or(options.first().copied().filter(|first| first.is_string_literal()))
+        .map(|ty| ValueKind::of_type(constants.place(ty.span()).text()));
+    let kind =
+        ty.filter(|&kind| kind != ValueKind::Unknown).or(declared.map(keys::kind_of)).unwrap_or(ValueKind::Unknown);
     let mut column = column(constants, key, option("name").or(option("fieldName")), kind)?;
-    column.comment = option("comment").and_then(|text| constants.name(text)).map(|Name { text, at }| Evidence { text, at });
+    column.comment =
+        option("comment").and_then(|text| constants.name(text)).map(|Name { text, at }| Evidence { text, at });
     if kind == ValueKind::Json {
         column.keys.extend(declared.map(|declared| keys::of_type(constants, declared)).unwrap_or_default());
         column.keys.extend(option("default").map(|default| keys::of_value(constants, default)).unwrap_or_default());

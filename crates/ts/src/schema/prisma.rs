@@ -5,14 +5,18 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 use ruling_source::{SourceFile, Unread};
-use ruling_sql::{Change, Column, Creation, Evidence, Key, Name, Script, ScriptKind, TableKind, TableName, ValueKind, keys_in_json};
+use ruling_sql::{
+    Change, Column, Creation, Evidence, Key, Name, Script, ScriptKind, TableKind, TableName, ValueKind, keys_in_json,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const BLOCKS: [&str; 6] = ["model", "type", "view", "enum", "datasource", "generator"];
 
 /// A comment, a string, a word or an attribute, a line's end, or any other character.
-static TOKEN: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"//[^\r\n]*|/\*(?s:.*?)\*/|"(?:[^"\\\r\n]|\\.)*"|@{0,2}[\w.]+|\r\n?|\n|\S"#).expect("the pattern is constant"));
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"//[^\r\n]*|/\*(?s:.*?)\*/|"(?:[^"\\\r\n]|\\.)*"|@{0,2}[\w.]+|\r\n?|\n|\S"#)
+        .expect("the pattern is constant")
+});
 
 struct Block<'f> {
     keyword: &'f str,
@@ -28,13 +32,18 @@ struct Line {
 }
 
 pub fn prisma_comments(text: &str) -> Vec<Range<usize>> {
-    TOKEN.find_iter(text).filter(|token| token.len() > 1 && token.as_str().starts_with('/')).map(|token| token.range()).collect()
+    TOKEN
+        .find_iter(text)
+        .filter(|token| token.len() > 1 && token.as_str().starts_with('/'))
+        .map(|token| token.range())
+        .collect()
 }
 
 /// A schema may be spread over several files.
 pub fn read_prisma(files: &[&Arc<SourceFile>]) -> Vec<Script> {
     let parsed: Vec<_> = files.iter().map(|file| blocks(file)).collect();
-    let known: FxHashMap<_, _> = parsed.iter().flat_map(|one| &one.0).map(|block| (block.name.text.as_str(), block)).collect();
+    let known: FxHashMap<_, _> =
+        parsed.iter().flat_map(|one| &one.0).map(|block| (block.name.text.as_str(), block)).collect();
     let scripts = files.iter().zip(&parsed).map(|(file, (blocks, unread))| {
         let models = blocks.iter().filter(|block| block.keyword == "model").map(|block| model(block, &known));
         Script { kind: ScriptKind::Models, unread: unread.clone(), ..Script::new(&file.path, models.collect()) }
@@ -44,7 +53,13 @@ pub fn read_prisma(files: &[&Arc<SourceFile>]) -> Vec<Script> {
 
 fn blocks(file: &Arc<SourceFile>) -> (Vec<Block<'_>>, Vec<Unread>) {
     let (mut blocks, mut open, mut line, mut parentheses) = (Vec::new(), None::<Block>, Line::default(), 0_usize);
-    let give_up = |at: &Name, cause: &str| vec![Unread { at: at.at.clone(), skipped: file.place(at.at.bytes.start..file.text.len()), cause: cause.to_owned() }];
+    let give_up = |at: &Name, cause: &str| {
+        vec![Unread {
+            at: at.at.clone(),
+            skipped: file.place(at.at.bytes.start..file.text.len()),
+            cause: cause.to_owned(),
+        }]
+    };
     for token in TOKEN.find_iter(&file.text) {
         let (text, at) = (token.as_str(), file.place(token.range()));
         match (text, &mut open) {
@@ -53,27 +68,51 @@ fn blocks(file: &Arc<SourceFile>) -> (Vec<Block<'_>>, Vec<Unread>) {
                 line.documentation = Some(Evidence { text: earlier + &text[3..], at });
             }
             _ if text.starts_with("//") || text.starts_with("/*") => {}
-            ("\n" | "\r" | "\r\n", Some(block)) if parentheses == 0 && !line.tokens.is_empty() => block.lines.push(std::mem::take(&mut line)),
+            ("\n" | "\r" | "\r\n", Some(block)) if parentheses == 0 && !line.tokens.is_empty() => {
+                block.lines.push(std::mem::take(&mut line))
+            }
             ("\n" | "\r" | "\r\n", _) => {}
             ("{", None) => match std::mem::take(&mut line).tokens.as_slice() {
                 [keyword, name] if let Some(keyword) = BLOCKS.iter().find(|known| **known == keyword.text) => {
                     open = Some(Block { keyword, name: name.clone(), lines: Vec::new() });
                 }
-                before => return (blocks, give_up(before.first().unwrap_or(&Name { text: String::new(), at }), "this is no block of Prisma's")),
+                before => {
+                    return (
+                        blocks,
+                        give_up(
+                            before.first().unwrap_or(&Name { text: String::new(), at }),
+                            "this is no block of Prisma's",
+                        ),
+                    );
+                }
             },
             ("}", Some(block)) if parentheses == 0 => {
                 block.lines.push(std::mem::take(&mut line));
                 blocks.extend(open.take());
             }
-            ("{", Some(block)) if parentheses == 0 => return (blocks, give_up(&block.name, "this block is not closed")),
-            ("\"", _) => return (blocks, give_up(open.as_ref().map_or(&Name { text: String::new(), at }, |block| &block.name), "a quote opens here and never closes")),
+            ("{", Some(block)) if parentheses == 0 => {
+                return (blocks, give_up(&block.name, "this block is not closed"));
+            }
+            ("\"", _) => {
+                return (
+                    blocks,
+                    give_up(
+                        open.as_ref().map_or(&Name { text: String::new(), at }, |block| &block.name),
+                        "a quote opens here and never closes",
+                    ),
+                );
+            }
             _ => {
                 parentheses = (parentheses + usize::from(text == "(")).saturating_sub(usize::from(text == ")"));
                 line.tokens.push(Name { text: text.to_owned(), at });
             }
         }
     }
-    let unread = open.as_ref().map(|block| &block.name).or(line.tokens.first()).map(|at| give_up(at, "the file ends inside this"));
+    let unread = open
+        .as_ref()
+        .map(|block| &block.name)
+        .or(line.tokens.first())
+        .map(|at| give_up(at, "the file ends inside this"));
     (blocks, unread.unwrap_or_default())
 }
 
@@ -112,7 +151,12 @@ fn model(block: &Block, known: &FxHashMap<&str, &Block>) -> Change {
         let stored = Name { text: line.mapped("@map").unwrap_or_else(|| name.text.clone()), at: name.at.clone() };
         let keys = line.string("@default").map(|default| keys_in_json(&default.at)).unwrap_or_default();
         let keys = [keys, composite_keys(ty, known)].concat();
-        Some(Column { name_in_code: Some(name.text.clone()), comment: line.documentation.clone(), keys, ..Column::new(stored, line.kind(known)) })
+        Some(Column {
+            name_in_code: Some(name.text.clone()),
+            comment: line.documentation.clone(),
+            keys,
+            ..Column::new(stored, line.kind(known))
+        })
     });
     let stored = block.lines.iter().find_map(|line| line.mapped("@@map")).unwrap_or_else(|| block.name.text.clone());
     let table = TableName::new(None, Name { text: stored, at: block.name.at.clone() });

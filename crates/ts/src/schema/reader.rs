@@ -35,7 +35,12 @@ pub(super) struct Reader<'p, 'a> {
 
 /// Gives the changes, then the models.
 pub(super) fn read<'a>(program: &Program, module: DefId, tree: &'a ast::Program<'a>) -> (Vec<Change>, Vec<Change>) {
-    let mut names = Declared { constants: Constants::new(program, module, None), functions: FxHashMap::default(), used: FxHashSet::default(), twice: Vec::new() };
+    let mut names = Declared {
+        constants: Constants::new(program, module, None),
+        functions: FxHashMap::default(),
+        used: FxHashSet::default(),
+        twice: Vec::new(),
+    };
     names.visit_program(tree);
     let Declared { mut constants, mut functions, used, twice } = names;
     for name in twice {
@@ -43,7 +48,8 @@ pub(super) fn read<'a>(program: &Program, module: DefId, tree: &'a ast::Program<
         functions.remove(name);
     }
     let (changes, models, builders, seen) = Default::default();
-    let mut reader = Reader { constants, changes, models, builders, functions, used, seen, is_undoing: false, repeats: 0, depth: 0 };
+    let mut reader =
+        Reader { constants, changes, models, builders, functions, used, seen, is_undoing: false, repeats: 0, depth: 0 };
     reader.visit_program(tree);
     // What is only used by itself, or by nothing that runs.
     let mut left: Vec<_> = reader.functions.iter().map(|(&name, function)| (function.span().start, name)).collect();
@@ -66,15 +72,27 @@ struct Declared<'p, 'a> {
 impl<'a> Visit<'a> for Declared<'_, 'a> {
     fn enter_node(&mut self, kind: AstKind<'a>) {
         let (name, value, function) = match kind {
-            AstKind::VariableDeclarator(variable) if let (BindingPattern::BindingIdentifier(id), Some(value)) = (&variable.id, &variable.init) => {
+            AstKind::VariableDeclarator(variable)
+                if let (BindingPattern::BindingIdentifier(id), Some(value)) = (&variable.id, &variable.init) =>
+            {
                 (id.name.as_str(), Some(value), Callable::of(value))
             }
-            AstKind::Function(function) if let Some(id) = function.id.as_ref().filter(|_| function.is_declaration()) => (id.name.as_str(), None, Some(Callable::Plain(function))),
-            AstKind::MethodDefinition(method) if let Some(name) = key_name(&method.key) => (name.as_str(), None, Some(Callable::Plain(&method.value))),
+            AstKind::Function(function)
+                if let Some(id) = function.id.as_ref().filter(|_| function.is_declaration()) =>
+            {
+                (id.name.as_str(), None, Some(Callable::Plain(function)))
+            }
+            AstKind::MethodDefinition(method) if let Some(name) = key_name(&method.key) => {
+                (name.as_str(), None, Some(Callable::Plain(&method.value)))
+            }
             AstKind::IdentifierReference(name) => return self.used.extend([name.name.as_str()]),
-            AstKind::StaticMemberExpression(member) if matches!(member.object, Expression::ThisExpression(_)) => return self.used.extend([member.property.name.as_str()]),
+            AstKind::StaticMemberExpression(member) if matches!(member.object, Expression::ThisExpression(_)) => {
+                return self.used.extend([member.property.name.as_str()]);
+            }
             AstKind::TSEnumDeclaration(all) => {
-                let variants = all.body.members.iter().filter_map(|one| Some(((all.id.name.as_str(), one.id.static_name().as_str()), one.initializer.as_ref()?)));
+                let variants = all.body.members.iter().filter_map(|one| {
+                    Some(((all.id.name.as_str(), one.id.static_name().as_str()), one.initializer.as_ref()?))
+                });
                 return self.constants.enums.extend(variants);
             }
             _ => return,
@@ -86,7 +104,8 @@ impl<'a> Visit<'a> for Declared<'_, 'a> {
 }
 
 fn undoes(name: &str) -> bool {
-    is_down_name(name) || words(name).first().is_some_and(|first| matches!(first.as_str(), "reset" | "wipe" | "purge" | "destroy"))
+    is_down_name(name)
+        || words(name).first().is_some_and(|first| matches!(first.as_str(), "reset" | "wipe" | "purge" | "destroy"))
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -112,10 +131,17 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn follow(&mut self, name: &'a str, call: Option<&'a CallExpression<'a>>) {
-        let given: Vec<_> = call.iter().flat_map(|call| &call.arguments).map(|one| one.as_expression().map(|one| self.constants.value(one))).collect();
-        let is_constant = |value: &Expression| is_text(value) || matches!(value, Expression::ArrayExpression(_) | Expression::ObjectExpression(_));
+        let given: Vec<_> = call
+            .iter()
+            .flat_map(|call| &call.arguments)
+            .map(|one| one.as_expression().map(|one| self.constants.value(one)))
+            .collect();
+        let is_constant = |value: &Expression| {
+            is_text(value) || matches!(value, Expression::ArrayExpression(_) | Expression::ObjectExpression(_))
+        };
         let is_builder = |value: &Expression| self.builders.iter().any(|builder| value.is_specific_id(builder.0));
-        let is_special = given.iter().flatten().any(|value| is_constant(value) || is_builder(value)) && self.repeats < MAX_REPEATS;
+        let is_special =
+            given.iter().flatten().any(|value| is_constant(value) || is_builder(value)) && self.repeats < MAX_REPEATS;
         if self.depth == MAX_CALL_DEPTH || self.constants.bound.iter().any(|bound| bound.0 == name) {
             return;
         }
@@ -123,7 +149,9 @@ impl<'a> Reader<'_, 'a> {
         self.depth += 1;
         match (self.functions.get(name).copied(), self.constants.declared.get(name).copied()) {
             (Some(function), _) if is_new || is_special => self.under(name, |this| this.run(function, &given)),
-            (None, Some(value)) if is_new && is_text(value.get_inner_expression()) => self.under(name, |this| this.visit_expression(value)),
+            (None, Some(value)) if is_new && is_text(value.get_inner_expression()) => {
+                self.under(name, |this| this.visit_expression(value))
+            }
             _ => {}
         }
         self.depth -= 1;
@@ -134,7 +162,12 @@ impl<'a> Reader<'_, 'a> {
         self.repeats += 1;
         for (index, parameter) in function.parameters().items.iter().enumerate() {
             let value = given.get(index).copied().flatten();
-            let table = self.builders.iter().rev().find(|builder| value.is_some_and(|value| value.is_specific_id(builder.0))).map(|builder| builder.1.clone());
+            let table = self
+                .builders
+                .iter()
+                .rev()
+                .find(|builder| value.is_some_and(|value| value.is_specific_id(builder.0)))
+                .map(|builder| builder.1.clone());
             self.builders.extend(parameter.pattern.get_identifier_name().map(|name| name.as_str()).zip(table));
             self.bind(&parameter.pattern, value);
         }
@@ -151,14 +184,27 @@ impl<'a> Reader<'_, 'a> {
     fn bind(&mut self, pattern: &'a BindingPattern<'a>, value: Option<&'a Expression<'a>>) {
         let value = value.map(|value| self.constants.value(value));
         match (pattern, value) {
-            (BindingPattern::BindingIdentifier(id), _) => self.constants.bound.push((id.name.as_str(), value.filter(|value| !value.is_identifier_reference()))),
+            (BindingPattern::BindingIdentifier(id), _) => {
+                self.constants.bound.push((id.name.as_str(), value.filter(|value| !value.is_identifier_reference())))
+            }
             (BindingPattern::AssignmentPattern(with), _) => self.bind(&with.left, value.or(Some(&with.right))),
             (BindingPattern::ObjectPattern(all), _) => {
-                all.properties.iter().for_each(|one| self.bind(&one.value, key_name(&one.key).and_then(|key| field(value?, &key))));
+                all.properties
+                    .iter()
+                    .for_each(|one| self.bind(&one.value, key_name(&one.key).and_then(|key| field(value?, &key))));
             }
             (BindingPattern::ArrayPattern(all), _) => {
-                let element = |index| if let Expression::ArrayExpression(list) = value? { ArrayExpressionElement::as_expression(list.elements.get(index)?) } else { None };
-                all.elements.iter().enumerate().for_each(|(index, one)| one.iter().for_each(|one| self.bind(one, element(index))));
+                let element = |index| {
+                    if let Expression::ArrayExpression(list) = value? {
+                        ArrayExpressionElement::as_expression(list.elements.get(index)?)
+                    } else {
+                        None
+                    }
+                };
+                all.elements
+                    .iter()
+                    .enumerate()
+                    .for_each(|(index, one)| one.iter().for_each(|one| self.bind(one, element(index))));
             }
         }
     }
@@ -192,7 +238,8 @@ impl<'a> Visit<'a> for Reader<'_, 'a> {
             // Its parts have been read as one text.
             Expression::BinaryExpression(sum) if sum.operator == BinaryOperator::Addition => {}
             Expression::JSXElement(_) | Expression::JSXFragment(_) => {}
-            Expression::NewExpression(new) if new.callee.get_identifier_reference().is_some_and(|name| ends_in(&name.name, &NAMES.remarks)) => {}
+            Expression::NewExpression(new)
+                if new.callee.get_identifier_reference().is_some_and(|name| ends_in(&name.name, &NAMES.remarks)) => {}
             Expression::NewExpression(new) if new.callee.is_specific_id("EntitySchema") => self.entity_schema(it),
             _ => walk::walk_expression(self, it),
         }
@@ -201,11 +248,15 @@ impl<'a> Visit<'a> for Reader<'_, 'a> {
     fn visit_call_expression(&mut self, it: &CallExpression<'a>) {
         let (it, name) = (self.alloc(it), self.alloc(it).callee_name().unwrap_or_default());
         let object = member_parts(&it.callee).map(|parts| parts.0);
-        if let ("forEach" | "map", Some(all), Some(function)) = (name, object.and_then(|list| self.elements(list)), argument(it, 0).and_then(Callable::of)) {
+        if let ("forEach" | "map", Some(all), Some(function)) =
+            (name, object.and_then(|list| self.elements(list)), argument(it, 0).and_then(Callable::of))
+        {
             return all.into_iter().for_each(|one| self.run(function, &[Some(one)]));
         }
         match object {
-            Some(Expression::ThisExpression(_)) | None if self.functions.contains_key(name) => self.follow(name, Some(it)),
+            Some(Expression::ThisExpression(_)) | None if self.functions.contains_key(name) => {
+                self.follow(name, Some(it))
+            }
             _ => self.visit_expression(&it.callee),
         }
         if !self.model(it) && !self.builder_call(it) && !NAMES.remarks.iter().any(|remark| remark == name) {

@@ -18,7 +18,8 @@ pub(super) fn stack_for(text: &str) -> usize {
 pub fn check_nesting(text: &str) -> Result<(), Fault> {
     let mut depth = 0_usize;
     for (at, byte) in text.bytes().enumerate() {
-        depth = (depth + usize::from(matches!(byte, b'(' | b'[' | b'{'))).saturating_sub(usize::from(matches!(byte, b')' | b']' | b'}')));
+        depth = (depth + usize::from(matches!(byte, b'(' | b'[' | b'{')))
+            .saturating_sub(usize::from(matches!(byte, b')' | b']' | b'}')));
         if depth > MAX_BRACKETS {
             return Err(Fault::new(at, format!("brackets are nested more than {MAX_BRACKETS} deep")));
         }
@@ -33,6 +34,8 @@ pub fn check_nesting(text: &str) -> Result<(), Fault> {
 /// Whether most of a long text is in lines that no person would write.
 pub fn is_minified(text: &str) -> bool {
     const LONG_LINE: usize = 2000;
-    let is_dense = |line: &&str| line.len() > LONG_LINE && line.bytes().filter(|byte| b"(;{".contains(byte)).count() > line.len() / 50;
-    text.len() > 10 * LONG_LINE && text.lines().filter(is_dense).map(str::len).sum::<usize>() > text.len() / 2
+    let is_dense = |line: &&str| {
+        line.len() > LONG_LINE && line.bytes().filter(|byte| b"(;{".contains(byte)).count() > line.len() / 50
+    };
+    text.lines().filter(is_dense).map(str::len).sum::<usize>() > text.len() / 2
 }

@@ -64,7 +64,8 @@ pub fn parse<T>(text: &str, grammar: Grammar, read: impl for<'a> FnOnce(&'a Prog
     let mut allocator = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
     let stack = limits::stack_for(text);
     let outcome = stacker::maybe_grow(stack, stack, || {
-        let options = ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..ParseOptions::default() };
+        let options =
+            ParseOptions { allow_return_outside_function: true, preserve_parens: false, ..ParseOptions::default() };
         let parsed = Parser::new(&allocator, text, grammar.source_type()).with_options(options).parse();
         // After any other error the tree is whole, and only a compiler would refuse it.
         match parsed.diagnostics.iter().next_back().filter(|_| parsed.panicked) {

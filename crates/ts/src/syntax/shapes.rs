@@ -54,7 +54,9 @@ impl<'a> Callable<'a> {
     pub fn statements(self) -> &'a [Statement<'a>] {
         match self {
             Self::Plain(function) => function.body.as_ref().map_or(&[], |body| &body.statements),
-            Self::Arrow(ArrowFunctionExpression { body: ArrowFunctionBody::FunctionBody(body), .. }) => &body.statements,
+            Self::Arrow(ArrowFunctionExpression { body: ArrowFunctionBody::FunctionBody(body), .. }) => {
+                &body.statements
+            }
             Self::Arrow(_) => &[],
         }
     }

@@ -24,7 +24,9 @@ impl LibraryCall {
         let (chain, style, source) = match callee {
             Ty::Named(Referent::Foreign(chain)) => (chain.clone(), Style::Function, None),
             Ty::Foreign(Foreign { chain, source, is_member: true }) => (chain.clone(), Style::Method, Some(*source)),
-            Ty::Foreign(Foreign { chain, source, .. }) => (chain.then(Chain::CALL.into()), Style::Method, Some(*source)),
+            Ty::Foreign(Foreign { chain, source, .. }) => {
+                (chain.then(Chain::CALL.into()), Style::Method, Some(*source))
+            }
             _ => return None,
         };
         Some(Self { row: LIBRARY.call(&chain, style, given), chain, style, source })
@@ -63,16 +65,34 @@ impl LibraryCall {
             Gives::Text => Ty::Text(None),
             Gives::Number => Ty::Scalar,
             Gives::Element => Ty::Element,
+            Gives::List => Ty::List(Arc::default()),
+            Gives::Map => Ty::Map(Arc::default()),
             Gives::Refs => Ty::Refs,
             Gives::Function => Ty::Function(Arc::default()),
             Gives::Library => made(self.chain.clone(), Source::Modelled),
             Gives::Client => made(self.chain.clone(), Source::Made),
             Gives::Itself => Ty::Named(Referent::Foreign(self.chain.clone())),
-            Gives::Receiver => Some(receiver.clone().loosened()).filter(|ty| matches!(ty, Ty::List(_) | Ty::Text(_))).unwrap_or_default(),
-            Gives::Item => receiver.item(),
-            Gives::Called => if let Ty::Function(result) = first() { Ty::clone(&result) } else { Ty::Unknown },
+            Gives::Receiver => Some(receiver.clone().loosened())
+                .filter(|ty| matches!(ty, Ty::List(_) | Ty::Text(_)))
+                .unwrap_or_default(),
+            Gives::Item => {
+                if let Ty::Map(value) = receiver {
+                    Ty::clone(value)
+                } else {
+                    receiver.item()
+                }
+            }
+            Gives::Called => {
+                if let Ty::Function(result) = first() {
+                    Ty::clone(&result)
+                } else {
+                    Ty::Unknown
+                }
+            }
             Gives::Instance => match first() {
-                Ty::Named(Referent::Def(class)) if matches!(program[class].role, Role::Class(_)) => Ty::Instance(class, Exactness::OrDerived),
+                Ty::Named(Referent::Def(class)) if matches!(program[class].role, Role::Class(_)) => {
+                    Ty::Instance(class, Exactness::OrDerived)
+                }
                 _ => Ty::Unknown,
             },
         }
@@ -108,7 +128,9 @@ impl Program {
 
     pub(crate) fn method_result_type(&self, receiver: &Ty, name: Name, given: &[Ty]) -> Ty {
         match (receiver, self.member_type(receiver, name)) {
-            (Ty::Named(_) | Ty::Instance(..) | Ty::Shape(_), member) if !matches!(member, Ty::Unknown) => self.result_type(&member, given),
+            (Ty::Named(_) | Ty::Instance(..) | Ty::Shape(_), member) if !matches!(member, Ty::Unknown) => {
+                self.result_type(&member, given)
+            }
             _ => LibraryCall::of_method(receiver, name, given).result(self, receiver, given),
         }
     }

@@ -26,20 +26,34 @@ impl Program {
         match &def.role {
             Role::Part(whole, fields) => {
                 let whole = self.type_of(&Referent::Def(self.sibling(id, *whole)));
-                fields.iter().fold(whole, |ty, field| if field.is_named() { self.member_type(&ty, field.name) } else { ty.item() })
+                fields.iter().fold(
+                    whole,
+                    |ty, field| if field.is_named() { self.member_type(&ty, field.name) } else { ty.item() },
+                )
             }
-            Role::Member(member) if member.kind == MemberKind::Signature && let Some(owner) = self.owner(id).filter(|&owner| matches!(self[owner].role, Role::Type(_))) => {
+            Role::Member(member)
+                if member.kind == MemberKind::Signature
+                    && let Some(owner) = self.owner(id).filter(|&owner| matches!(self[owner].role, Role::Type(_))) =>
+            {
                 self.result_type(&self.member_type(&self.declared(owner), def.name), &[])
             }
             Role::Script(_) | Role::Component(_) | Role::Module | Role::Constructor => Ty::Unknown,
-            Role::New | Role::Injected => self.owner(id).map_or(Ty::Unknown, |class| Ty::Instance(class, Exactness::Exact)),
+            Role::New | Role::Injected => {
+                self.owner(id).map_or(Ty::Unknown, |class| Ty::Instance(class, Exactness::Exact))
+            }
             _ => {
                 let (hint, is_written) = self.read(id, |written, _| hint_of(written)).unwrap_or_default();
                 match (self.evaluate(&hint, id), &def.role) {
                     (ty, Role::Value(_)) if self.is_reassigned(id) && !is_written => ty.of_place(),
                     (ty, Role::Value(_)) if !is_written => ty,
                     (Ty::Shape(fields), Role::Class(_)) => {
-                        let declared = |ty: &Ty| if matches!(ty, Ty::Scalar | Ty::List(_) | Ty::Text(None)) { ty.clone() } else { ty.clone().of_place() };
+                        let declared = |ty: &Ty| {
+                            if matches!(ty, Ty::Scalar | Ty::List(_) | Ty::Text(None)) {
+                                ty.clone()
+                            } else {
+                                ty.clone().of_place()
+                            }
+                        };
                         Ty::Shape(fields.iter().map(|(name, ty)| (*name, declared(ty))).collect())
                     }
                     (ty, _) => ty.loosened(),
@@ -51,7 +65,9 @@ impl Program {
     pub(crate) fn type_of(&self, referent: &Referent) -> Ty {
         match *referent {
             Referent::Def(id) if matches!(self[id].role, Role::Value(_) | Role::Part(..)) => self.declared(id),
-            Referent::Def(id) if self[id].member().is_some_and(|member| member.kind == MemberKind::Getter) => self.declared(id),
+            Referent::Def(id) if self[id].member().is_some_and(|member| member.kind == MemberKind::Getter) => {
+                self.declared(id)
+            }
             Referent::Field(id, name) => self.member_type(&self.declared(id), name),
             _ => Ty::Named(referent.clone()),
         }
@@ -77,8 +93,10 @@ impl Program {
             },
             Hint::New(class, given) => self.result_type(&inner(class), &all(given)),
             Hint::List(item) => Ty::List(Arc::new(inner(item).loosened())),
+            Hint::Map(value) => Ty::Map(Arc::new(inner(value).loosened())),
             Hint::Shape(fields) => {
-                let field = |ty| if matches!(ty, Ty::Text(Some(_)) | Ty::Nothing) { Ty::Unknown } else { Ty::loosened(ty) };
+                let field =
+                    |ty| if matches!(ty, Ty::Text(Some(_)) | Ty::Nothing) { Ty::Unknown } else { Ty::loosened(ty) };
                 Ty::Shape(fields.iter().map(|(name, hint)| (*name, field(inner(hint)))).collect())
             }
             Hint::Function(result) => Ty::Function(Arc::new(inner(result).loosened())),
@@ -99,14 +117,18 @@ impl Program {
         match self.path(within, names, Namespace::Types) {
             Some(Referent::Def(id)) => match (&self[id].role, self[id].heritage()) {
                 // An alias of something other than a literal is that thing.
-                (Role::Type(heritage), _) if heritage.implements.is_empty() && self[id].members.is_empty() => match self.declared(id) {
-                    Ty::Shape(_) => Ty::Instance(id, Exactness::OrDerived),
-                    other => other,
-                },
+                (Role::Type(heritage), _) if heritage.implements.is_empty() && self[id].members.is_empty() => {
+                    match self.declared(id) {
+                        Ty::Shape(_) => Ty::Instance(id, Exactness::OrDerived),
+                        other => other,
+                    }
+                }
                 (_, Some(_)) => Ty::Instance(id, Exactness::OrDerived),
                 _ => Ty::Unknown,
             },
-            Some(Referent::Foreign(chain)) => Ty::Foreign(Foreign { chain, source: Source::Declared, is_member: false }),
+            Some(Referent::Foreign(chain)) => {
+                Ty::Foreign(Foreign { chain, source: Source::Declared, is_member: false })
+            }
             _ if LIBRARY.is_element_type(&names[0]) => Ty::Element,
             _ => Ty::Unknown,
         }

@@ -29,6 +29,7 @@ pub enum Hint {
     Call(Box<Hint>, Vec<Hint>),
     New(Box<Hint>, Vec<Hint>),
     List(Box<Hint>),
+    Map(Box<Hint>),
     Shape(Vec<(Name, Hint)>),
     Function(Box<Hint>),
     Either(Vec<Hint>),
@@ -71,7 +72,9 @@ impl Hint {
             TSType::TSArrayType(list) => Self::List(Box::new(inner(&list.element_type))),
             TSType::TSUnionType(union) => Self::Either(union.types.iter().map(inner).collect()),
             TSType::TSParenthesizedType(enclosed) => inner(&enclosed.type_annotation),
-            TSType::TSTypeOperatorType(marked) if marked.operator == TSTypeOperatorOperator::Readonly => inner(&marked.type_annotation),
+            TSType::TSTypeOperatorType(marked) if marked.operator == TSTypeOperatorOperator::Readonly => {
+                inner(&marked.type_annotation)
+            }
             TSType::TSFunctionType(function) => Self::Function(Box::new(inner(&function.return_type.type_annotation))),
             TSType::TSTypeLiteral(literal) => Self::signatures(&literal.members, depth),
             TSType::TSTypeQuery(query) => match query.expr_name.as_ts_type_name().map(Self::of_type_name) {
@@ -87,6 +90,15 @@ impl Hint {
                 match (generic, given.filter(|_| generic.is_some()).map(inner)) {
                     (Some(Generic::Same), Some(given)) => given,
                     (Some(Generic::List), Some(given)) => Self::List(Box::new(given)),
+                    (Some(Generic::Map), _) => Self::Map(Box::new(
+                        reference
+                            .type_arguments
+                            .iter()
+                            .filter_map(|given| given.params.get(1))
+                            .map(inner)
+                            .next()
+                            .unwrap_or_default(),
+                    )),
                     (Some(Generic::Result), Some(given)) => Self::Call(Box::new(given), Vec::new()),
                     _ => named,
                 }
@@ -125,7 +137,9 @@ impl Hint {
             match element {
                 ClassElement::PropertyDefinition(field) => {
                     let first = || Some(Self::of_name(field.value.as_ref()?));
-                    declared.extend(key_name(&field.key).zip(Self::of_annotation(field.type_annotation.as_deref()).or_else(first)));
+                    declared.extend(
+                        key_name(&field.key).zip(Self::of_annotation(field.type_annotation.as_deref()).or_else(first)),
+                    );
                 }
                 ClassElement::MethodDefinition(method) if method.kind.is_constructor() => {
                     let constructor = Callable::Plain(&method.value);
@@ -167,7 +181,9 @@ impl<'a> Locals<'a> {
     fn result(&self, function: Callable<'a>) -> Hint {
         match function {
             Callable::Plain(generator) if generator.generator => Hint::Unknown,
-            _ => Hint::Either(self.results.iter().copied().chain(function.expression()).map(|one| self.hint(one)).collect()),
+            _ => Hint::Either(
+                self.results.iter().copied().chain(function.expression()).map(|one| self.hint(one)).collect(),
+            ),
         }
     }
 
@@ -180,7 +196,10 @@ impl<'a> Locals<'a> {
     fn assigned_field(&self, statement: &'a Statement<'a>) -> Option<(Name, Hint)> {
         let Statement::ExpressionStatement(statement) = statement else { return None };
         let Expression::AssignmentExpression(assignment) = &statement.expression else { return None };
-        let member = assignment.left.as_member_expression().filter(|member| matches!(member.object(), Expression::ThisExpression(_)))?;
+        let member = assignment
+            .left
+            .as_member_expression()
+            .filter(|member| matches!(member.object(), Expression::ThisExpression(_)))?;
         let name = match member {
             MemberExpression::PrivateFieldExpression(private) => format!("#{}", private.field.name).into(),
             _ => member.static_property_name()?.into(),
@@ -223,9 +242,15 @@ impl<'a> Locals<'a> {
             Expression::TSNonNullExpression(present) => inner(&present.expression),
             Expression::AssignmentExpression(assignment) => inner(&assignment.right),
             Expression::LogicalExpression(either) => Hint::Either(vec![inner(&either.left), inner(&either.right)]),
-            Expression::ConditionalExpression(either) => Hint::Either(vec![inner(&either.consequent), inner(&either.alternate)]),
-            Expression::ImportExpression(import) => string_value(&import.source).map_or(Hint::Unknown, |from| Hint::Module(from.into())),
-            Expression::CallExpression(call) if let Some(from) = call.common_js_require() => Hint::Module(from.value.as_str().into()),
+            Expression::ConditionalExpression(either) => {
+                Hint::Either(vec![inner(&either.consequent), inner(&either.alternate)])
+            }
+            Expression::ImportExpression(import) => {
+                string_value(&import.source).map_or(Hint::Unknown, |from| Hint::Module(from.into()))
+            }
+            Expression::CallExpression(call) if let Some(from) = call.common_js_require() => {
+                Hint::Module(from.value.as_str().into())
+            }
             Expression::CallExpression(call) => Hint::Call(Box::new(inner(&call.callee)), given(&call.arguments)),
             Expression::NewExpression(new) => Hint::New(Box::new(inner(&new.callee)), given(&new.arguments)),
             Expression::ArrayExpression(list) => {
@@ -234,12 +259,15 @@ impl<'a> Locals<'a> {
             }
             Expression::ObjectExpression(object) => {
                 let fields = object.properties.iter().filter_map(ObjectPropertyKind::as_property).take(MAX_FIELDS);
-                Hint::Shape(fields.filter_map(|one| Some((key_name(&one.key)?, self.value(&one.value, depth / 2)))).collect())
+                Hint::Shape(
+                    fields.filter_map(|one| Some((key_name(&one.key)?, self.value(&one.value, depth / 2)))).collect(),
+                )
             }
             _ if let Some(function) = Callable::of(value) => {
                 Hint::Function(Box::new(function.return_type().map_or(Hint::Unknown, Hint::of_type)))
             }
-            _ => member_parts(value).map_or(Hint::Unknown, |(object, name, _)| Hint::Member(Box::new(inner(object)), name)),
+            _ => member_parts(value)
+                .map_or(Hint::Unknown, |(object, name, _)| Hint::Member(Box::new(inner(object)), name)),
         }
     }
 }

@@ -15,7 +15,8 @@ const MAX_ANCESTORS: usize = 64;
 impl Program {
     /// The class that a class extends, then what it implements.
     pub(crate) fn parents(&self, id: DefId) -> impl Iterator<Item = Referent> {
-        let hints = self[id].heritage().into_iter().flat_map(|heritage| heritage.extends.iter().chain(&heritage.implements));
+        let hints =
+            self[id].heritage().into_iter().flat_map(|heritage| heritage.extends.iter().chain(&heritage.implements));
         hints.filter_map(move |hint| self.parent(id, hint))
     }
 
@@ -28,7 +29,13 @@ impl Program {
             Hint::Type(names) => self.path(id, names, Namespace::Types)?,
             // What a mixin is given.
             Hint::Call(_, given) => return given.iter().find_map(|hint| self.parent(id, hint)),
-            _ => if let Ty::Named(named) = self.evaluate(hint, id) { named } else { return None },
+            _ => {
+                if let Ty::Named(named) = self.evaluate(hint, id) {
+                    named
+                } else {
+                    return None;
+                }
+            }
         };
         Some(found).filter(|found| !matches!(*found, Referent::Def(def) if self[def].heritage().is_none()))
     }
@@ -48,7 +55,9 @@ impl Program {
 
     /// The library's class that one of the project's extends.
     pub(crate) fn foreign_base(&self, class: DefId) -> Option<Chain> {
-        self.ancestors(class).into_iter().find_map(|one| if let Referent::Foreign(chain) = self.base(one)? { Some(chain) } else { None })
+        self.ancestors(class)
+            .into_iter()
+            .find_map(|one| if let Referent::Foreign(chain) = self.base(one)? { Some(chain) } else { None })
     }
 
     pub(crate) fn members(&self, owner: DefId) -> impl Iterator<Item = DefId> {
@@ -57,7 +66,8 @@ impl Program {
 
     /// A method, a getter or a signature of its own.
     pub(crate) fn own_member(&self, owner: DefId, name: Name, of: Holder) -> Option<DefId> {
-        let is_it = |&id: &DefId| self[id].member().is_some_and(|member| member.of == of && member.kind != MemberKind::Setter);
+        let is_it =
+            |&id: &DefId| self[id].member().is_some_and(|member| member.of == of && member.kind != MemberKind::Setter);
         self.members(owner).filter(|&id| self[id].name == name).find(is_it)
     }
 
@@ -66,7 +76,9 @@ impl Program {
     }
 
     pub(crate) fn setter(&self, class: DefId, name: Name) -> Option<DefId> {
-        let is_it = |&id: &DefId| self[id].name == name && self[id].member().is_some_and(|member| member.kind == MemberKind::Setter);
+        let is_it = |&id: &DefId| {
+            self[id].name == name && self[id].member().is_some_and(|member| member.kind == MemberKind::Setter)
+        };
         self.ancestors(class).into_iter().find_map(|one| self.members(one).find(is_it))
     }
 
@@ -79,7 +91,11 @@ impl Program {
         };
         match &self[id].role {
             Role::Module => self.export(id, name, Namespace::Values),
-            Role::Class(_) => self.ancestors(id).into_iter().find_map(|one| self.own_member(one, name, Holder::Class)).map(Referent::Def),
+            Role::Class(_) => self
+                .ancestors(id)
+                .into_iter()
+                .find_map(|one| self.own_member(one, name, Holder::Class))
+                .map(Referent::Def),
             Role::Object(_) if self.is_reassigned(id) => None,
             Role::Object(aliases) => self.own_member(id, name, Holder::Object).map(Referent::Def).or_else(|| {
                 let other = self.value_named(id, aliases.iter().find(|alias| alias.0 == name)?.1);
@@ -102,9 +118,13 @@ impl Program {
             },
             Ty::Shape(fields) => fields.iter().find(|field| field.0 == name).map(|field| field.1.clone()),
             &Ty::Instance(class, _) => match self.method(class, name) {
-                Some(getter) if self[getter].member().is_some_and(|member| member.kind == MemberKind::Getter) => Some(self.declared(getter)),
+                Some(getter) if self[getter].member().is_some_and(|member| member.kind == MemberKind::Getter) => {
+                    Some(self.declared(getter))
+                }
                 Some(method) => Some(Ty::Function(Arc::new(self.declared(method)))),
-                None => self.field_type(class, name).or_else(|| Some(foreign(&self.foreign_base(class)?, Source::Declared))),
+                None => {
+                    self.field_type(class, name).or_else(|| Some(foreign(&self.foreign_base(class)?, Source::Declared)))
+                }
             },
             _ if LIBRARY.is_number(&name) => Some(Ty::Scalar),
             Ty::Foreign(Foreign { chain, source, .. }) => Some(foreign(chain, *source)),

@@ -33,6 +33,8 @@ pub enum Ty {
     /// Each of its members is a ref.
     Refs,
     List(Arc<Ty>),
+    /// A map or a set, with what it gives for a key.
+    Map(Arc<Ty>),
     Shape(Arc<[(Name, Ty)]>),
     /// With what it gives.
     Function(Arc<Ty>),
@@ -79,10 +81,16 @@ impl Ty {
             (Self::Nothing, one) | (one, Self::Nothing) => one.loosened(),
             (Self::Scalar, Self::Scalar) => Self::Scalar,
             (Self::Element, Self::Element) => Self::Element,
+            (Self::List(_), Self::List(_)) => Self::List(Arc::default()),
+            (Self::Map(_), Self::Map(_)) => Self::Map(Arc::default()),
             (Self::Text(_), Self::Text(_)) => Self::Text(None),
             (Self::Function(_), Self::Function(_)) => Self::Function(Arc::default()),
-            (Self::Instance(one, _), Self::Instance(other, _)) if one == other => Self::Instance(one, Exactness::OrDerived),
-            (Self::Foreign(foreign), _) | (_, Self::Foreign(foreign)) if foreign.source == Source::Made && !foreign.is_member => {
+            (Self::Instance(one, _), Self::Instance(other, _)) if one == other => {
+                Self::Instance(one, Exactness::OrDerived)
+            }
+            (Self::Foreign(foreign), _) | (_, Self::Foreign(foreign))
+                if foreign.source == Source::Made && !foreign.is_member =>
+            {
                 Self::Foreign(Foreign { source: Source::Declared, ..foreign })
             }
             _ => Self::Unknown,
@@ -101,7 +109,10 @@ impl Ty {
     /// What holds for a place that first has this value and may be given another.
     pub fn of_place(self) -> Self {
         match self {
-            Self::Foreign(_) | Self::Named(Referent::Foreign(_)) | Self::Function(_) | Self::Element => self,
+            Self::Foreign(_) | Self::Named(Referent::Foreign(_)) | Self::Function(_) | Self::Element | Self::Map(_) => {
+                self
+            }
+            Self::List(_) => Self::List(Arc::default()),
             Self::Instance(class, _) => Self::Instance(class, Exactness::OrDerived),
             _ => Self::Unknown,
         }

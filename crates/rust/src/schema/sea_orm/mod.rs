@@ -55,7 +55,12 @@ pub(super) fn histories(program: &Program) -> (Vec<History>, BTreeSet<String>) {
     by_folder.retain(|folder, _| lists.iter().all(|list| list.0 != *folder));
     let histories = lists.into_iter().chain(by_folder).map(|(folder, ups)| {
         let scripts = ups.into_iter().map(|up| {
-            let script = Script { kind: ruling_sql::ScriptKind::Changes, path: file_of(up), changes: Vec::new(), unread: Vec::new() };
+            let script = Script {
+                kind: ruling_sql::ScriptKind::Changes,
+                path: file_of(up),
+                changes: Vec::new(),
+                unread: Vec::new(),
+            };
             let mut migration = Migration { script, open: Vec::new(), helper_calls: 0 };
             Reader::of(program, up, FxHashMap::default()).into_iter().for_each(|reader| migration.read(&reader));
             migration.script
