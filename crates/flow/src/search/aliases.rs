@@ -132,6 +132,7 @@ impl Search<'_, '_, '_> {
             | Op::Returned { .. }
             | Op::Wrap(Side::Success, _)
             | Op::Unwrap(Side::Success, _) => carried.push(handle),
+            Op::Wrap(..) if body.is_dynamic => {}
             Op::Wrap(side, _) => carried.push(self.put_in(Step::Side(*side), handle)),
             Op::Unwrap(side, _) => carried.extend(self.taken_out(Step::Side(*side), handle)),
             Op::Closure(_) => carried.push(self.put_in(Step::Result(None), handle)),

@@ -3,8 +3,9 @@
 //! The search steps into a callee once for each thing asked of it, and notes by which doors the answer leaves. That is
 //! the callee's summary. Every call that asks the same goes on from its own arguments, so calls never mix.
 
+use indexmap::IndexMap;
 use ruling_ir::{Body, Call, Choice, Field, FunctionId, Kind, Name, NodeId, Op, Used};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Search;
 use super::graph::StateId;
@@ -27,7 +28,8 @@ struct Entry {
     around: Option<Around>,
     given: Option<Given>,
     callers: Vec<Caller>,
-    exits: Vec<(Exit, StateId)>,
+    /// With the state in which each was first taken.
+    exits: IndexMap<(Exit, Path), StateId, FxBuildHasher>,
 }
 
 /// A closure, and the entry of the code around it.
@@ -57,11 +59,13 @@ pub enum Resume {
     Outside(BodyId),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Exit {
     Argument(u16),
     Result(HandleId),
     Output(u16, HandleId),
+    /// It is put in the object that this parameter is.
+    Into(u16, HandleId),
 }
 
 impl Search<'_, '_, '_> {
@@ -96,7 +100,7 @@ impl Search<'_, '_, '_> {
         let hand_overs = if self.max_hand_overs.is_some() || around.is_some() { self.state().hand_overs } else { 0 };
         let Entries { all, known } = &mut self.entries;
         let id = *known.entry((question, path, around, given, hand_overs)).or_insert_with(|| {
-            all.push(Entry { around, given, callers: Vec::new(), exits: Vec::new() });
+            all.push(Entry { around, given, callers: Vec::new(), exits: IndexMap::default() });
             EntryId(all.len() as u32 - 1)
         });
         if self.follow(State { question, path, entry: Some(id), hand_overs }, hop).is_some() {
@@ -180,17 +184,29 @@ impl Search<'_, '_, '_> {
     }
 
     pub(super) fn leave(&mut self, id: EntryId, exit: Exit) {
-        let (entry, from) = (&mut self.entries.all[id.0 as usize], self.current);
-        entry.exits.push((exit, from));
-        entry.callers.clone().into_iter().for_each(|caller| self.resume(caller, exit, from));
+        self.leave_with(id, exit, self.state().path);
     }
 
-    fn resume(&mut self, caller: Caller, exit: Exit, from: StateId) {
-        let (path, outer) = (self.graph.state(from).path, std::mem::replace(&mut self.current, caller.state));
+    pub(super) fn leave_with(&mut self, id: EntryId, exit: Exit, path: Path) {
+        let (entry, from) = (&mut self.entries.all[id.0 as usize], self.current);
+        if !entry.exits.contains_key(&(exit, path)) {
+            entry.exits.insert((exit, path), from);
+            entry.callers.clone().into_iter().for_each(|caller| self.resume(caller, (exit, path), from));
+        }
+    }
+
+    fn resume(&mut self, caller: Caller, (exit, path): (Exit, Path), from: StateId) {
+        let outer = std::mem::replace(&mut self.current, caller.state);
         let hop = Some(Hop::Through { exit: from, call: caller.hop.and_then(Hop::call) });
         match (caller.resume, exit) {
             (Resume::Call(call), Exit::Argument(index)) => {
                 self.argument(call, index).into_iter().for_each(|argument| self.value(argument, path, hop));
+            }
+            (Resume::Call(call), Exit::Into(index, handle)) => {
+                let (handle, entry) = (self.handles[handle.0 as usize], self.state().entry);
+                self.argument(call, index)
+                    .into_iter()
+                    .for_each(|object| self.store_handle(object, handle, path, entry));
             }
             (Resume::Call(call), _) => self.leave_to(call, exit, path, self.state().entry),
             (Resume::Closure { site: Some(site), .. }, Exit::Argument(index)) if self.distant_calls.contains(&site) => {
@@ -217,7 +233,7 @@ impl Search<'_, '_, '_> {
     pub(super) fn leave_to(&mut self, call: Point, exit: Exit, path: Path, entry: Option<EntryId>) {
         let body = self.facts.body(call.body);
         let question = match exit {
-            Exit::Argument(_) => None,
+            Exit::Argument(_) | Exit::Into(..) => None,
             Exit::Result(handle) => Some(Question::Uses(call, handle)),
             Exit::Output(wanted, handle) => {
                 let is_it = |&&user: &&NodeId| matches!(body[user].op, Op::After { index, .. } if index == wanted);

@@ -16,7 +16,7 @@ use crate::targets::Role;
 /// A handle that lies deeper in a value is sought in every value of that type, or anywhere in this one.
 pub(super) const MAX_DEPTH: usize = 4;
 /// With no types, it is sought wherever a field of one of those names is read.
-pub(super) const MAX_DYNAMIC_DEPTH: usize = 2;
+pub(super) const MAX_DYNAMIC_DEPTH: usize = 3;
 pub(super) const BORROWED: HandleKind = HandleKind::Place(Sharing::Borrowed);
 pub(super) const SHARED: HandleKind = HandleKind::Place(Sharing::Shared);
 pub(super) const DATA: HandleKind = HandleKind::Place(Sharing::Data);
@@ -210,6 +210,9 @@ impl Search<'_, '_, '_> {
         }
         let handle = write.field.map_or(handle, |field| self.put_in(Step::Field(field), handle));
         self.carry(at, handle);
+        if body.is_dynamic {
+            return self.store_handle(at.to(write.place), handle, self.state().path, self.state().entry);
+        }
         // A plain field's holder is written next, and a loan ends where it was made.
         let is_plain_field = matches!(body[write.place].op, Op::Part(_, Field { holder: Some(_), sharing: None, .. }));
         let is_found_by_field = self.is_widespread(Kind::Unknown, handle.within);
@@ -219,14 +222,14 @@ impl Search<'_, '_, '_> {
             && handle.kind != BORROWED
             && (!is_handed_back || write.field.is_some())
         {
-            self.await_location(at.to(write.place), handle, None);
+            self.await_location(at.to(write.place), handle, None, self.state().path);
         }
     }
 
     fn in_invocation(&mut self, from: Point, at: Point, invoke: &Invoke, handle: Handle) {
         for (argument, index) in invoke.arguments.iter().zip(0..).filter(|(one, _)| one.value == from.node) {
             if argument.access != Access::Changes || handle.kind != BORROWED {
-                self.await_location(at.to(invoke.function), handle, Some(index));
+                self.await_location(at.to(invoke.function), handle, Some(index), self.state().path);
             }
         }
         if invoke.function != from.node {

@@ -5,6 +5,9 @@ use ruling_ir::{Kind, TypeId};
 use super::Search;
 use super::paths::{Goal, Maker, Path, Step};
 
+/// How often a step may come again in a path, less one.
+const MAX_REPEATS: usize = 1;
+
 impl Search<'_, '_, '_> {
     /// What is left to ask of a value of this kind. `None` if it cannot hold what is sought.
     pub(super) fn narrowed(&mut self, kind: Kind, path: Path) -> Option<Path> {
@@ -41,6 +44,18 @@ impl Search<'_, '_, '_> {
     /// The same where text is only ever decoded in plain sight, and so has no fields.
     pub(super) fn narrowed_dynamic(&mut self, kind: Kind, path: Path) -> Option<Path> {
         match (kind, self.paths.split(path)) {
+            (_, None) if matches!(self.paths.goal(path), Goal::Made(_)) => None,
+            // A tree that is walked in a loop has nothing new to show at its third level.
+            (_, Some((step, rest)))
+                if self
+                    .paths
+                    .steps(rest)
+                    .filter(|later| later.0 == step)
+                    .nth(MAX_REPEATS + usize::from(is_element(step)))
+                    .is_some() =>
+            {
+                None
+            }
             (Kind::Text, Some((Step::Decoded, _))) => Some(path),
             (Kind::Text | Kind::Scalar, Some((Step::Field(field), rest))) => {
                 let is_method = matches!(self.paths.first(rest), Some(Step::Result(_)));
@@ -60,4 +75,8 @@ impl Search<'_, '_, '_> {
     fn is_all_numbers(&mut self, ty: TypeId) -> bool {
         self.facts.record(ty).contents.values().all(|contents| !contents.text)
     }
+}
+
+fn is_element(step: Step) -> bool {
+    matches!(step, Step::Field(field) if field.is_element())
 }

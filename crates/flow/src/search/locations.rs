@@ -3,12 +3,12 @@
 //! Finding them is a question of its own, asked once for each place and outside any call. That keeps a handle in a
 //! handle in a handle from making ever longer questions.
 
-use ruling_ir::{Field, Op, Sharing};
+use ruling_ir::{Op, Sharing};
 use rustc_hash::FxHashMap;
 
 use super::Search;
 use super::graph::StateId;
-use super::paths::{Goal, Step};
+use super::paths::{Goal, Path};
 use super::state::{Handle, Question};
 use crate::facts::Point;
 
@@ -33,29 +33,30 @@ pub enum Found {
 struct Waiting {
     state: StateId,
     handle: Handle,
+    sought: Path,
     /// The argument that the handle is, if the place is called.
     argument: Option<u16>,
 }
 
 impl Search<'_, '_, '_> {
-    pub(super) fn await_location(&mut self, place: Point, handle: Handle, argument: Option<u16>) {
+    pub(super) fn await_location(&mut self, place: Point, handle: Handle, argument: Option<u16>, sought: Path) {
         let body = self.facts.body(place.body);
         if let Some((closure, index)) = body.closure_behind(place.node).filter(|_| body.is_dynamic).zip(argument) {
             let parameter = body.frame_of(Some(closure)).parameters.get(usize::from(index));
-            return parameter.into_iter().for_each(|&node| {
-                self.follow_handle(place.to(node), handle.within, handle.kind, self.state().path, None)
-            });
+            return parameter
+                .into_iter()
+                .for_each(|&node| self.follow_handle(place.to(node), handle.within, handle.kind, sought, None));
         }
         // Far from a site, the field that holds a handle tells as much as its cell, and costs no further search.
-        let is_far = !self.goal().is_value() || self.state().hand_overs > 0;
-        let is_in_field = is_far && self.through_field(handle.within, handle.kind, self.state().path);
-        if is_in_field || matches!(self.goal(), Goal::Location(_)) {
+        let is_far = !self.paths.goal(sought).is_value() || self.state().hand_overs > 0;
+        let is_in_field = is_far && self.through_field(handle.within, handle.kind, sought);
+        if is_in_field || matches!(self.paths.goal(sought), Goal::Location(_)) {
             return;
         }
         let path = self.paths.whole(Goal::Location(place));
         self.ask_anywhere(Question::Origin(place), path, None);
         let (waiting, location) =
-            (Waiting { state: self.current, handle, argument }, self.locations.0.entry(place).or_default());
+            (Waiting { state: self.current, handle, argument, sought }, self.locations.0.entry(place).or_default());
         location.waiting.push(waiting);
         location.found.clone().into_iter().for_each(|found| self.arrive(waiting, found));
     }
@@ -81,7 +82,7 @@ impl Search<'_, '_, '_> {
         }
     }
 
-    fn arrive(&mut self, Waiting { state, handle, argument }: Waiting, found: Found) {
+    fn arrive(&mut self, Waiting { state, handle, argument, sought }: Waiting, found: Found) {
         let outer = std::mem::replace(&mut self.current, state);
         let onward = match (found, argument) {
             (Found::Cell(cell), None) => self.readers(cell),
@@ -92,24 +93,16 @@ impl Search<'_, '_, '_> {
                 )
             }
             (Found::Outside, _) => {
-                self.through_field(handle.within, handle.kind, self.state().path);
+                self.through_field(handle.within, handle.kind, sought);
                 Vec::new()
             }
             _ => Vec::new(),
         };
-        // What is put in a box is also read without its field.
-        let unboxed = match (found, self.paths.split(handle.within)) {
-            (Found::Cell(cell), Some((Step::Field(field), within)))
-                if field == Field::boxed()
-                    && matches!(self.facts.body(cell.body)[cell.node].op, Op::Cell(_, Sharing::Boxed)) =>
-            {
-                Some(Handle { within, ..handle })
+        for at in onward {
+            for handle in self.as_read_from(at, handle) {
+                let question = Question::Uses(at, self.handle_id(handle));
+                self.ask_anywhere(question, sought, None);
             }
-            _ => None,
-        };
-        for handle in [handle].into_iter().chain(unboxed) {
-            let handle = self.handle_id(handle);
-            onward.iter().for_each(|&at| self.ask_anywhere(Question::Uses(at, handle), self.state().path, None));
         }
         self.current = outer;
     }

@@ -16,6 +16,7 @@ mod handles;
 mod kinds;
 mod libraries;
 mod locations;
+mod objects;
 mod origins;
 mod paths;
 mod records;
@@ -373,16 +374,16 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
         let stretch = at.node.0 / STRETCH;
         loop {
             let node = &body[at.node];
+            if has_marks && self.barriers.ends.contains(&at) {
+                self.reached.insert(at);
+                return None;
+            }
             if !node.may_fail && matches!(self.paths.first(path), Some(Step::Side(_))) {
                 return None;
             }
             path =
                 if body.is_dynamic { self.narrowed_dynamic(node.kind, path) } else { self.narrowed(node.kind, path) }?;
             if has_marks && !std::mem::take(&mut is_own_value) && self.barriers.values.contains(&at) {
-                return None;
-            }
-            if has_marks && self.barriers.ends.contains(&at) {
-                self.reached.insert(at);
                 return None;
             }
             at.node = match &node.op {

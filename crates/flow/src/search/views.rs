@@ -1,6 +1,6 @@
 //! A value that is turned into another: formatted, serialized, converted or parsed.
 
-use ruling_ir::{Body, Field, FunctionId, Kind, NodeId, Showing, Shown, View};
+use ruling_ir::{Body, Field, FunctionId, Kind, NodeId, Op, Showing, Shown, View};
 
 use super::Search;
 use super::entries::Resume;
@@ -84,6 +84,7 @@ impl Search<'_, '_, '_> {
         let path = self.state().path;
         self.turn_inside(at, path);
         match self.goal() {
+            Goal::Made(_) if body.is_dynamic && matches!(body[at.node].op, Op::Blend(_)) => {}
             Goal::Value(_) if body.is_dynamic => {
                 // It may be a client that is wrapped, and whose method is called.
                 let is_called = self.paths.steps(path).any(|step| matches!(step.0, Step::Result(_)));

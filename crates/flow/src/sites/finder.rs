@@ -1,6 +1,5 @@
 //! Finds the functions and slots that a query is about.
 
-use heck::ToLowerCamelCase;
 use rayon::prelude::*;
 use ruling_ir::{
     Access, Body, Field, Form, FrontEnd, FunctionId, FunctionKind, Kind, Layout, NodeId, Op, Owner, PathPattern, Span,
@@ -40,18 +39,17 @@ pub(super) fn candidates(facts: &mut Facts, roles: &mut Roles, query: Query) -> 
     finder.found
 }
 
-/// The objects that are spread onto such an element, each as a site for the fields that would be slots there.
-pub(super) fn spreads(facts: &mut Facts, query: Query, onto: Taker) -> Vec<Candidate> {
+/// The objects that are spread onto such an element, each as a site for these fields.
+pub(super) fn spreads(facts: &mut Facts, query: Query, onto: Taker, fields: &[Field]) -> Vec<Candidate> {
     let (front, Some(naming)) = (facts.front, query.naming) else { return Vec::new() };
     let Some(name) = naming.fields().first() else { return Vec::new() };
-    let fields: Vec<_> = naming.fields().iter().map(|field| Field::named(field.to_lower_camel_case().into())).collect();
     let functions: Vec<_> = front.shortlists(Used::Spread(onto)).iter().flat_map(|list| list.iter().copied()).collect();
     facts.lower(functions.clone());
     let mut finder = Finder { facts, query, found: Vec::new() };
     for id in functions {
         for spread in &front.lower(id).spots.spreads {
             if (onto == Taker::AnyElement || spread.onto == onto) && naming.names_site(name, &[&spread.owner]) {
-                finder.add(id, name, spread.at, Subject::Fields(spread.value, fields.clone()), Rank::Unlisted);
+                finder.add(id, name, spread.at, Subject::Fields(spread.value, fields.to_vec()), Rank::Unlisted);
             }
         }
     }

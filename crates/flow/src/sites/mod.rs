@@ -2,6 +2,8 @@
 
 mod finder;
 
+use std::collections::BTreeSet;
+
 use ruling_ir::{Field, FunctionKind, NodeId, Op, Taker};
 use rustc_hash::FxHashSet;
 
@@ -93,7 +95,8 @@ impl Facts<'_> {
     pub fn judge(&mut self, query: Query) -> Verdicts {
         let mut roles = Roles::new(self.front, query);
         let mut candidates = finder::candidates(self, &mut roles, query);
-        candidates.extend(finder::spreads(self, query, Taker::Input));
+        let first_field = query.naming.and_then(|naming| naming.fields().first()).map(|name| Field::named(name.into()));
+        candidates.extend(finder::spreads(self, query, Taker::Input, first_field.as_slice()));
         if !candidates.is_empty() && query.targets.may_occur(self.front) {
             Judge { facts: self, roles, query }.judge(&mut candidates);
         }
@@ -173,7 +176,9 @@ impl Judge<'_, '_> {
         keys.retain(|key| key.is_rejected() || key.is_undecided);
         if !keys.is_empty() {
             barriers.ends = keys.iter().flat_map(Candidate::values).collect();
-            let mut spreads = finder::spreads(self.facts, self.query, Taker::AnyElement);
+            let names: BTreeSet<_> = keys.iter().map(|key| &key.site.name).collect();
+            let fields: Vec<_> = names.into_iter().map(|name| Field::named(name.into())).collect();
+            let mut spreads = finder::spreads(self.facts, self.query, Taker::AnyElement, &fields);
             let spread = self.trace(barriers, None, spreads.iter_mut());
             keys.retain(|key| key.values().any(|at| spread.contains(&at)));
             candidates.extend(keys.into_iter().map(|key| Candidate { rank: Rank::Primary, ..key }));

@@ -127,8 +127,8 @@ impl Library {
         has(&self.lists.global_objects, name)
     }
 
-    pub fn is_number(&self, member: &str) -> bool {
-        has(&self.lists.numbers, member)
+    pub fn holds_no_text(&self, name: &str) -> bool {
+        has(&self.lists.not_text, name)
     }
 
     pub fn is_input(&self, tag: &str) -> bool {
@@ -153,11 +153,12 @@ impl Library {
     }
 }
 
-/// An entry may start or end with `*`.
+/// An entry may have one `*`, and one that starts with `!` takes away from the others.
 fn has(list: &[String], name: &str) -> bool {
-    list.iter().any(|entry| {
+    let fits = |entry: &str| {
         entry.split_once('*').map_or(entry == name, |(start, end)| name.starts_with(start) && name.ends_with(end))
-    })
+    };
+    list.iter().any(|entry| fits(entry)) && !list.iter().any(|entry| entry.strip_prefix('!').is_some_and(fits))
 }
 
 /// A package's default export is found under the package, whichever of its files gives it.

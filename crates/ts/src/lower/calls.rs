@@ -79,6 +79,10 @@ impl<'a> Lowering<'_, 'a> {
 
     fn callee(&mut self, callee: &'a Expression<'a>) -> Reference {
         let callee = self.reference(callee.get_inner_expression());
+        // What is called is a function, whatever its name suggests.
+        if let Reference::Value(Value { node, ty: Ty::Scalar, .. }) = callee {
+            self.builder.set_kind(node, Kind::Unknown);
+        }
         if let Reference::Value(Value { root: Some(slot), .. }) = callee {
             self.is_called(slot);
         }

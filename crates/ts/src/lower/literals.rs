@@ -2,7 +2,7 @@
 
 use oxc_ast::ast::*;
 use oxc_span::GetSpan;
-use ruling_ir::{Field, Form, Name, NodeId, Op, Owner, Property, Span, Tag};
+use ruling_ir::{Field, Form, Kind, Name, NodeId, Op, Owner, Property, Span, Tag};
 
 use super::{Lowering, Value};
 use crate::library::LIBRARY;
@@ -38,6 +38,9 @@ impl<'a> Lowering<'_, 'a> {
         } else {
             self.builder.add(Op::Pass(value.node), at)
         };
+        if node != value.node && matches!(value.ty.clone().called(field.name), Ty::Scalar) {
+            self.builder.set_kind(node, Kind::Scalar);
+        }
         if form == Form::Attribute || !is_constant {
             self.builder.spots.properties.push(Property { name: field.name, at, value: node, owner, form });
         }

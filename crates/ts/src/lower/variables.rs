@@ -199,7 +199,8 @@ impl<'a> Lowering<'_, 'a> {
         if !variable.is_exclusive && variable.written_at.is_some_and(|written| written != epoch) {
             values.extend(if is_reassigned { ever } else { variable.bindings.last().copied() });
         }
-        let ty = self.variable(slot).ty.clone();
+        let Variable { ty, name, .. } = self.variable(slot);
+        let ty = ty.clone().called(*name);
         let node = match values[..] {
             [only] if current.is_some() => only,
             _ => self.builder.add(Op::Merge(values.into()), at),

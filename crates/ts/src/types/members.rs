@@ -5,7 +5,6 @@ use std::sync::Arc;
 use ruling_ir::{Chain, Name};
 
 use super::{Foreign, Hint, Source, Ty};
-use crate::library::LIBRARY;
 use crate::outline::{Holder, MemberKind, Role};
 use crate::program::{DefId, Namespace, Program, Referent};
 
@@ -126,11 +125,10 @@ impl Program {
                     self.field_type(class, name).or_else(|| Some(foreign(&self.foreign_base(class)?, Source::Declared)))
                 }
             },
-            _ if LIBRARY.is_number(&name) => Some(Ty::Scalar),
             Ty::Foreign(Foreign { chain, source, .. }) => Some(foreign(chain, *source)),
             _ => None,
         };
-        found.unwrap_or_default()
+        found.unwrap_or_default().called(name)
     }
 
     pub(crate) fn field_type(&self, class: DefId, name: Name) -> Option<Ty> {

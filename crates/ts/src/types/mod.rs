@@ -13,6 +13,7 @@ pub use declarations::TypeCaches;
 pub use hints::Hint;
 use ruling_ir::{Chain, Kind, Name};
 
+use crate::library::LIBRARY;
 use crate::program::{DefId, Referent};
 
 #[derive(Clone, Debug, Default)]
@@ -116,6 +117,12 @@ impl Ty {
             Self::Instance(class, _) => Self::Instance(class, Exactness::OrDerived),
             _ => Self::Unknown,
         }
+    }
+
+    /// The type of a member or a variable of this name.
+    pub fn called(self, name: Name) -> Self {
+        let is_open = matches!(self, Self::Unknown | Self::Text(None) | Self::Foreign(Foreign { is_member: true, .. }));
+        if is_open && LIBRARY.holds_no_text(&name) { Self::Scalar } else { self }
     }
 
     pub fn item(&self) -> Self {
