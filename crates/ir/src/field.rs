@@ -121,6 +121,10 @@ impl Field {
         self.name.starts_with('[')
     }
 
+    pub fn is_computed(self) -> bool {
+        self.name == ANY_KEY
+    }
+
     /// Whether a reader would know it by its name.
     pub fn is_named(self) -> bool {
         !self.is_position() && !self.is_element()

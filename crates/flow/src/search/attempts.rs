@@ -7,11 +7,12 @@ use super::{Barriers, Decision, Journey, Outcome, Search, Start};
 use crate::targets::Roles;
 use crate::{Effort, Facts, Query};
 
-pub(crate) const BRIEF_STEPS: usize = 100_000;
+const BRIEF_STEPS: usize = 100_000;
 const FEW_SITES: usize = 16;
 
 /// Screening reads all the writers of each field, which pays only if many sites share the answers. Each attempt takes
 /// the sites that the one before has left open.
+#[derive(PartialEq)]
 enum Attempt {
     Brief,
     ForFewSites,
@@ -35,13 +36,17 @@ pub(crate) fn decide(
     let mut all =
         Decision { outcomes: starts.iter().map(|_| Outcome::Undecided).collect(), watched: FxHashSet::default() };
     for attempt in attempts {
-        let open = starts.iter().zip(&mut all.outcomes).filter(|(_, outcome)| matches!(outcome, Outcome::Undecided));
+        // With no types there is nothing to screen by, and so nothing to try without.
+        let is_due = |start: &Start| attempt == attempts.last().unwrap_or(attempt) || !start.is_dynamic(facts);
+        let open = starts
+            .iter()
+            .zip(&mut all.outcomes)
+            .filter(|(start, outcome)| matches!(outcome, Outcome::Undecided) && is_due(start));
         let (starts, outcomes): (Vec<_>, Vec<_>) = open.unzip();
         let (screening, max_steps) = match attempt {
-            _ if starts.is_empty() => break,
+            _ if starts.is_empty() => continue,
             Attempt::Brief => (None, query.max_steps.min(BRIEF_STEPS)),
-            _ if query.max_steps <= BRIEF_STEPS && attempts.len() > 1 && !matches!(attempt, Attempt::Brief) => break,
-            Attempt::ForFewSites if starts.len() > FEW_SITES => continue,
+            Attempt::ForFewSites if starts.len() > FEW_SITES || query.max_steps <= BRIEF_STEPS => continue,
             Attempt::ForFewSites => (None, query.max_steps / 4),
             Attempt::Screened => (Some(Screening::default()), query.max_steps),
             Attempt::Plain => (None, query.max_steps),

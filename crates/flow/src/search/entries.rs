@@ -21,15 +21,15 @@ pub struct Entries {
     known: FxHashMap<Key, EntryId>,
 }
 
-/// What a summary answers. The last is the count of hand-overs.
-type Key = (Question, Path, Option<Around>, Option<Given>, u8);
+/// What a summary answers. The last two count hand-overs and guesses.
+type Key = (Question, Path, Option<Around>, Option<Given>, u8, u8);
 
 struct Entry {
     around: Option<Around>,
     given: Option<Given>,
     callers: Vec<Caller>,
-    /// With the state in which each was first taken.
-    exits: IndexMap<(Exit, Path), StateId, FxBuildHasher>,
+    /// With the guesses made until then, and the state in which each was first taken.
+    exits: IndexMap<(Exit, Path, u8), StateId, FxBuildHasher>,
 }
 
 /// A closure, and the entry of the code around it.
@@ -86,7 +86,7 @@ impl Search<'_, '_, '_> {
     }
 
     pub(super) fn enter_from_outside(&mut self, result: Point) {
-        self.enter(Question::Origin(result), Path::WHOLE, Resume::Outside(result.body), None);
+        self.enter(Question::Origin(result), self.shown_at(result), Resume::Outside(result.body), None);
     }
 
     pub(super) fn enter(&mut self, question: Question, path: Path, resume: Resume, hop: Option<Hop>) {
@@ -98,12 +98,13 @@ impl Search<'_, '_, '_> {
         let Some(path) = self.bounded_at_door(question, path, hop) else { return };
         // Unless they are limited, they matter only outside any call.
         let hand_overs = if self.max_hand_overs.is_some() || around.is_some() { self.state().hand_overs } else { 0 };
+        let guesses = self.state().guesses;
         let Entries { all, known } = &mut self.entries;
-        let id = *known.entry((question, path, around, given, hand_overs)).or_insert_with(|| {
+        let id = *known.entry((question, path, around, given, hand_overs, guesses)).or_insert_with(|| {
             all.push(Entry { around, given, callers: Vec::new(), exits: IndexMap::default() });
             EntryId(all.len() as u32 - 1)
         });
-        if self.follow(State { question, path, entry: Some(id), hand_overs }, hop).is_some() {
+        if self.follow(State { question, path, entry: Some(id), hand_overs, guesses }, hop).is_some() {
             let (caller, entry) = (Caller { state: self.current, resume, hop }, &mut self.entries.all[id.0 as usize]);
             entry.callers.push(caller);
             entry.exits.clone().into_iter().for_each(|(exit, from)| self.resume(caller, exit, from));
@@ -112,7 +113,7 @@ impl Search<'_, '_, '_> {
 
     /// Each path makes an entry of its own, so they are counted together.
     fn bounded_at_door(&mut self, question: Question, path: Path, hop: Option<Hop>) -> Option<Path> {
-        if self.paths.depth(path) < 2 || self.entries.known.contains_key(&(question, path, None, None, 0)) {
+        if self.paths.depth(path) < 2 || self.entries.known.contains_key(&(question, path, None, None, 0, 0)) {
             return Some(path);
         }
         self.bounded(State { question, path, entry: Some(EntryId(u32::MAX)), ..self.state() }, hop)
@@ -188,15 +189,18 @@ impl Search<'_, '_, '_> {
     }
 
     pub(super) fn leave_with(&mut self, id: EntryId, exit: Exit, path: Path) {
-        let (entry, from) = (&mut self.entries.all[id.0 as usize], self.current);
-        if !entry.exits.contains_key(&(exit, path)) {
-            entry.exits.insert((exit, path), from);
-            entry.callers.clone().into_iter().for_each(|caller| self.resume(caller, (exit, path), from));
+        let (guesses, from) = (self.state().guesses, self.current);
+        let entry = &mut self.entries.all[id.0 as usize];
+        if !(0..=guesses).any(|fewer| entry.exits.contains_key(&(exit, path, fewer))) {
+            entry.exits.insert((exit, path, guesses), from);
+            entry.callers.clone().into_iter().for_each(|caller| self.resume(caller, (exit, path, guesses), from));
         }
     }
 
-    fn resume(&mut self, caller: Caller, (exit, path): (Exit, Path), from: StateId) {
-        let outer = std::mem::replace(&mut self.current, caller.state);
+    fn resume(&mut self, caller: Caller, (exit, path, guesses): (Exit, Path, u8), from: StateId) {
+        let outer = (self.current, self.new_guesses);
+        (self.current, self.new_guesses) =
+            (caller.state, guesses.saturating_sub(self.graph.state(caller.state).guesses));
         let hop = Some(Hop::Through { exit: from, call: caller.hop.and_then(Hop::call) });
         match (caller.resume, exit) {
             (Resume::Call(call), Exit::Argument(index)) => {
@@ -226,7 +230,7 @@ impl Search<'_, '_, '_> {
             }
             _ => {}
         }
-        self.current = outer;
+        (self.current, self.new_guesses) = outer;
     }
 
     /// Follows a handle that a callee gives back to this call.

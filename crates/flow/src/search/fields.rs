@@ -10,6 +10,9 @@ use super::state::{Door, FieldId, Handle, HandleId, HandleKind, Question, Writer
 use super::trace::Hop;
 use crate::facts::Point;
 
+/// A name that more functions read is no sign that they read the same thing.
+const FEW_READERS: usize = 16;
+
 impl Search<'_, '_, '_> {
     /// The type of the record that a path is about, in a value of this kind.
     fn record_type(&self, kind: Kind, path: Path) -> Option<TypeId> {
@@ -145,7 +148,7 @@ impl Search<'_, '_, '_> {
             Step::Field(field) if field.is_named() && self.paths.depth(within) <= MAX_DYNAMIC_DEPTH => {
                 let readers: usize =
                     front.shortlists(Used::Read(Field::named(field.name))).iter().map(|list| list.len()).sum();
-                (readers > 0).then_some((readers, Field::named(field.name), within))
+                (1..=FEW_READERS).contains(&readers).then_some((readers, Field::named(field.name), within))
             }
             _ => None,
         });

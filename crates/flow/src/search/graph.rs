@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 use super::state::State;
 use super::trace::{Hit, Hop};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StateId(u32);
 
 /// An index, or the end of a list.
@@ -40,6 +40,7 @@ struct Record {
     /// The hops on some route to a target, or `END`.
     distance: u32,
     is_wanted: bool,
+    was_put_off: bool,
     progress: Progress,
 }
 
@@ -99,6 +100,7 @@ impl Graph {
             first_in: END,
             distance: END,
             is_wanted: false,
+            was_put_off: false,
             progress: Progress::Idle,
         });
         id
@@ -205,6 +207,15 @@ impl Graph {
     /// Takes back the answer to a state that had to wait.
     pub fn set_aside(&mut self, id: StateId) {
         self.record(id).progress = Progress::Idle;
+    }
+
+    /// It counts as answered until it is set aside.
+    pub fn put_off(&mut self, id: StateId) {
+        self.record(id).was_put_off = true;
+    }
+
+    pub fn was_put_off(&self, StateId(index): StateId) -> bool {
+        self.states[index as usize].was_put_off
     }
 
     pub fn next(&mut self) -> Option<StateId> {

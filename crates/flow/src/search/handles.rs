@@ -92,6 +92,12 @@ impl Search<'_, '_, '_> {
         if is_lost && self.through_field(handle.within, handle.kind, path) {
             return;
         }
+        if body.is_dynamic && self.state().entry.is_none() && !matches!(body[at.node].op, Op::Publish(..)) {
+            for &(from, alias) in self.reach(at, handle).iter().flat_map(|ends| ends.iter()) {
+                self.go_on(from, &self.facts.body(from.body), alias);
+            }
+            return;
+        }
         let id = self.handle_id(handle);
         let output = body.frame.outputs.iter().position(|&output| output == Some(at.node));
         match (output, &body[at.node].op) {
@@ -161,7 +167,10 @@ impl Search<'_, '_, '_> {
             Op::Part(..) if matches!(handle.kind, HandleKind::Closure(..)) => {}
             Op::Part(_, field) => {
                 if let Some(path) = self.in_field(handle, *field) {
-                    self.follow_handle(at, Path::WHOLE, if body.is_dynamic { DATA } else { BORROWED }, path, None);
+                    let kind = if body.is_dynamic { DATA } else { BORROWED };
+                    self.guessing(self.meets_by_chance(self.state().path, *field), |search| {
+                        search.follow_handle(at, Path::WHOLE, kind, path, None)
+                    });
                 }
             }
             Op::Write(write) if write.place == from.node => self.written_through(at, body, write, handle),
@@ -193,7 +202,8 @@ impl Search<'_, '_, '_> {
                 Some(field) => field.is_named().then_some(Hop::Stores(at, field)),
                 None => (handle.kind != BORROWED || !is_local_loan(body, write.place)).then_some(Hop::Shares(at)),
             };
-            self.value(at.to(write.value), wanted, hop);
+            let is_guess = write.field.is_some_and(|field| self.meets_by_chance(path, field));
+            self.guessing(is_guess, |search| search.value(at.to(write.value), wanted, hop));
         }
     }
 

@@ -5,9 +5,6 @@ use ruling_ir::{Kind, TypeId};
 use super::Search;
 use super::paths::{Goal, Maker, Path, Step};
 
-/// How often a step may come again in a path, less one.
-const MAX_REPEATS: usize = 1;
-
 impl Search<'_, '_, '_> {
     /// What is left to ask of a value of this kind. `None` if it cannot hold what is sought.
     pub(super) fn narrowed(&mut self, kind: Kind, path: Path) -> Option<Path> {
@@ -45,25 +42,20 @@ impl Search<'_, '_, '_> {
     pub(super) fn narrowed_dynamic(&mut self, kind: Kind, path: Path) -> Option<Path> {
         match (kind, self.paths.split(path)) {
             (_, None) if matches!(self.paths.goal(path), Goal::Made(_)) => None,
-            // A tree that is walked in a loop has nothing new to show at its third level.
-            (_, Some((step, rest)))
-                if self
-                    .paths
-                    .steps(rest)
-                    .filter(|later| later.0 == step)
-                    .nth(MAX_REPEATS + usize::from(is_element(step)))
-                    .is_some() =>
-            {
-                None
-            }
             (Kind::Text, Some((Step::Decoded, _))) => Some(path),
             (Kind::Text | Kind::Scalar, Some((Step::Field(field), rest))) => {
                 let is_method = matches!(self.paths.first(rest), Some(Step::Result(_)));
                 let is_character = field.is_element() && self.paths.depth(rest) == 0;
-                (is_method || is_character).then(|| self.narrowed(kind, path))?
+                (is_method || is_character).then(|| self.narrowed_text(kind, path))?
             }
+            (Kind::Text | Kind::Scalar, _) => self.narrowed_text(kind, path),
             _ => self.narrowed(kind, path),
         }
+    }
+
+    fn narrowed_text(&mut self, kind: Kind, path: Path) -> Option<Path> {
+        let encoded = self.paths.from_step(path, Step::Decoded).filter(|_| kind == Kind::Text);
+        encoded.or_else(|| self.narrowed(kind, path).map(|path| if path == Path::WHOLE { Path::TEXT } else { path }))
     }
 
     /// The two types, if a record is asked for a field of another.
@@ -75,8 +67,4 @@ impl Search<'_, '_, '_> {
     fn is_all_numbers(&mut self, ty: TypeId) -> bool {
         self.facts.record(ty).contents.values().all(|contents| !contents.text)
     }
-}
-
-fn is_element(step: Step) -> bool {
-    matches!(step, Step::Field(field) if field.is_element())
 }

@@ -6,7 +6,8 @@
 use ruling_ir::{Chain, Op, Origin};
 
 use super::Search;
-use super::paths::{Goal, Path, Step};
+use super::guesses::Unseen;
+use super::paths::{Goal, Step};
 use super::state::{Question, State};
 use super::trace::Hit;
 use crate::facts::Point;
@@ -60,15 +61,26 @@ impl Search<'_, '_, '_> {
         if !matches!(self.goal(), Goal::Value(_)) || !self.seeks_target(state.path) {
             return;
         }
-        let sites =
-            self.paths.steps(state.path).filter_map(|step| if let Step::Result(site) = step.0 { site } else { None });
-        for site in sites.collect::<Vec<_>>() {
+        let calls = self.paths.steps(state.path).filter_map(|step| match step {
+            (Step::Result(site), rest) => Some((site?, rest)),
+            _ => None,
+        });
+        for (site, rest) in calls.collect::<Vec<_>>() {
             let body = self.facts.body(site.body);
             let Op::Invoke(invoke) = &body[site.node].op else { continue };
             let entry = state.entry.filter(|_| state.question.body() == Some(site.body));
-            for argument in invoke.arguments.iter().filter(|_| invoke.by.is_none() && body.is_dynamic) {
-                let question = Question::Origin(site.to(argument.value));
-                self.follow(State { question, path: Path::WHOLE, entry, ..state }, None);
+            let arguments = invoke.arguments.iter().filter(|_| invoke.by.is_none() && body.is_dynamic);
+            let rest = if self.paths.steps(rest).any(|step| matches!(step.0, Step::Result(_))) {
+                self.paths.whole(self.goal())
+            } else {
+                rest
+            };
+            for (argument, path) in self.guessed(&body, arguments.map(|one| one.value), rest, Unseen::Anything) {
+                let guesses = state.guesses + u8::from(self.paths.depth(path) > 0);
+                self.follow(
+                    State { question: Question::Origin(site.to(argument)), path, entry, guesses, ..state },
+                    None,
+                );
             }
         }
     }

@@ -83,7 +83,7 @@ impl Search<'_, '_, '_> {
     }
 
     fn arrive(&mut self, Waiting { state, handle, argument, sought }: Waiting, found: Found) {
-        let outer = std::mem::replace(&mut self.current, state);
+        let outer = (std::mem::replace(&mut self.current, state), std::mem::take(&mut self.new_guesses));
         let onward = match (found, argument) {
             (Found::Cell(cell), None) => self.readers(cell),
             (Found::Closure(closure), Some(index)) => {
@@ -104,7 +104,7 @@ impl Search<'_, '_, '_> {
                 self.ask_anywhere(question, sought, None);
             }
         }
-        self.current = outer;
+        (self.current, self.new_guesses) = outer;
     }
 
     /// What is sent on a channel comes out at its other end only.

@@ -8,10 +8,12 @@ mod addresses;
 mod aliases;
 mod attempts;
 mod calls;
+mod doubts;
 mod entries;
 mod errors;
 mod fields;
 mod graph;
+mod guesses;
 mod handles;
 mod kinds;
 mod libraries;
@@ -19,6 +21,7 @@ mod locations;
 mod objects;
 mod origins;
 mod paths;
+mod reach;
 mod records;
 mod runs;
 mod screening;
@@ -27,7 +30,7 @@ mod trace;
 mod views;
 mod widening;
 
-pub(crate) use attempts::{BRIEF_STEPS, decide};
+pub(crate) use attempts::decide;
 use graph::{Graph, StateId};
 use indexmap::IndexSet;
 use paths::{Goal, Maker, Path, Paths, Setting, Step};
@@ -59,6 +62,16 @@ pub(crate) enum Start {
     Fields(Point, Vec<Field>),
     /// One call or request.
     Call(Point),
+}
+
+impl Start {
+    fn is_dynamic(&self, facts: &Facts) -> bool {
+        match self {
+            Self::Calls(scope) => facts.body(scope.body).is_dynamic,
+            Self::Result(at) | Self::Fields(at, _) | Self::Call(at) => facts.is_dynamic(at.body),
+            Self::Values(all) => all.iter().all(|at| facts.is_dynamic(at.body)),
+        }
+    }
 }
 
 /// The longest route that counts as evidence.
@@ -125,12 +138,16 @@ struct Search<'s, 'q, 'a> {
     graph: Graph,
     /// The state that is being answered.
     current: StateId,
+    /// Those made in answering it, beyond its own.
+    new_guesses: u8,
     waiting: Vec<(StateId, Need)>,
     paths: Paths,
     breadth: widening::Breadth,
     handles: IndexSet<Handle, FxBuildHasher>,
     fields: IndexSet<Field, FxBuildHasher>,
     aliases: aliases::Aliases,
+    reaches: reach::Reaches,
+    doubts: doubts::Doubts,
     entries: entries::Entries,
     locations: locations::Locations,
     screening: Option<Screening>,
@@ -140,8 +157,7 @@ struct Search<'s, 'q, 'a> {
 impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
     fn new(facts: &'s mut Facts<'a>, roles: &'s mut Roles<'q>, query: Query<'s>, barriers: &'s Barriers) -> Self {
         let mut graph = Graph::default();
-        let current =
-            graph.add_root(State { question: Question::Site(u32::MAX), path: Path::WHOLE, entry: None, hand_overs: 0 });
+        let current = graph.add_root(State::fresh(Question::Site(u32::MAX), Path::WHOLE));
         let marked = barriers.values.iter().chain(&barriers.watched).chain(&barriers.ends).map(|at| at.body).collect();
         let (watched, waiting, paths, breadth, handles, fields, entries, locations, surroundings) = Default::default();
         Self {
@@ -156,12 +172,15 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             max_hand_overs: None,
             graph,
             current,
+            new_guesses: 0,
             waiting,
             paths,
             breadth,
             handles,
             fields,
             aliases: Default::default(),
+            reaches: Default::default(),
+            doubts: Default::default(),
             entries,
             locations,
             screening: None,
@@ -180,7 +199,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
         while self.graph.size() <= self.query.max_steps {
             // A long round is broken off, so that it does not go on for sites that have been decided.
             let is_complete = self.answer_up_to(self.graph.size() + self.graph.size() / 4 + STEPS_AT_ONCE);
-            if is_complete && (self.waiting.is_empty() || round >= last_round) {
+            if is_complete && (round >= last_round || (self.waiting.is_empty() && !self.take_up_doubts())) {
                 break;
             }
             if self.graph.size() >= size_when_pruned + size_when_pruned / 8 + open.len() / 8 {
@@ -191,7 +210,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
                 }
                 size_when_pruned = self.graph.size();
             }
-            let mut waiting = std::mem::take(&mut self.waiting);
+            let (has_waited, mut waiting) = (!self.waiting.is_empty(), std::mem::take(&mut self.waiting));
             waiting.retain(|&(id, _)| self.graph.is_wanted(id));
             // Finding all users of a thing reads far more than one callee does, which may yet decide the site.
             let is_body = |one: &(StateId, Need)| matches!(one.1, Need::Body(_));
@@ -200,7 +219,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             }
             self.facts.meet(waiting.iter().map(|one| one.1));
             waiting.into_iter().for_each(|(id, _)| self.graph.ask_again(id));
-            round += usize::from(is_complete);
+            round += usize::from(is_complete && has_waited);
         }
         let mut outcomes = self.outcomes(starts, &roots, longest);
         if self.graph.size() > self.query.max_steps {
@@ -213,18 +232,13 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
     }
 
     fn begin(&mut self, start: &Start, number: u32) -> StateId {
-        self.current = self.graph.add_root(State {
-            question: Question::Site(number),
-            path: Path::WHOLE,
-            entry: None,
-            hand_overs: 0,
-        });
+        self.current = self.graph.add_root(State::fresh(Question::Site(number), Path::WHOLE));
         match start {
             Start::Calls(scope) => {
                 self.ask(Question::Runs(scope.body, scope.closure, Setting::Application), Path::WHOLE, None)
             }
             Start::Result(at) => self.enter_from_outside(*at),
-            Start::Values(values) => values.iter().for_each(|&at| self.ask(Question::Origin(at), Path::WHOLE, None)),
+            Start::Values(values) => values.iter().for_each(|&at| self.value(at, self.shown_at(at), None)),
             Start::Fields(at, fields) => {
                 // What a library has merely been given is no ground to think that its result has such a field.
                 let made = self.paths.whole(Goal::Made(Maker::Target));
@@ -233,6 +247,11 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             Start::Call(at) => self.ask(Question::Origin(*at), Path::WHOLE, None),
         }
         self.current
+    }
+
+    /// A slot shows text, and an object is none. Where there are types, they say so.
+    fn shown_at(&self, at: Point) -> Path {
+        if self.query.text_only && self.facts.body(at.body).is_dynamic { Path::TEXT } else { Path::WHOLE }
     }
 
     fn stays_open(&self, start: &Start, root: StateId, round: usize) -> bool {
@@ -256,6 +275,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
                 question if let Some(body) = question.body().filter(|&body| !self.facts.is_lowered(body)) => {
                     self.wait_for(Need::Body(body));
                 }
+                _ if self.is_put_off() => {}
                 Question::Site(_) => {}
                 Question::Runs(body, closure, setting) => self.runs(body, closure, setting),
                 Question::Origin(at) => self.origin(at),
@@ -284,7 +304,8 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
     }
 
     fn state(&self) -> State {
-        self.graph.state(self.current)
+        let state = self.graph.state(self.current);
+        State { guesses: state.guesses + self.new_guesses, ..state }
     }
 
     fn goal(&self) -> Goal {
@@ -308,7 +329,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
         let is_allowed = self.max_hand_overs.is_none_or(|limit| hand_overs <= limit);
         if is_allowed && self.paths.goal(path) != Goal::Code(Setting::Framework) {
             let hand_overs = if self.max_hand_overs.is_some() { hand_overs } else { hand_overs.min(1) };
-            self.follow(State { question, path, entry: None, hand_overs }, hop);
+            self.follow(State { question, path, entry: None, hand_overs, ..self.state() }, hop);
         }
     }
 
@@ -333,6 +354,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
         }
         state.entry = self.entry_around(state);
         state.path = self.bounded(state, hop)?;
+        state.guesses = self.fewest_guesses(state)?;
         // What is asked on the side is no part of a route, but for the closure that it finds.
         let hop = hop.filter(|hop| self.paths.goal(from.path).is_value() || hop.may_end_aside());
         let id = self.graph.connect(self.current, state, hop);

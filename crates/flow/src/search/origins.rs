@@ -31,6 +31,9 @@ impl Search<'_, '_, '_> {
             Op::Constant(_) => self.turn_inside(at, path),
             Op::Text(text) => match self.goal() {
                 Goal::Address(around) => self.address(at, around, text),
+                Goal::Value(_) if self.seeks_target(path) && body.is_dynamic => {
+                    self.each(at, &text.holes, self.paths.from_step(path, Step::Decoded).unwrap_or(Path::TEXT));
+                }
                 Goal::Value(_) if self.seeks_target(path) => self.each(at, &text.holes, Path::WHOLE),
                 _ => {}
             },
@@ -60,9 +63,10 @@ impl Search<'_, '_, '_> {
             Op::Choice(choice) => self.value(at.to(self.chosen_arm(&body, choice)), path, None),
             Op::Blend(all) => self.blend(at, &body, all.iter().copied()),
             Op::Decode(inner) if self.goal().is_value() => {
-                let inside = self.paths.with_goal(path, Goal::Value(None));
+                let is_value = matches!(self.goal(), Goal::Value(_));
+                let inside = if is_value { path } else { self.paths.with_goal(path, self.paths.goal(Path::TEXT)) };
                 let decoded = self.paths.prepend(Step::Decoded, inside);
-                self.value(at.to(*inner), if first.is_none() { inside } else { decoded }, None);
+                self.value(at.to(*inner), decoded, None);
             }
             Op::Encode(inner) => match first {
                 Some((Step::Decoded, rest)) => self.value(at.to(*inner), rest, None),

@@ -87,13 +87,20 @@ pub struct Paths(IndexSet<Link, FxBuildHasher>);
 
 impl Default for Paths {
     fn default() -> Self {
-        Self(IndexSet::from_iter([Link { first: None, goal: Goal::Value(None), depth: 0 }]))
+        Self(
+            [None, Some(View::Display)]
+                .map(|view| Link { first: None, goal: Goal::Value(view), depth: 0 })
+                .into_iter()
+                .collect(),
+        )
     }
 }
 
 impl Path {
     /// All of a value.
     pub const WHOLE: Self = Self(0);
+    /// What a value shows when it is taken for text.
+    pub const TEXT: Self = Self(1);
 }
 
 impl Paths {
@@ -120,6 +127,11 @@ impl Paths {
     /// Each step with what follows it.
     pub fn steps(&self, path: Path) -> impl Iterator<Item = (Step, Path)> {
         std::iter::successors(self.split(path), |&(_, rest)| self.split(rest))
+    }
+
+    /// The rest of a path from the first such step on.
+    pub fn from_step(&self, path: Path, step: Step) -> Option<Path> {
+        std::iter::once(path).chain(self.steps(path).map(|step| step.1)).find(|&rest| self.first(rest) == Some(step))
     }
 
     /// The outermost field whose type is known.

@@ -16,7 +16,7 @@ impl Search<'_, '_, '_> {
     pub(super) fn inside(&self, path: Path, field: Field) -> (Option<Path>, bool) {
         let Some((Step::Field(wanted), rest)) = self.paths.split(path) else {
             let is_screened = field.holder.is_some() && matches!(self.paths.goal(path), Goal::Made(_));
-            return ((!is_screened).then_some(path), true);
+            return ((!is_screened && !self.is_hidden_by_object(path, field)).then_some(path), true);
         };
         match wanted.meets(field) {
             Meeting::Same => (Some(rest), false),
@@ -25,6 +25,16 @@ impl Search<'_, '_, '_> {
             Meeting::Askew if wanted.is_position() => (self.inside(rest, field).0, true),
             Meeting::Askew => (Some(path), true),
         }
+    }
+
+    /// A list shows its elements when it is taken for text. An object shows nothing, and is neither called nor decoded.
+    fn is_hidden_by_object(&self, path: Path, field: Field) -> bool {
+        let is_shown = field.is_element() && !field.is_computed();
+        let is_hidden = match self.paths.first(path) {
+            None => path == Path::TEXT && !is_shown,
+            Some(step) => step == Step::Decoded && !is_shown,
+        };
+        is_hidden && self.state().question.body().is_some_and(|body| self.facts.is_dynamic(body))
     }
 
     pub(super) fn literal(&mut self, at: Point, kind: Kind, build: &Build) {
@@ -37,7 +47,10 @@ impl Search<'_, '_, '_> {
         let mut may_be_in_rest = true;
         for &(field, value) in &build.fields {
             let (inside, may_be_elsewhere) = self.inside(path, field);
-            inside.into_iter().for_each(|inside| self.value(at.to(value), inside, None));
+            let is_guess = field.is_computed() && self.meets_by_chance(path, field);
+            inside
+                .into_iter()
+                .for_each(|inside| self.guessing(is_guess, |search| search.value(at.to(value), inside, None)));
             may_be_in_rest &= may_be_elsewhere;
         }
         self.turn_at_field(at, path);
@@ -58,7 +71,8 @@ impl Search<'_, '_, '_> {
         };
         let (inside, may_be_elsewhere) = self.inside(path, field);
         if let Some(inside) = inside.filter(|_| self.paths.depth(path) > 0 || self.goal().is_value()) {
-            self.value(at.to(write.value), inside, field.is_named().then_some(Hop::Stores(at, field)));
+            let hop = field.is_named().then_some(Hop::Stores(at, field));
+            self.guessing(self.meets_by_chance(path, field), |search| search.value(at.to(write.value), inside, hop));
         }
         if may_be_elsewhere {
             // Each field would be a search of its own, which a mere change inside one of many is not worth.

@@ -42,7 +42,7 @@ impl Search<'_, '_, '_> {
             .filter(|_| goal.is_value())
             .map(|maker| (Question::Origin(holder), self.paths.whole(Goal::Made(maker))));
         for (question, asked) in [any_value].into_iter().chain(made) {
-            let state = State { question, path: asked, entry: None, hand_overs: 0 };
+            let state = State::fresh(question, asked);
             if matches!(goal, Goal::Made(_)) {
                 self.follow(state, None);
             } else {

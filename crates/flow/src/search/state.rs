@@ -13,6 +13,8 @@ pub struct State {
     pub entry: Option<EntryId>,
     /// The stores that the value has been through, as far as the search counts them.
     pub hand_overs: u8,
+    /// How many steps on the way here may not be so.
+    pub guesses: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,6 +73,13 @@ pub struct FieldId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct EntryId(pub u32);
+
+impl State {
+    /// Outside any call, and with nothing behind it.
+    pub fn fresh(question: Question, path: Path) -> Self {
+        Self { question, path, entry: None, hand_overs: 0, guesses: 0 }
+    }
+}
 
 impl Question {
     pub fn body(self) -> Option<BodyId> {

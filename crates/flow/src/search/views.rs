@@ -4,6 +4,7 @@ use ruling_ir::{Body, Field, FunctionId, Kind, NodeId, Op, Showing, Shown, View}
 
 use super::Search;
 use super::entries::Resume;
+use super::guesses::Unseen;
 use super::paths::ERROR;
 use super::paths::{Goal, Maker, Path, Step};
 use super::records::FEW_FIELDS;
@@ -86,10 +87,8 @@ impl Search<'_, '_, '_> {
         match self.goal() {
             Goal::Made(_) if body.is_dynamic && matches!(body[at.node].op, Op::Blend(_)) => {}
             Goal::Value(_) if body.is_dynamic => {
-                // It may be a client that is wrapped, and whose method is called.
-                let is_called = self.paths.steps(path).any(|step| matches!(step.0, Step::Result(_)));
-                let paths = [is_called.then_some(path), self.seeks_target(path).then_some(Path::WHOLE)];
-                inputs.for_each(|input| paths.iter().flatten().for_each(|&path| self.value(at.to(input), path, None)));
+                let unseen = if matches!(body[at.node].op, Op::Blend(_)) { Unseen::Mixing } else { Unseen::Anything };
+                self.guess(at, body, inputs, unseen);
             }
             Goal::Value(_) | Goal::Made(_) => {
                 inputs.for_each(|input| self.converted(at.to(input), body[input].kind, Some(View::Library)))

@@ -30,6 +30,9 @@ impl Search<'_, '_, '_> {
         let Some(first) = self.paths.first(path).filter(|_| depth > 1 && self.graph.find(&state).is_none()) else {
             return Some(path);
         };
+        if state.question.body().is_some_and(|body| self.facts.is_dynamic(body)) {
+            return (depth <= MAX_DYNAMIC_DEPTH).then_some(path);
+        }
         let holders = self
             .paths
             .steps(path)
@@ -38,9 +41,7 @@ impl Search<'_, '_, '_> {
         let breadth = self.breadth.0.entry((state.question, state.entry, first, innermost)).or_default();
         *breadth += 1;
         let deepest = if matches!(self.paths.goal(path), Goal::Location(_)) { MAX_LOCATION_DEPTH } else { MAX_DEPTH };
-        let is_dynamic = state.question.body().is_some_and(|body| self.facts.is_dynamic(body));
-        let deepest = if is_dynamic { MAX_DYNAMIC_DEPTH } else { deepest };
-        let cuts = if innermost.is_some() || is_dynamic { &CUTS[..] } else { &UNTYPED_CUTS };
+        let cuts = if innermost.is_some() { &CUTS[..] } else { &UNTYPED_CUTS };
         let allowed = cuts.iter().find(|cut| *breadth > cut.0).map_or(deepest, |cut| cut.1);
         let is_cut = self.paths.steps(path).last().is_some_and(|last| last.0 == Step::Anywhere);
         if depth - usize::from(is_cut) <= allowed {

@@ -8,12 +8,15 @@ use ruling_ir::{Field, FunctionKind, NodeId, Op, Taker};
 use rustc_hash::FxHashSet;
 
 use crate::facts::{BodyId, Point};
-use crate::search::{self, BRIEF_STEPS, Barriers, Journey, Outcome, Scope, Start};
+use crate::search::{self, Barriers, Journey, Outcome, Scope, Start};
 use crate::targets::{Role, Roles};
 use crate::{Facts, Query, Site, TraceStep, Verdicts};
 
 /// No slot is known to show what a getter gives, so only a short journey is evidence enough.
 const SECONDARY_JOURNEY: Journey = Journey { functions: 5, hand_overs: 2 };
+
+/// Beyond these, it costs less to see first which keys are spread onto an element.
+const STEPS_FOR_KEYS: usize = 10_000;
 
 struct Candidate {
     site: Site,
@@ -170,7 +173,7 @@ impl Judge<'_, '_> {
             candidates.iter().filter(|one| one.rank == Rank::Primary).flat_map(Candidate::values).collect();
         let mut keys: Vec<_> = candidates.extract_if(.., |one| one.rank == Rank::IfSpread).collect();
         let max_steps = self.query.max_steps;
-        self.query.max_steps = max_steps.min(BRIEF_STEPS);
+        self.query.max_steps = max_steps.min(STEPS_FOR_KEYS);
         self.trace(barriers, None, keys.iter_mut());
         self.query.max_steps = max_steps;
         keys.retain(|key| key.is_rejected() || key.is_undecided);

@@ -1,0 +1,96 @@
+//! With no types to rule a path out, a loop over a tree or a key that is not known makes paths without end. Such questions
+//! are put off until all others have been answered, and then get a share of steps, the likeliest first.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashMap;
+
+use super::Search;
+use super::graph::StateId;
+use super::paths::{Path, Step};
+use super::state::{Question, State};
+use crate::facts::Point;
+
+/// A route with more is no evidence.
+const MAX_GUESSES: u8 = 2;
+/// How many long paths one value is asked for before further ones are put off.
+const FEW_PATHS: u8 = 8;
+const SHORT_PATH: usize = 2;
+/// A guess is as unlikely as a path that is longer by so many steps.
+const STEPS_PER_DOUBT: usize = 3;
+const SHARE_OF_STEPS: usize = 100_000;
+const AT_ONCE: usize = 256;
+
+#[derive(Default)]
+pub struct Doubts {
+    put_off: BinaryHeap<Reverse<(usize, StateId)>>,
+    long_paths: FxHashMap<Point, Vec<Path>>,
+    /// The size of the graph at which their share is used up.
+    limit: Option<usize>,
+}
+
+impl Search<'_, '_, '_> {
+    pub(super) fn guessing(&mut self, is_guess: bool, ask: impl FnOnce(&mut Self)) {
+        self.new_guesses += u8::from(is_guess);
+        ask(self);
+        self.new_guesses -= u8::from(is_guess);
+    }
+
+    /// The count to ask a state with, which is that of the same question if it has been asked with fewer.
+    pub(super) fn fewest_guesses(&self, state: State) -> Option<u8> {
+        let is_known = |&guesses: &u8| self.graph.find(&State { guesses, ..state }).is_some();
+        (state.guesses <= MAX_GUESSES).then(|| (0..state.guesses).find(is_known).unwrap_or(state.guesses))
+    }
+
+    /// Puts the current state off, if it is doubtful and has not been before.
+    pub(super) fn is_put_off(&mut self) -> bool {
+        let State { question, path, guesses, .. } = self.state();
+        let (Question::Origin(at) | Question::Uses(at, _)) = question else { return false };
+        if !self.facts.is_dynamic(at.body) || self.graph.was_put_off(self.current) {
+            return false;
+        }
+        let (depth, doubts) = (self.paths.depth(path), usize::from(guesses) + self.repeats(path));
+        if doubts == 0 && (depth <= SHORT_PATH || self.has_room(at, path)) {
+            return false;
+        }
+        self.graph.put_off(self.current);
+        self.doubts.put_off.push(Reverse((depth + doubts * STEPS_PER_DOUBT, self.current)));
+        true
+    }
+
+    fn has_room(&mut self, at: Point, path: Path) -> bool {
+        let paths = self.doubts.long_paths.entry(at).or_default();
+        if paths.len() < FEW_PATHS.into() && !paths.contains(&path) {
+            paths.push(path);
+        }
+        paths.contains(&path)
+    }
+
+    /// Lists may lie in lists, as long as something else lies between them.
+    fn repeats(&self, path: Path) -> usize {
+        let is_same = |one, other| match (one, other) {
+            (Step::Field(one), Step::Field(other)) => one.name == other.name,
+            _ => one == other,
+        };
+        let is_repeated = |&(step, rest): &(Step, Path)| match step {
+            Step::Field(field) if field.is_element() && !field.is_computed() => {
+                self.paths.steps(rest).take(2).filter(|later| is_same(later.0, step)).count() == 2
+            }
+            _ => self.paths.steps(rest).any(|later| is_same(later.0, step)),
+        };
+        self.paths.steps(path).filter(is_repeated).count()
+    }
+
+    /// False if none is left, or their share is used up.
+    pub(super) fn take_up_doubts(&mut self) -> bool {
+        let Doubts { put_off, limit, .. } = &mut self.doubts;
+        let goes_on =
+            self.graph.size() < *limit.get_or_insert(self.graph.size() + SHARE_OF_STEPS) && !put_off.is_empty();
+        for Reverse((_, id)) in std::iter::from_fn(|| put_off.pop()).take(if goes_on { AT_ONCE } else { 0 }) {
+            self.graph.set_aside(id);
+            self.graph.ask_again(id);
+        }
+        goes_on
+    }
+}
