@@ -52,7 +52,7 @@ fn init_overwrites_nothing_and_can_run_twice() {
         ["# mine", "build: {}", "#!/bin/sh\nmake lint"]
     );
 
-    let fresh = Folder::committed(&[]);
+    let fresh = Folder::committed(&[("src/lib.rs", "")]);
     fresh.run("init --hook --ci github").says(0, &["Wrote ruling.toml", "Wrote .github/workflows/ruling.yml"]);
     assert_eq!(fresh.run("init --hook --ci github").out.matches("is there already.").count(), 3);
     fresh.run("check --deny-warnings").says(0, &[]);

@@ -174,7 +174,10 @@ fn ordinary_files_keep_their_verdict_and_their_line() {
     }
     assert_eq!(Folder::with(&[("1.sql", &COUNTER.to_uppercase())]).findings("").len(), 1);
     assert_eq!(
-        Folder::with(&[("1.sql", COUNTER)]).write("ruling.toml", utf16("exclude = ['1.sql']\r\n")).findings("").len(),
+        Folder::with(&[("1.sql", COUNTER), ("a.rs", "")])
+            .write("ruling.toml", utf16("exclude = ['1.sql']\r\n"))
+            .findings("")
+            .len(),
         0
     );
 }

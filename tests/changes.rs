@@ -23,7 +23,7 @@ fn the_index_is_judged_and_not_the_disk() {
 
 #[test]
 fn the_configuration_comes_from_the_index_too() {
-    let folder = Folder::committed(&[("m/1.sql", THREADS)]);
+    let folder = Folder::committed(&[("m/1.sql", THREADS), ("a.rs", "")]);
     folder.stage("m/2.sql", COUNTER).write("ruling.toml", "exclude = ['m']");
     assert_eq!(folder.findings("--staged"), NEW_COUNTER);
     assert_eq!(folder.git("add ruling.toml").findings("--staged"), NOTHING);

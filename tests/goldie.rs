@@ -22,6 +22,8 @@ fn one_edit_breaks_one_lint() {
     let offers = format!("{accepted} _ = crate::unprompted::offer_turn(chat, super::Surface::Form, self.role);");
     let asks =
         "pub fn smart_placeholder(chat: &mut Chat, role: Role) { _ = chat.reply(role, \"A hint?\"); }\nimpl Composer {";
+    let cached = "return cachedAnswer(`A hint for ${blockFamily}?`) ?? BY_FAMILY[blockFamily];\n}
+        import { cachedAnswer } from '../api/ask-goldie';";
     for (lint, file, old, new) in [
         (
             "no-turn-counter",
@@ -36,6 +38,12 @@ fn one_edit_breaks_one_lint() {
             "CREATE TABLE interview_events (kind TEXT);\nCREATE TABLE",
         ),
         ("no-agent-placeholder", "src/composer.rs", "impl Composer {", asks),
+        (
+            "no-agent-placeholder",
+            "src/entities/agent/lib/composer-placeholder.ts",
+            "return BY_FAMILY[blockFamily];\n}",
+            cached,
+        ),
         ("unprompted-on-form-only", "src/surfaces/document.rs", accepted, &offers),
         (
             "unprompted-through-gate",

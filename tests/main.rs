@@ -13,3 +13,4 @@ mod lint_files;
 mod properties;
 mod search;
 mod support;
+mod typescript;

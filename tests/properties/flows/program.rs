@@ -1,4 +1,4 @@
-//! A small typed language that can be both run and written out as Rust.
+//! A small typed language that can be both run and written out.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Type {

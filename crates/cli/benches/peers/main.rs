@@ -24,6 +24,8 @@ struct Arguments {
 }
 
 const RULING: &str = env!("CARGO_BIN_EXE_cargo-ruling");
+const TYPESCRIPT_PEER: &str =
+    "ast-grep run -l tsx -p '<$A placeholder={$B} />' .; ast-grep run -l ts -p '$A.placeholder = $B' .";
 
 fn main() -> io::Result<()> {
     let arguments = Arguments::parse();
@@ -56,12 +58,16 @@ fn compare(title: &str, folder: &Path, runs: usize) -> io::Result<()> {
             paths.iter().any(|path| path.ends_with(".rs")),
             vec!["ast-grep", "run", "-l", "rust", "-p", "$X.placeholder($Y)", "."],
         ),
+        ("ast-grep, TypeScript", paths.iter().any(|path| path.ends_with(".tsx")), vec!["sh", "-c", TYPESCRIPT_PEER]),
         ("squawk", squawk.len() > 1, squawk),
         ("ripgrep", true, vec!["rg", "--count", "--ignore-case", "placeholder|create table", "."]),
     ];
-    let is_installed = |program: &str| Command::new(program).arg("--version").output().is_ok();
-    let tools: Vec<_> =
-        tools.into_iter().filter(|(_, applies, command)| *applies && is_installed(command[0])).collect();
+    // A shell line starts with its program.
+    let is_installed = |command: &[&str]| {
+        let line = if command[0] == "sh" { command[2] } else { command[0] };
+        Command::new(line.split(" run ").next().unwrap_or(line)).arg("--version").output().is_ok()
+    };
+    let tools: Vec<_> = tools.into_iter().filter(|(_, applies, command)| *applies && is_installed(command)).collect();
 
     // In turns, so that a busy moment of the machine falls on all of them.
     let mut seconds = vec![Vec::new(); tools.len()];
@@ -81,7 +87,7 @@ fn compare(title: &str, folder: &Path, runs: usize) -> io::Result<()> {
     for ((name, _, command), mut times) in tools.into_iter().zip(seconds) {
         times.sort_by(f64::total_cmp);
         let memory = peak_megabytes(&command, folder).map(|peak| format!("{peak:6} MB")).unwrap_or_default();
-        writeln!(io::stdout(), "  {name:16}{:8.3} s {memory}", times[times.len() / 2])?;
+        writeln!(io::stdout(), "  {name:22}{:8.3} s {memory}", times[times.len() / 2])?;
     }
     Ok(())
 }

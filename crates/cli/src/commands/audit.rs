@@ -48,8 +48,13 @@ fn human(report: &Report) -> String {
     };
     let inventory = &report.inventory;
     let histories = inventory.histories.iter().map(|history| {
-        let script = if history.order == Order::Versioned { "migration" } else { "unordered script" };
-        format!("{}: {}, {}", folder(history), count(history.migrations, script), count(history.tables.len(), "table"))
+        let scripts = match history.order {
+            Order::Versioned => count(history.migrations, "migration"),
+            Order::Models => "models".to_owned(),
+            Order::Keys => "keys of JSON columns".to_owned(),
+            Order::Loose => count(history.migrations, "unordered script"),
+        };
+        format!("{}: {scripts}, {}", folder(history), count(history.tables.len(), "table"))
     });
     let sites = inventory.sites.iter().map(|(lint, site)| {
         format!("{}: `{}`, {} under {lint}", text::location(&site.at), site.item, verdict(report, lint, site))

@@ -71,8 +71,8 @@ pub fn looked_at(summary: &Summary) -> String {
         (model_calls, "model call"),
     ];
     // A project is not told of a language that it does not have.
-    let has_code = rust_files + typescript_files > 0;
-    let told = counted.into_iter().filter(|&(number, noun)| number > 0 || !has_code || !noun.ends_with("file"));
+    let absent = if typescript_files == 0 { "TypeScript file" } else { "Rust file" };
+    let told = counted.into_iter().filter(|&(number, noun)| number > 0 || noun != absent);
     format!("Looked at {}.", told.map(|(number, noun)| count(number, noun)).collect::<Vec<_>>().join(", "))
 }
 

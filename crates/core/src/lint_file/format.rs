@@ -154,6 +154,9 @@ pub struct Flow {
     /// Whether only text is followed, and no number or truth value.
     #[serde(default)]
     pub text_only: bool,
+    /// Fields of what a `from` call gives that are harmless, such as `usage` or `choices.finish_reason`.
+    #[serde(default)]
+    pub except_fields: Vec<Text>,
     /// Text near the last part of a URL that makes that part alone count.
     #[serde(default)]
     pub endpoint_hints: Vec<Text>,

@@ -42,6 +42,8 @@ impl CodeRule {
         rule.slot_words = telltales.and_then(|words| Regex::new(&words.join("|")).ok());
         rule.targets.endpoint_hints =
             lists.strings(&written.endpoint_hints)?.iter().map(|hint| hint.to_lowercase()).collect();
+        let names = |field: &String| field.split('.').map(Into::into).collect();
+        rule.targets.harmless_fields = lists.strings(&written.except_fields)?.iter().map(names).collect();
         let phrases = |texts: &[Text]| {
             Ok::<_, UsageError>(lists.strings(texts)?.iter().map(|text| words(text).join(" ")).collect())
         };

@@ -32,7 +32,7 @@ impl Senses {
             .map(|phrase| words(phrase))
             .filter(|phrase| !phrase.is_empty())
             .collect();
-        let spellings: Vec<_> = phrases.iter().map(|phrase| phrase.join("_?")).collect();
+        let spellings: Vec<_> = phrases.iter().map(|phrase| phrase.join("[_.-]?")).collect();
         let Some(search) = Regex::new(&format!("(?i){}", spellings.join("|"))).ok().filter(|_| !phrases.is_empty())
         else {
             return Ok(None);

@@ -5,7 +5,7 @@ use ruling_ir::{Access, Body, Call, Callee, Effect, Kind, NodeId, Op};
 use super::Search;
 use super::libraries::Obtained;
 use super::locations::Found;
-use super::paths::{Path, Step};
+use super::paths::{ERROR, Path, Step};
 use super::records::{is_made_here, origin_of_changes};
 use super::state::{Door, Writers};
 use super::trace::Hit;
@@ -16,9 +16,23 @@ impl Search<'_, '_, '_> {
     /// Whether a target would answer this path. Its own error is not what it gives.
     pub(super) fn seeks_target(&self, path: Path) -> bool {
         let is_side = |path| matches!(self.paths.first(path), Some(Step::Side(_)));
+        // With no types, any part may be a promise, which a target's failure rejects.
+        let is_thrown = || self.is_in_dynamic_body() && self.paths.starting_at(path, ERROR).is_some();
         self.paths.goal(path).is_value()
+            && !is_thrown()
             && !is_side(path)
             && !self.paths.steps(path).any(|(step, rest)| matches!(step, Step::Result(_)) && is_side(rest))
+    }
+
+    /// Whether a path into a target's result leads to what the lint excepts. What is parsed from its text never does.
+    pub(super) fn is_harmless(&self, path: Path) -> bool {
+        let steps = || self.paths.steps(path).map(|step| step.0).take_while(|&step| step != Step::Decoded);
+        let names = || {
+            steps().filter_map(|step| {
+                if let Step::Field(field) = step { field.is_named().then_some(field.name) } else { None }
+            })
+        };
+        self.query.targets.harmless_fields.iter().any(|field| names().take(field.len()).eq(field.iter().copied()))
     }
 
     pub(super) fn is_plain(&mut self, body: &Body, call: NodeId) -> bool {
@@ -29,6 +43,7 @@ impl Search<'_, '_, '_> {
     pub(super) fn ends_at(&mut self, at: Point, call: &Call) -> bool {
         match self.roles.of_call(call) {
             Role::Gate => self.goal().is_value(),
+            Role::Target if self.is_harmless(self.state().path) => true,
             Role::Target if self.seeks_target(self.state().path) => {
                 self.graph.hit(self.current, Hit::Call(at));
                 true

@@ -1,8 +1,9 @@
 //! With no types to rule a path out, a loop over a tree or a key that is not known makes paths without end. Such questions
 //! are put off until all others have been answered, and then get a share of steps, the likeliest first.
+//! The sites with the smallest searches are served first, so that a tangle elsewhere does not decide their verdicts.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use rustc_hash::FxHashMap;
 
@@ -20,11 +21,14 @@ const SHORT_PATH: usize = 2;
 /// A guess is as unlikely as a path that is longer by so many steps.
 const STEPS_PER_DOUBT: usize = 3;
 const SHARE_OF_STEPS: usize = 100_000;
-const AT_ONCE: usize = 256;
+const AT_ONCE: usize = 64;
+/// Sites that have had fewer questions than this are served together.
+const SMALL_SEARCH: usize = 1000;
 
 #[derive(Default)]
 pub struct Doubts {
-    put_off: BinaryHeap<Reverse<(usize, StateId)>>,
+    /// By the site that first led to them.
+    put_off: BTreeMap<u32, BinaryHeap<Reverse<(usize, StateId)>>>,
     long_paths: FxHashMap<Point, Vec<Path>>,
     /// The size of the graph at which their share is used up.
     limit: Option<usize>,
@@ -55,7 +59,8 @@ impl Search<'_, '_, '_> {
             return false;
         }
         self.graph.put_off(self.current);
-        self.doubts.put_off.push(Reverse((depth + doubts * STEPS_PER_DOUBT, self.current)));
+        let of_site = self.doubts.put_off.entry(self.graph.owner(self.current)).or_default();
+        of_site.push(Reverse((depth + doubts * STEPS_PER_DOUBT, self.current)));
         true
     }
 
@@ -79,18 +84,24 @@ impl Search<'_, '_, '_> {
             }
             _ => self.paths.steps(rest).any(|later| is_same(later.0, step)),
         };
-        self.paths.steps(path).filter(is_repeated).count()
+        if self.paths.depth(path) <= 2 * SHORT_PATH { 0 } else { self.paths.steps(path).filter(is_repeated).count() }
     }
 
     /// False if none is left, or their share is used up.
     pub(super) fn take_up_doubts(&mut self) -> bool {
         let Doubts { put_off, limit, .. } = &mut self.doubts;
-        let goes_on =
-            self.graph.size() < *limit.get_or_insert(self.graph.size() + SHARE_OF_STEPS) && !put_off.is_empty();
-        for Reverse((_, id)) in std::iter::from_fn(|| put_off.pop()).take(if goes_on { AT_ONCE } else { 0 }) {
-            self.graph.set_aside(id);
-            self.graph.ask_again(id);
-        }
-        goes_on
+        let fewest = put_off.keys().map(|&site| self.graph.owned_by(site)).min();
+        let has_steps = self.graph.size() < *limit.get_or_insert(self.graph.size() + SHARE_OF_STEPS);
+        let Some(fewest) = fewest.filter(|&fewest| has_steps || fewest < SMALL_SEARCH) else { return false };
+        put_off.retain(|&site, questions| {
+            if self.graph.owned_by(site) < SMALL_SEARCH.max(if has_steps { 2 * fewest } else { 0 }) {
+                for Reverse((_, id)) in std::iter::from_fn(|| questions.pop()).take(AT_ONCE) {
+                    self.graph.set_aside(id);
+                    self.graph.ask_again(id);
+                }
+            }
+            !questions.is_empty()
+        });
+        true
     }
 }

@@ -26,6 +26,8 @@ pub struct Graph {
     edges: Vec<Edge>,
     hops: Vec<Hop>,
     hits: Vec<(StateId, Hit)>,
+    /// How many states each root owns.
+    owned: Vec<usize>,
     /// Wanted states that have not been answered.
     queue: VecDeque<StateId>,
     /// Awaited states that have come to lead to a target.
@@ -41,6 +43,8 @@ struct Record {
     distance: u32,
     is_wanted: bool,
     was_put_off: bool,
+    /// The number of the root from which it was first reached.
+    owner: u32,
     progress: Progress,
 }
 
@@ -86,14 +90,16 @@ impl Graph {
 
     /// Adds a state that nothing leads to and nothing is asked of.
     pub fn add_root(&mut self, state: State) -> StateId {
-        let id = self.insert(state, END);
+        self.owned.push(0);
+        let id = self.insert(state, END, self.owned.len() as u32 - 1);
         (self.record(id).progress, self.record(id).is_wanted) = (Progress::Answered, true);
         id
     }
 
-    fn insert(&mut self, state: State, parent: Link) -> StateId {
-        let entry = self.states.entry(state);
+    fn insert(&mut self, state: State, parent: Link, owner: u32) -> StateId {
+        let (next, entry) = (self.states.len(), self.states.entry(state));
         let id = StateId(entry.index() as u32);
+        self.owned[owner as usize] += usize::from(entry.index() == next);
         entry.or_insert(Record {
             parent,
             first_out: END,
@@ -101,6 +107,7 @@ impl Graph {
             distance: END,
             is_wanted: false,
             was_put_off: false,
+            owner,
             progress: Progress::Idle,
         });
         id
@@ -126,7 +133,7 @@ impl Graph {
 
     fn add_edge(&mut self, from: StateId, state: State, hop: Link) -> (Link, StateId) {
         let edge = self.edges.len() as Link;
-        let to = self.insert(state, edge);
+        let to = self.insert(state, edge, self.owner(from));
         let next_out = std::mem::replace(&mut self.record(from).first_out, edge);
         let next_in = std::mem::replace(&mut self.record(to).first_in, edge);
         self.edges.push(Edge { from, to, hop, next_out, next_in });
@@ -207,6 +214,14 @@ impl Graph {
     /// Takes back the answer to a state that had to wait.
     pub fn set_aside(&mut self, id: StateId) {
         self.record(id).progress = Progress::Idle;
+    }
+
+    pub fn owner(&self, StateId(index): StateId) -> u32 {
+        self.states[index as usize].owner
+    }
+
+    pub fn owned_by(&self, owner: u32) -> usize {
+        self.owned[owner as usize]
     }
 
     /// It counts as answered until it is set aside.

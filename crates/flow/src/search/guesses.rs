@@ -46,7 +46,9 @@ impl Search<'_, '_, '_> {
         let mut paths = Vec::from_iter(is_called.then_some(path));
         let mut inputs: Vec<_> = inputs.collect();
         if !self.seeks_target(path) {
-        } else if let Some(encoded) = self.paths.from_step(path, Step::Decoded) {
+        } else if self.is_harmless(path) {
+            paths.push(path);
+        } else if let Some(encoded) = self.paths.starting_at(path, Step::Decoded) {
             paths.push(encoded);
         } else if self.paths.goal(path) == Goal::Value(None) {
             paths.push(Path::WHOLE);

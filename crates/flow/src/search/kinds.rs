@@ -54,7 +54,7 @@ impl Search<'_, '_, '_> {
     }
 
     fn narrowed_text(&mut self, kind: Kind, path: Path) -> Option<Path> {
-        let encoded = self.paths.from_step(path, Step::Decoded).filter(|_| kind == Kind::Text);
+        let encoded = self.paths.starting_at(path, Step::Decoded).filter(|_| kind == Kind::Text);
         encoded.or_else(|| self.narrowed(kind, path).map(|path| if path == Path::WHOLE { Path::TEXT } else { path }))
     }
 

@@ -32,7 +32,7 @@ impl Search<'_, '_, '_> {
         for (step, rest) in self.paths.steps(path).collect::<Vec<_>>() {
             match step {
                 Step::Field(field) if field.is_named() => (chain, obtained) = (chain.then(field.name), Obtained::Named),
-                Step::Result(site) if self.seeks_target(rest) => {
+                Step::Result(site) if self.seeks_target(rest) && !self.is_harmless(rest) => {
                     (chain, obtained) = (called(&chain, obtained), Obtained::Returned);
                     if self.is_target(site.unwrap_or(at), &chain) {
                         return;

@@ -308,6 +308,10 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
         State { guesses: state.guesses + self.new_guesses, ..state }
     }
 
+    fn is_in_dynamic_body(&self) -> bool {
+        self.state().question.body().is_some_and(|body| self.facts.is_dynamic(body))
+    }
+
     fn goal(&self) -> Goal {
         self.paths.goal(self.state().path)
     }

@@ -32,7 +32,7 @@ impl Search<'_, '_, '_> {
             Op::Text(text) => match self.goal() {
                 Goal::Address(around) => self.address(at, around, text),
                 Goal::Value(_) if self.seeks_target(path) && body.is_dynamic => {
-                    self.each(at, &text.holes, self.paths.from_step(path, Step::Decoded).unwrap_or(Path::TEXT));
+                    self.each(at, &text.holes, self.paths.starting_at(path, Step::Decoded).unwrap_or(Path::TEXT));
                 }
                 Goal::Value(_) if self.seeks_target(path) => self.each(at, &text.holes, Path::WHOLE),
                 _ => {}

@@ -130,7 +130,7 @@ impl Paths {
     }
 
     /// The rest of a path from the first such step on.
-    pub fn from_step(&self, path: Path, step: Step) -> Option<Path> {
+    pub fn starting_at(&self, path: Path, step: Step) -> Option<Path> {
         std::iter::once(path).chain(self.steps(path).map(|step| step.1)).find(|&rest| self.first(rest) == Some(step))
     }
 

@@ -12,12 +12,15 @@ use super::handles::MAX_DYNAMIC_DEPTH;
 use super::state::Handle;
 use crate::facts::Point;
 
+/// Each with a point in its function.
+type Ends = Rc<[(Point, Alias)]>;
+
 #[derive(Default)]
-pub struct Reaches(FxHashMap<(Point, Handle), Rc<[(Point, Alias)]>>);
+pub struct Reaches(FxHashMap<(Point, Handle), Ends>);
 
 impl Search<'_, '_, '_> {
     /// `None` if the current state has to wait.
-    pub(super) fn reach(&mut self, start: Point, handle: Handle) -> Option<Rc<[(Point, Alias)]>> {
+    pub(super) fn reach(&mut self, start: Point, handle: Handle) -> Option<Ends> {
         if let Some(known) = self.reaches.0.get(&(start, handle)) {
             return Some(Rc::clone(known));
         }

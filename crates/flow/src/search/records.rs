@@ -34,7 +34,7 @@ impl Search<'_, '_, '_> {
             None => path == Path::TEXT && !is_shown,
             Some(step) => step == Step::Decoded && !is_shown,
         };
-        is_hidden && self.state().question.body().is_some_and(|body| self.facts.is_dynamic(body))
+        is_hidden && self.is_in_dynamic_body()
     }
 
     pub(super) fn literal(&mut self, at: Point, kind: Kind, build: &Build) {

@@ -17,6 +17,8 @@ pub struct Calls {
     /// Lower-case words that make the last part of an endpoint enough, when they stand near it.
     pub endpoint_hints: Vec<String>,
     pub clients: Clients,
+    /// The parts of a result that do not count, each as the names that lead to it.
+    pub harmless_fields: Vec<Vec<Name>>,
 }
 
 impl Calls {

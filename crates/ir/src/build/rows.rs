@@ -121,6 +121,18 @@ impl<'a> Expansion<'a> {
         Some(format!("{store}:{}", self.builder.key(self.value_at(key)?)?).into())
     }
 
+    /// A key such as `user.names[0]` is a path.
+    fn spelt_out(&self, step: Step) -> Vec<Step> {
+        let key = if let Step::Keyed(key) = step {
+            self.value_at(key).and_then(|key| self.builder.literal(key))
+        } else {
+            None
+        };
+        let Some(path) = key.filter(|key| key.contains(['.', '['])) else { return vec![step] };
+        let names = path.split(['.', '[', ']']).filter(|name| !name.is_empty());
+        names.map(|name| if name.parse::<usize>().is_ok() { Step::Item } else { Step::Named(name.into()) }).collect()
+    }
+
     fn field_of(&self, step: Step) -> Option<Field> {
         Some(match (step, self.builder.collections) {
             (Step::Side(_), _) | (Step::Item, Collections::Flat) => return None,
@@ -147,6 +159,7 @@ impl<'a> Expansion<'a> {
 
     /// A value that holds this one at those steps.
     fn wrapped(&mut self, value: NodeId, steps: &[Step]) -> NodeId {
+        let steps: Vec<_> = steps.iter().flat_map(|&step| self.spelt_out(step)).collect();
         steps.iter().rev().fold(value, |value, &step| match (step, self.field_of(step)) {
             (Step::Side(side), _) => self.add(Op::Wrap(side, value)),
             (_, Some(field)) => self.builder.build(vec![(field, value)], None, self.at),
@@ -169,11 +182,14 @@ impl<'a> Expansion<'a> {
             Term::Part(inner, Step::Keyed(key)) if let Term::Port(Port::Store(store)) = **inner => {
                 self.add(Op::Receive(self.entry(store, *key)?))
             }
-            Term::Part(inner, step) => match (self.term(inner)?, *step, self.field_of(*step)) {
-                (value, Step::Side(side), _) => self.add(Op::Unwrap(side, value)),
-                (value, _, Some(field)) => self.add(Op::Part(value, field)),
-                (value, _, None) => value,
-            },
+            Term::Part(inner, step) => {
+                let whole = self.term(inner)?;
+                self.spelt_out(*step).into_iter().fold(whole, |value, step| match (step, self.field_of(step)) {
+                    (Step::Side(side), _) => self.add(Op::Unwrap(side, value)),
+                    (_, Some(field)) => self.add(Op::Part(value, field)),
+                    (_, None) => value,
+                })
+            }
             Term::Record(parts) => self.record(parts),
             Term::Function(flows) => self.function(flows),
             Term::Call(callee, given) => {

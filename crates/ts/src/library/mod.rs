@@ -96,6 +96,10 @@ impl Library {
         self.rows_at(&self.by_method, name).find(|row| row.fits(given))
     }
 
+    pub fn names_call(&self, name: Name) -> bool {
+        self.by_path.contains_key(&name)
+    }
+
     pub fn binds_this(&self, name: Name) -> bool {
         self.rows_at(&self.by_path, name).any(|row| row.binds_this)
     }

@@ -248,10 +248,13 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn method_of(&self, receiver: &Ty, method: DefId) -> FunctionId {
         let is_exact = matches!(receiver, Ty::Instance(_, Exactness::Exact)) && self.program[method].is_function();
         let is_getter = self.program[method].member().is_some_and(|member| member.kind == MemberKind::Getter);
-        if !is_exact && !is_getter && self.program.is_dispatched(method) {
-            method.dispatcher()
-        } else {
-            method.function()
+        let has_subclasses =
+            || self.program.owner(method).is_some_and(|owner| self.program.descendants(owner).len() > 1);
+        match *receiver {
+            // What it calls on `this` is that class's own.
+            Ty::Instance(class, _) if is_exact && has_subclasses() => method.inherited_by(class),
+            _ if !is_exact && !is_getter && self.program.is_dispatched(method) => method.dispatcher(),
+            _ => method.function(),
         }
     }
 

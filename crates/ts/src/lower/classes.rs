@@ -2,7 +2,7 @@
 
 use oxc_ast::ast::{Class, ClassElement, MethodDefinition};
 use oxc_span::GetSpan;
-use ruling_ir::{Field, Name, NodeId, Span, Style};
+use ruling_ir::{Field, Name, NodeId, Op, Span, Style};
 
 use super::calls::Given;
 use super::libraries::foreign_call;
@@ -44,7 +44,9 @@ impl<'a> Lowering<'_, 'a> {
                 iterator = iterator.or(ITERATORS.contains(&name.as_str()).then_some(closure));
             }
         }
-        let methods = self.builder.build(fields, iterator, at);
+        let inherited = program.foreign_base(class).map(|base| self.builder.add(Op::Foreign(base), at));
+        let rest = iterator.into_iter().chain(inherited).reduce(|one, other| self.builder.merge(vec![one, other]));
+        let methods = self.builder.build(fields, rest, at);
         let instance = self.object(methods);
         self.builder.add_to_merge(this.node, instance);
         self.call_node(class.constructor().function(), &[&[instance], given].concat(), at);

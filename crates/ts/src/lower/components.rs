@@ -53,7 +53,7 @@ impl<'a> Lowering<'_, 'a> {
     fn store_named(&mut self, written: Name, at: Span) -> Option<Value> {
         let name = written
             .strip_prefix('$')
-            .filter(|_| self.program.file(self.def).dialect == Dialect::Svelte && !LIBRARY.is_global(&written))?;
+            .filter(|_| self.program.file(self.def).dialect == Dialect::Svelte && !LIBRARY.names_call(written))?;
         let symbol = self
             .scoping
             .iter_bindings_in(self.scoping.root_scope_id())

@@ -11,7 +11,7 @@ use super::{Lowering, MAX_ARGUMENTS, Reference, Value};
 use crate::outline::{Role, Usage};
 use crate::program::{DefId, Namespace, Program, Referent, Written};
 use crate::syntax::Callable;
-use crate::types::Ty;
+use crate::types::{Exactness, Ty};
 
 impl Program {
     pub(crate) fn lowered(&self, function: FunctionId) -> Body {
@@ -20,7 +20,8 @@ impl Program {
         let from_text = || {
             self.read(id, |written, slice| {
                 let scoping = SemanticBuilder::new().build(slice.program).semantic.into_scoping();
-                Lowering::new(self, id, Some(slice), &scoping).body(count, |this, given| this.written(written, given))
+                Lowering::new(self, id, Some(slice), &scoping)
+                    .body(count, |this, given| this.written(written, given, DefId::heir(function)))
             })
         };
         is_written.then(from_text).flatten().unwrap_or_else(|| {
@@ -43,10 +44,12 @@ impl<'a> Lowering<'_, 'a> {
         self.give_result(Value::of(node), self.own_place());
     }
 
-    fn written(&mut self, written: Written<'a>, parameters: &[NodeId]) {
+    fn written(&mut self, written: Written<'a>, parameters: &[NodeId], heir: Option<DefId>) {
         let (program, def) = (self.program, &self.program[self.def]);
         let (receiver, given) = parameters.split_at(usize::from(def.has_receiver()));
         let this = receiver.first().map(|&receiver| self.receiver(receiver));
+        let this =
+            this.map(|this| Value { ty: heir.map_or(this.ty, |class| Ty::Instance(class, Exactness::Exact)), ..this });
         // What the module declares means the same in each of its definitions.
         let is_own = |this: &Self, symbol| {
             this.scoping.symbol_scope_id(symbol) != this.scoping.root_scope_id()

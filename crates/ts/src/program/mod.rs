@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub(crate) use names::{Namespace, Referent};
 pub use resolver::imported_tests;
-use ruling_ir::{Body, FunctionId, Memo, Name, Numbering, Row, Span, Version};
+use ruling_ir::{Body, FunctionId, Memo, Name, Numbering, Row, Span, TypeId, Version};
 use ruling_source::{SourceFile, Unread};
 pub(crate) use slices::{Slice, Written};
 pub use tags::RULING_TAG;
@@ -38,6 +38,15 @@ impl DefId {
 
     pub fn dispatcher(self) -> FunctionId {
         FunctionId { definition: NUMBERING.shared(self.0), version: Version::Dispatch }
+    }
+
+    pub fn inherited_by(self, class: Self) -> FunctionId {
+        FunctionId { version: Version::For(TypeId(NUMBERING.shared(class.0))), ..self.function() }
+    }
+
+    /// The class that a method is read for.
+    pub fn heir(function: FunctionId) -> Option<Self> {
+        if let Version::For(TypeId(class)) = function.version { Some(Self(NUMBERING.own(class))) } else { None }
     }
 
     /// Of a class.

@@ -176,7 +176,7 @@ impl Program {
             .filter_map(|&from| self.bound(module, Binding::Import(from, None), namespace, None))
             .collect();
         let own = stars.iter().find_map(|star| self.find_export(star.def()?, name, namespace, seen));
-        own.or_else(|| stars.iter().find_map(|star| self.named_member(star, name).filter(|_| star.def().is_none())))
+        own.or_else(|| stars.iter().filter(|star| star.def().is_none()).find_map(|star| self.named_member(star, name)))
     }
 
     /// The names that a module exports, those of its stars included.

@@ -23,7 +23,13 @@ pub(super) enum Action {
     RenameColumn,
     ChangeColumn,
     Comment,
+    Temporary,
     Other,
+}
+
+/// Whether a chain of calls builds a table that is not kept.
+pub(super) fn is_temporary<'a>(call: &'a CallExpression<'a>) -> bool {
+    chain(call).iter().any(|one| NAMES.methods.get(one.0) == Some(&Action::Temporary))
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -117,7 +123,7 @@ impl<'a> Reader<'_, 'a> {
             Action::RenameColumn | Action::ChangeColumn => Vec::from_iter(
                 name(0).zip(name(1)).map(|(from, to)| of_column(ColumnChange::Rename { from: from.text, to })),
             ),
-            Action::Comment | Action::Other => Vec::new(),
+            Action::Comment | Action::Temporary | Action::Other => Vec::new(),
         };
         changes.into_iter().for_each(|change| self.change(change));
         false

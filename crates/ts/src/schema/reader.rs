@@ -253,6 +253,9 @@ impl<'a> Visit<'a> for Reader<'_, 'a> {
         {
             return all.into_iter().for_each(|one| self.run(function, &[Some(one)]));
         }
+        if super::builders::is_temporary(it) {
+            return;
+        }
         match object {
             Some(Expression::ThisExpression(_)) | None if self.functions.contains_key(name) => {
                 self.follow(name, Some(it))

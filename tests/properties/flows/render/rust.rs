@@ -1,9 +1,10 @@
-//! Writes a program out as Rust. Where Rust has several ways to say a thing, a seed picks one.
+//! A program as Rust.
 
 use fastrand::Rng;
 
-use super::interpret::FUEL;
-use super::program::{Block, Expr, Place, Program, Signature, Statement, Type};
+use super::one_of;
+use crate::properties::flows::interpret::FUEL;
+use crate::properties::flows::program::{Block, Expr, Place, Program, Signature, Statement, Type};
 
 const DECLARATIONS: &str = "use std::collections::BTreeMap; use std::rc::Rc; use std::sync::{Arc, Mutex, mpsc};
 #[derive(Clone, Debug)] pub struct Pair { left: String, right: String }
@@ -39,21 +40,14 @@ struct Writer {
 }
 
 impl Writer {
-    /// One of the forms, with `$0` and so on replaced.
-    fn one_of(&mut self, forms: &[&str], parts: &[String]) -> String {
-        let mut pieces = self.rng.choice(forms).unwrap().split('$');
-        let start = pieces.next().unwrap().to_owned();
-        pieces.fold(start, |text, piece| text + &parts[piece[..1].parse::<usize>().unwrap()] + &piece[1..])
-    }
-
     fn with(&mut self, forms: &[&str], parts: &[&Expr]) -> String {
         let parts: Vec<_> = parts.iter().map(|part| self.expression(part)).collect();
-        self.one_of(forms, &parts)
+        one_of(&mut self.rng, forms, &parts)
     }
 
     fn on(&mut self, forms: &[&str], place: &Place, value: &Expr) -> String {
         let parts = [self.place(place), self.expression(value)];
-        self.one_of(forms, &parts)
+        one_of(&mut self.rng, forms, &parts)
     }
 
     fn place(&self, Place { variable, fields }: &Place) -> String {
@@ -113,7 +107,7 @@ impl Writer {
             Statement::EachMut(id, list, body) => {
                 self.references.push(*id);
                 let parts = [id.to_string(), self.place(list), self.statements(body)];
-                self.one_of(&["for v$0 in &mut $1 { $2 }", "for v$0 in $1.iter_mut() { $2 }"], &parts)
+                one_of(&mut self.rng, &["for v$0 in &mut $1 { $2 }", "for v$0 in $1.iter_mut() { $2 }"], &parts)
             }
             Statement::Store(place, value) => self.on(
                 &[
@@ -128,7 +122,8 @@ impl Writer {
             }
             Statement::Branch(one, other) => {
                 let parts = [self.statements(one), self.statements(other)];
-                self.one_of(
+                one_of(
+                    &mut self.rng,
                     &["if coin::toss() { $0 } else { $1 }", "match coin::toss() { true => { $0 } false => { $1 } }"],
                     &parts,
                 )
