@@ -27,7 +27,7 @@ pub enum Certainty {
     ByName,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Style {
     Function,
     Method,
@@ -47,7 +47,7 @@ pub enum Effect {
 }
 
 /// How far beyond the language's own types a call goes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reach {
     /// It has the name of an everyday operation on text, collections or wrappers, whichever library made the value.
     Everyday,

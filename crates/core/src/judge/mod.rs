@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 use ruling_flow::{Facts, Presence, SiteKind};
 use ruling_source::Tree;
-use ruling_sql::{History, Order};
+use ruling_sql::{History, Order, Script};
 use ruling_ts::paths::is_prisma;
 
 use crate::exceptions::{self, Permits};
@@ -46,23 +46,33 @@ impl Judgement<'_> {
         let languages_of = |is_of_schema| -> BTreeSet<_> {
             lints.iter().filter(|lint| lint.is_of_schema() == is_of_schema).map(|lint| lint.languages).collect()
         };
-        let mut schemas: BTreeMap<_, _> =
-            languages_of(true).into_iter().map(|one| (one, histories(self.project, programs, one))).collect();
         let fronts: BTreeMap<_, _> = languages_of(false).into_iter().map(|one| (one, programs.joined(one))).collect();
-        let mut facts: BTreeMap<_, _> = BTreeMap::new();
         let mut permits = Permits::find(&self.project.schemas, programs, self.tree, self.settings, self.options.today);
-        for lint in lints {
-            let findings = match &lint.rule {
-                Rule::Schema(rule) => rule.judge(&lint.wording(), &schemas[&lint.languages]),
-                Rule::Code(rule) => {
-                    let facts = facts
-                        .entry(lint.languages)
-                        .or_insert_with(|| Facts::new(&fronts[&lint.languages], self.options.effort));
-                    self.search(lint, rule, facts, &permits, &mut report.inventory)
-                }
-            };
-            report.findings.extend(findings.into_iter().filter(|finding| !permits.permit(finding)));
+        if languages_of(true).iter().any(|one| one.has(Code::TypeScript)) {
+            programs.typescript.prepare();
         }
+        let mut scripts = BTreeMap::new();
+        let mut findings = Vec::new();
+        // A search keeps one thread busy for much of its time, and no script needs what it is working out.
+        rayon::in_place_scope(|scope| {
+            let (project, languages) = (self.project, languages_of(true));
+            scope.spawn(|_| scripts.extend(languages.into_iter().map(|one| (one, scripts_in(project, programs, one)))));
+            let mut facts: BTreeMap<_, _> = BTreeMap::new();
+            for lint in lints {
+                let Rule::Code(rule) = &lint.rule else { continue };
+                let facts = facts
+                    .entry(lint.languages)
+                    .or_insert_with(|| Facts::new(&fronts[&lint.languages], self.options.effort));
+                findings.extend(self.search(lint, rule, facts, &permits, &mut report.inventory));
+            }
+        });
+        let mut schemas: BTreeMap<_, _> =
+            scripts.into_iter().map(|(one, all)| (one, histories(all, programs, one))).collect();
+        for lint in lints {
+            let Rule::Schema(rule) = &lint.rule else { continue };
+            findings.extend(rule.judge(&lint.wording(), &schemas[&lint.languages]));
+        }
+        report.findings.extend(findings.into_iter().filter(|finding| !permits.permit(finding)));
         report.inventory.histories = schemas.pop_last().map(|widest| widest.1).unwrap_or_default();
         let (problems, exceptions) = permits.review(lints);
         report.findings.extend(problems);
@@ -108,19 +118,24 @@ impl Judgement<'_> {
     }
 }
 
-fn histories(project: &Project, programs: &Programs, languages: Languages) -> Vec<History> {
+/// All but those in Rust.
+fn scripts_in(project: &Project, programs: &Programs, languages: Languages) -> Vec<Script> {
     let (prisma, sql): (Vec<_>, Vec<_>) = project.schemas.iter().partition(|file| is_prisma(&file.path));
-    let (mut scripts, mut histories): (Vec<_>, _) =
-        (sql.into_par_iter().map(ruling_sql::read_file).collect(), Vec::new());
-    if languages.has(Code::Rust) {
-        let in_rust = programs.rust.migrations();
-        scripts.extend(in_rust.scripts);
-        histories = in_rust.histories;
-    }
+    let mut scripts: Vec<_> = sql.into_par_iter().map(ruling_sql::read_file).collect();
     if languages.has(Code::TypeScript) {
         scripts.extend(programs.typescript.scripts().into_iter().chain(ruling_ts::read_prisma(&prisma)));
     }
-    ruling_sql::histories(scripts).into_iter().chain(histories).collect()
+    scripts
+}
+
+fn histories(mut scripts: Vec<Script>, programs: &Programs, languages: Languages) -> Vec<History> {
+    let mut in_rust = Vec::new();
+    if languages.has(Code::Rust) {
+        let migrations = programs.rust.migrations();
+        scripts.extend(migrations.scripts);
+        in_rust = migrations.histories;
+    }
+    ruling_sql::histories(scripts).into_iter().chain(in_rust).collect()
 }
 
 /// A model of a table that a migration makes is not another table.

@@ -16,7 +16,7 @@ use crate::{Facts, Query, Site, TraceStep, Verdicts};
 const SECONDARY_JOURNEY: Journey = Journey { functions: 5, hand_overs: 2 };
 
 /// Beyond these, it costs less to see first which keys are spread onto an element.
-const STEPS_FOR_KEYS: usize = 10_000;
+const STEPS_FOR_KEYS: usize = 20_000;
 
 struct Candidate {
     site: Site,

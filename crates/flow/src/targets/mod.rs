@@ -46,11 +46,13 @@ pub(crate) struct Roles<'a> {
     own: FxHashMap<FunctionId, Role>,
     /// Whether a foreign call of this name can be anything but plain.
     foreign: FxHashMap<Name, bool>,
+    /// By the digest of a chain and the form of its call.
+    chains: FxHashMap<(u64, Style, Reach, bool), Role>,
 }
 
 impl<'a> Roles<'a> {
     pub fn new(front: &'a dyn FrontEnd, query: Query<'a>) -> Self {
-        Self { front, query, own: FxHashMap::default(), foreign: FxHashMap::default() }
+        Self { front, query, own: FxHashMap::default(), foreign: FxHashMap::default(), chains: FxHashMap::default() }
     }
 
     pub fn of_call(&mut self, call: &Call) -> Role {
@@ -67,10 +69,18 @@ impl<'a> Roles<'a> {
                 };
                 let is_among =
                     |paths| !matching(paths, |path| path.matches_foreign(chain, call.style, call.reach)).is_empty();
-                match *self.foreign.entry(call.name).or_insert_with(may_matter) {
-                    true if is_among(gates) => Role::Gate,
-                    true if is_among(&targets.paths) || targets.is_foreign_client(chain, call) => Role::Target,
+                let role = || match () {
+                    _ if is_among(gates) => Role::Gate,
+                    _ if is_among(&targets.paths) || targets.is_foreign_client(chain, call) => Role::Target,
                     _ => Role::Plain,
+                };
+                match (*self.foreign.entry(call.name).or_insert_with(may_matter), chain.digest()) {
+                    (false, _) => Role::Plain,
+                    (true, None) => role(),
+                    (true, Some(digest)) => *self
+                        .chains
+                        .entry((digest, call.style, call.reach, call.without_receiver().is_empty()))
+                        .or_insert_with(role),
                 }
             }
         }

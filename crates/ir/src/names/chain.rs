@@ -1,4 +1,7 @@
+use std::hash::BuildHasher;
 use std::sync::Arc;
+
+use rustc_hash::FxBuildHasher;
 
 use crate::Name;
 
@@ -13,6 +16,7 @@ struct Link {
     before: Option<Chain>,
     origin: Origin,
     length: usize,
+    digest: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -34,7 +38,7 @@ impl Chain {
     pub const CALL: &str = "call";
 
     pub fn start(name: Name, origin: Origin) -> Self {
-        Self(Arc::new(Link { name, before: None, origin, length: 1 }))
+        Self(Arc::new(Link { name, before: None, origin, length: 1, digest: name.precomputed_hash() }))
     }
 
     pub fn of_path(path: &[impl AsRef<str>]) -> Self {
@@ -46,7 +50,8 @@ impl Chain {
     pub fn then(&self, name: Name) -> Self {
         let before = self.0.before.as_ref().filter(|_| self.0.length == MAX_LENGTH).unwrap_or(self).clone();
         let (origin, length) = (self.0.origin.clone(), before.0.length + 1);
-        Self(Arc::new(Link { name, before: Some(before), origin, length }))
+        let digest = FxBuildHasher.hash_one((before.0.digest, name.precomputed_hash()));
+        Self(Arc::new(Link { name, before: Some(before), origin, length, digest }))
     }
 
     pub fn last(&self) -> Name {
@@ -55,6 +60,15 @@ impl Chain {
 
     pub fn origin(&self) -> &Origin {
         &self.0.origin
+    }
+
+    /// The same for two chains that have the same names and origin.
+    pub fn digest(&self) -> Option<u64> {
+        match self.0.origin {
+            Origin::Package => Some(self.0.digest),
+            Origin::Unseen => Some(!self.0.digest),
+            Origin::Path | Origin::Guessed(_) => None,
+        }
     }
 
     pub fn is_guessed(&self) -> bool {

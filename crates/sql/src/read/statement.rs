@@ -1,5 +1,7 @@
 //! Tells the kinds of statement apart, and reads the short ones.
 
+use std::sync::LazyLock;
+
 use super::Reader;
 use crate::change::{Change, ColumnChange, Creation, TableName};
 use crate::schema::{Evidence, Name, TableKind};
@@ -14,7 +16,8 @@ const VERBS: &str = "abort alter analyze attach begin call check checkpoint clos
     truncate unlock update use vacuum values with (";
 
 pub(super) fn is_verb(token: &Token) -> bool {
-    VERBS.split(' ').any(|verb| token.is(verb))
+    static EACH: LazyLock<Vec<&str>> = LazyLock::new(|| VERBS.split(' ').collect());
+    EACH.iter().any(|verb| token.is(verb))
 }
 
 impl Reader<'_> {

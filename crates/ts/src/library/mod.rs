@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use format::{First, Rows};
 pub use format::{Generic, Gives};
-use ruling_ir::{Chain, Flow, Helper, Name, PathPattern, Port, Reach, Style, Term, alternatives};
+use ruling_ir::{Chain, Flow, Helper, Memo, Name, PathPattern, Port, Reach, Style, Term, alternatives};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::types::Ty;
@@ -39,7 +39,8 @@ pub struct Library {
     /// By the last name of a path, and by a method's name. A path that ends in a wildcard is under the empty name.
     by_path: FxHashMap<Name, Vec<usize>>,
     by_method: FxHashMap<Name, Vec<usize>>,
-    globals: FxHashSet<Name>,
+    globals: FxHashSet<String>,
+    not_text: Memo<Name, bool>,
 }
 
 impl Library {
@@ -50,9 +51,7 @@ impl Library {
             library.lists.add(lists);
             calls.into_iter().for_each(|row| library.add(row));
         }
-        library
-            .globals
-            .extend(library.lists.globals.iter().chain(&library.lists.global_objects).map(|name| Name::from(name)));
+        library.globals.extend(library.lists.globals.iter().chain(&library.lists.global_objects).cloned());
         library
     }
 
@@ -72,9 +71,9 @@ impl Library {
             is_ambiguous: written.ambiguous,
         };
         let index = self.rows.len();
-        row.paths
-            .iter()
-            .for_each(|path| self.by_path.entry(key(path.last_name().unwrap_or_default())).or_default().push(index));
+        row.paths.iter().for_each(|path| {
+            self.by_path.entry(key(path.last_name().unwrap_or_default().into())).or_default().push(index)
+        });
         row.names.iter().for_each(|&name| self.by_method.entry(name).or_default().push(index));
         self.rows.push(row);
     }
@@ -88,7 +87,7 @@ impl Library {
         let names =
             |path: &PathPattern| (style == Style::Function || !path.is_on_any_type()) && path.names_foreign(chain);
         let mut rows =
-            self.rows_at(&self.by_path, key(&chain.last())).chain(self.rows_at(&self.by_path, Name::default()));
+            self.rows_at(&self.by_path, key(chain.last())).chain(self.rows_at(&self.by_path, Name::default()));
         rows.find(|row| row.fits(given) && row.paths.iter().any(names))
     }
 
@@ -124,15 +123,15 @@ impl Library {
     }
 
     pub fn is_global(&self, name: &str) -> bool {
-        self.globals.contains(&name.into())
+        self.globals.contains(name)
     }
 
     pub fn is_global_object(&self, name: &str) -> bool {
         has(&self.lists.global_objects, name)
     }
 
-    pub fn holds_no_text(&self, name: &str) -> bool {
-        has(&self.lists.not_text, name)
+    pub fn holds_no_text(&self, name: Name) -> bool {
+        self.not_text.get_or(name, || has(&self.lists.not_text, &name))
     }
 
     pub fn is_input(&self, tag: &str) -> bool {
@@ -166,8 +165,8 @@ fn has(list: &[String], name: &str) -> bool {
 }
 
 /// A package's default export is found under the package, whichever of its files gives it.
-fn key(name: &str) -> Name {
-    name.split('/').next().unwrap_or(name).replace('-', "_").into()
+fn key(name: Name) -> Name {
+    if name.contains(['/', '-']) { name.split('/').next().unwrap_or(&name).replace('-', "_").into() } else { name }
 }
 
 impl Row {

@@ -6,7 +6,7 @@ use ruling_ir::{Field, Form, Name, NodeId, Op, Owner, Place, Property, Span, Wri
 
 use super::{GLOBALS, Lowering, Reference, Value};
 use crate::library::LIBRARY;
-use crate::outline::{MemberKind, Role, Usage};
+use crate::outline::{MemberKind, Role};
 use crate::program::{DefId, Referent};
 use crate::syntax::{member_parts, string_value};
 use crate::types::Ty;
@@ -77,7 +77,7 @@ impl<'a> Lowering<'_, 'a> {
             Referent::Foreign(chain) => {
                 let names = chain.names();
                 let named = self.builder.add(Op::Foreign(chain), at);
-                if program.has_word(&names[0], Usage::Global) {
+                if program.is_stored_global(&names[0]) {
                     let global = self.builder.add(Op::Receive(format!("{GLOBALS}{}", names[0]).into()), at);
                     let stored =
                         names[1..].iter().fold(global, |whole, &name| self.part(whole, Field::named(name), at));
@@ -140,8 +140,7 @@ impl<'a> Lowering<'_, 'a> {
     /// What a member of a definition or of a library is, if that can be told by name.
     pub(super) fn named_member(&self, object: &Reference, name: Name) -> Option<Referent> {
         let Reference::Named(whole, _) = object else { return None };
-        let is_stored =
-            matches!(whole, Referent::Foreign(chain) if self.program.has_word(&chain.names()[0], Usage::Global));
+        let is_stored = matches!(whole, Referent::Foreign(chain) if self.program.is_stored_global(&chain.names()[0]));
         self.program.named_member(whole, name).filter(|_| !is_stored)
     }
 

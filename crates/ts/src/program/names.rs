@@ -230,6 +230,11 @@ impl Program {
         })
     }
 
+    /// What replaces one of the platform's own, such as `fetch`, is a wrapper or a mock.
+    pub(crate) fn is_stored_global(&self, name: &str) -> bool {
+        self.has_word(name, Usage::Global) && !LIBRARY.is_global(name)
+    }
+
     pub(crate) fn is_reassigned(&self, id: DefId) -> bool {
         let assigned = Word::new(&self[id].name, Usage::Assigned);
         let before = self.file(id).script()[..self[id].at.start as usize].trim_end();

@@ -29,6 +29,8 @@ pub(super) struct Reader<'p, 'a> {
     /// What has been read, and whether in a down half.
     seen: FxHashSet<(&'a str, bool)>,
     is_undoing: bool,
+    /// Whether each name is that of a down half. Splitting one into words is slow.
+    down_names: FxHashMap<String, bool>,
     repeats: usize,
     depth: usize,
 }
@@ -47,9 +49,20 @@ pub(super) fn read<'a>(program: &Program, module: DefId, tree: &'a ast::Program<
         constants.declared.remove(name);
         functions.remove(name);
     }
-    let (changes, models, builders, seen) = Default::default();
-    let mut reader =
-        Reader { constants, changes, models, builders, functions, used, seen, is_undoing: false, repeats: 0, depth: 0 };
+    let (changes, models, builders, seen, down_names) = Default::default();
+    let mut reader = Reader {
+        constants,
+        changes,
+        models,
+        builders,
+        functions,
+        used,
+        seen,
+        down_names,
+        is_undoing: false,
+        repeats: 0,
+        depth: 0,
+    };
     reader.visit_program(tree);
     // What is only used by itself, or by nothing that runs.
     let mut left: Vec<_> = reader.functions.iter().map(|(&name, function)| (function.span().start, name)).collect();
@@ -113,9 +126,16 @@ impl<'a> Reader<'_, 'a> {
         self.changes.extend((!self.is_undoing).then_some(change));
     }
 
+    fn undoes(&mut self, name: &str) -> bool {
+        self.down_names
+            .get(name)
+            .copied()
+            .unwrap_or_else(|| *self.down_names.entry(name.to_owned()).or_insert(undoes(name)))
+    }
+
     fn under(&mut self, name: &str, read: impl FnOnce(&mut Self)) {
         let outer = self.is_undoing;
-        self.is_undoing |= undoes(name);
+        self.is_undoing |= self.undoes(name);
         read(self);
         self.is_undoing = outer;
     }
@@ -124,7 +144,7 @@ impl<'a> Reader<'_, 'a> {
     fn definition(&mut self, name: &'a str, read: impl FnOnce(&mut Self)) {
         let is_data = self.constants.declared.get(name).is_some_and(|value| is_text(value.get_inner_expression()));
         let is_known = is_data || self.functions.contains_key(name);
-        if !(is_known && self.used.contains(name) && !undoes(name)) {
+        if !(is_known && self.used.contains(name) && !self.undoes(name)) {
             self.seen.extend(is_known.then_some((name, self.is_undoing)));
             self.under(name, read);
         }

@@ -3,6 +3,7 @@
 use super::Fault;
 
 const MAX_BRACKETS: usize = 1000;
+const BLOCK: usize = 128;
 /// Chains of operators nest too, with no bracket to count. No byte takes more stack than this.
 const STACK_PER_BYTE: usize = 1 << 10;
 const MIN_STACK: usize = 8 << 20;
@@ -16,12 +17,23 @@ pub(super) fn stack_for(text: &str) -> usize {
 
 /// Brackets in strings and comments count too, since few are left open there.
 pub fn check_nesting(text: &str) -> Result<(), Fault> {
-    let mut depth = 0_usize;
-    for (at, byte) in text.bytes().enumerate() {
-        depth = (depth + usize::from(matches!(byte, b'(' | b'[' | b'{')))
-            .saturating_sub(usize::from(matches!(byte, b')' | b']' | b'}')));
+    let (mut depth, bytes) = (0_usize, text.as_bytes());
+    for (block, number) in bytes.chunks(BLOCK).zip(0..) {
+        // Counting is far quicker than keeping the order, and only errs by a block's length.
+        let count = |all: &[u8; 3]| {
+            usize::from(
+                block
+                    .iter()
+                    .map(|byte| u8::from((*byte == all[0]) | (*byte == all[1]) | (*byte == all[2])))
+                    .sum::<u8>(),
+            )
+        };
+        depth = (depth + count(b"([{")).saturating_sub(count(b")]}"));
         if depth > MAX_BRACKETS {
-            return Err(Fault::new(at, format!("brackets are nested more than {MAX_BRACKETS} deep")));
+            return Err(Fault::new(
+                text.floor_char_boundary(number * BLOCK),
+                format!("brackets are nested more than {MAX_BRACKETS} deep"),
+            ));
         }
     }
     let marks = || text.bytes().filter(|byte| byte.is_ascii_punctuation() && !b",;'\")]}_".contains(byte)).count();

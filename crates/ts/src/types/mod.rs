@@ -122,7 +122,7 @@ impl Ty {
     /// The type of a member or a variable of this name.
     pub fn called(self, name: Name) -> Self {
         let is_open = matches!(self, Self::Unknown | Self::Text(None) | Self::Foreign(Foreign { is_member: true, .. }));
-        if is_open && LIBRARY.holds_no_text(&name) { Self::Scalar } else { self }
+        if is_open && LIBRARY.holds_no_text(name) { Self::Scalar } else { self }
     }
 
     pub fn item(&self) -> Self {
