@@ -226,7 +226,11 @@ impl<'a> Lowering<'_, 'a> {
 
     /// `call`, `apply` and `bind`.
     fn call_indirectly(&mut self, function: Reference, how: Name, mut given: Given, at: Span) -> Value {
-        given.this = (!given.values.is_empty()).then(|| given.values.remove(0).node);
+        given.this = given.values.first().map(|first| first.node);
+        // A spread that comes first fills the parameters too.
+        if given.this.is_some() && given.spread.is_none_or(|(index, _)| index > 0) {
+            given.values.remove(0);
+        }
         given.spread = given.spread.map(|(index, list)| (index.saturating_sub(1), list));
         if let Some(list) = given.values.first().filter(|_| how == "apply").cloned() {
             given = Given { values: vec![self.item_of(&list, at)], spread: Some((0, list.node)), ..given };

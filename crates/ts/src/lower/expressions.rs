@@ -205,7 +205,8 @@ impl<'a> Lowering<'_, 'a> {
 
     fn yielded(&mut self, yielded: &'a YieldExpression<'a>) -> Value {
         let at = self.at(yielded.span);
-        if let Some(value) = yielded.argument.as_ref().map(|value| self.expression(value).node) {
+        let value = yielded.argument.as_ref().map(|value| self.expression(value).node);
+        if let Some(value) = value {
             let given = if yielded.delegate {
                 value
             } else {
@@ -214,7 +215,8 @@ impl<'a> Lowering<'_, 'a> {
             self.give_result(Value::of(given), at);
         }
         self.other_code_runs();
-        Value::of(self.builder.nothing())
+        // Libraries that run a generator answer a `yield` with the outcome of its operand, as `await` does.
+        Value::of(value.unwrap_or_else(|| self.builder.nothing()))
     }
 }
 
