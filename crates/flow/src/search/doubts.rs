@@ -10,13 +10,15 @@ use rustc_hash::FxHashMap;
 use super::Search;
 use super::graph::StateId;
 use super::paths::{Path, Step};
-use super::state::{Question, State};
+use super::state::{HandleId, Question, State};
 use crate::facts::Point;
 
 /// A route with more is no evidence.
 const MAX_GUESSES: u8 = 2;
 /// How many long paths one value is asked for before further ones are put off.
-const FEW_PATHS: u8 = 8;
+const FEW_PATHS: usize = 8;
+/// The same for short ones.
+const MANY_PATHS: usize = 48;
 const SHORT_PATH: usize = 2;
 /// A guess is as unlikely as a path that is longer by so many steps.
 const STEPS_PER_DOUBT: usize = 3;
@@ -25,11 +27,14 @@ const AT_ONCE: usize = 64;
 /// Sites that have had fewer questions than this are served together.
 const SMALL_SEARCH: usize = 1000;
 
+type Sought = (Path, Option<HandleId>);
+
 #[derive(Default)]
 pub struct Doubts {
     /// By the site that first led to them.
     put_off: BTreeMap<u32, BinaryHeap<Reverse<(usize, StateId)>>>,
-    long_paths: FxHashMap<Point, Vec<Path>>,
+    /// What each value has been asked for at once, the long paths apart from the short.
+    sought: FxHashMap<(Point, usize), Vec<Sought>>,
     /// The size of the graph at which their share is used up.
     limit: Option<usize>,
 }
@@ -50,12 +55,18 @@ impl Search<'_, '_, '_> {
     /// Puts the current state off, if it is doubtful and has not been before.
     pub(super) fn is_put_off(&mut self) -> bool {
         let State { question, path, guesses, .. } = self.state();
-        let (Question::Origin(at) | Question::Uses(at, _)) = question else { return false };
+        let (at, handle) = match question {
+            Question::Origin(at) => (at, None),
+            Question::Uses(at, handle) => (at, Some(handle)),
+            _ => return false,
+        };
         if !self.facts.is_dynamic(at.body) || self.graph.was_put_off(self.current) {
             return false;
         }
-        let (depth, doubts) = (self.paths.depth(path), usize::from(guesses) + self.repeats(path));
-        if doubts == 0 && (depth <= SHORT_PATH || self.has_room(at, path)) {
+        let within = handle.map_or(Path::WHOLE, |handle| self.handles[handle.0 as usize].within);
+        let depth = self.paths.depth(path) + self.paths.depth(within);
+        let doubts = usize::from(guesses) + self.repeats(path) + self.repeats(within);
+        if doubts == 0 && self.has_room(at, (path, handle), if depth <= SHORT_PATH { MANY_PATHS } else { FEW_PATHS }) {
             return false;
         }
         self.graph.put_off(self.current);
@@ -64,12 +75,12 @@ impl Search<'_, '_, '_> {
         true
     }
 
-    fn has_room(&mut self, at: Point, path: Path) -> bool {
-        let paths = self.doubts.long_paths.entry(at).or_default();
-        if paths.len() < FEW_PATHS.into() && !paths.contains(&path) {
-            paths.push(path);
+    fn has_room(&mut self, at: Point, sought: Sought, room: usize) -> bool {
+        let known = self.doubts.sought.entry((at, room)).or_default();
+        if known.len() < room && !known.contains(&sought) {
+            known.push(sought);
         }
-        paths.contains(&path)
+        known.contains(&sought)
     }
 
     /// Lists may lie in lists, as long as something else lies between them.

@@ -228,10 +228,13 @@ impl<'a> Lowering<'_, 'a> {
     fn call_indirectly(&mut self, function: Reference, how: Name, mut given: Given, at: Span) -> Value {
         given.this = given.values.first().map(|first| first.node);
         // A spread that comes first fills the parameters too.
-        if given.this.is_some() && given.spread.is_none_or(|(index, _)| index > 0) {
-            given.values.remove(0);
-        }
-        given.spread = given.spread.map(|(index, list)| (index.saturating_sub(1), list));
+        given.spread = match (given.spread, given.this) {
+            (Some((0, _)), Some(any)) => Some((0, self.builder.build(vec![(Field::element(None), any)], None, at))),
+            (spread, this) => {
+                given.values.drain(..usize::from(this.is_some()));
+                spread.map(|(index, list)| (index - 1, list))
+            }
+        };
         if let Some(list) = given.values.first().filter(|_| how == "apply").cloned() {
             given = Given { values: vec![self.item_of(&list, at)], spread: Some((0, list.node)), ..given };
         }
