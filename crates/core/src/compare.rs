@@ -168,6 +168,8 @@ fn loosened(now: &Settings, before: Result<Settings, UsageError>) -> Vec<Excepti
             }),
         );
     }
+    let unjoined = old.join.iter().filter(|join| !new.join.contains(join));
+    found.extend(unjoined.map(|join| in_config(format!("removal of the join of `{}`", join.call.as_str()))));
     found.extend((new.extend != old.extend).then(|| in_config("edit of `[extend]`".to_owned())));
     found
 }

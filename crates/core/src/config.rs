@@ -32,6 +32,8 @@ pub struct Config {
     pub allow: Vec<Allow>,
     /// What functions do with their arguments, in place of their bodies.
     pub calls: Vec<CallRow>,
+    /// Calls that are answered by a function to which nothing else in the code leads.
+    pub join: Vec<Join>,
     /// Further entries for a lint's lists: by the lint's name, then by the list's.
     pub extend: BTreeMap<Text, BTreeMap<Text, Vec<Text>>>,
 }
@@ -62,6 +64,15 @@ pub struct CallRow {
     pub paths: Vec<Text>,
     /// Such as `$1 -> result` or `$2($1)`. What is not listed does not flow.
     pub flows: Vec<Text>,
+}
+
+#[derive(Debug, Deserialize, JsonSchema, PartialEq, Eq)]
+#[serde(deny_unknown_fields)]
+pub struct Join {
+    /// The path of the function that is called, such as `src/api::ask`.
+    pub call: Text,
+    /// The path of the function that answers, such as `crate::routes::ask`.
+    pub handler: Text,
 }
 
 pub fn config_schema() -> serde_json::Value {

@@ -47,6 +47,6 @@ pub use lint::{Example, Lint};
 pub use lint_file::{Decision, Verdict, lint_schema};
 pub use project::is_input;
 pub use report::{Inventory, Options, Report, Summary};
-pub use ruling_flow::{Effort, Site, SiteKind, TraceStep};
+pub use ruling_flow::{Effort, JoinedRequest, Served, Site, SiteKind, TraceStep};
 pub use ruling_sql::{History, Order};
 pub use settings::Settings;

@@ -1,7 +1,7 @@
 //! What a run is asked for, and what it gives.
 
 use jiff::civil::Date;
-use ruling_flow::{Effort, Site, TraceStep};
+use ruling_flow::{Crossings, Effort, Site, TraceStep};
 use ruling_sql::History;
 use serde::Serialize;
 
@@ -58,4 +58,5 @@ pub struct Inventory {
     pub histories: Vec<History>,
     pub sites: Vec<(String, Site)>,
     pub targets: Vec<(String, TraceStep)>,
+    pub crossings: Crossings,
 }

@@ -4,6 +4,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet};
+use ruling_flow::Join;
 use ruling_ir::Row;
 use ruling_source::{SourceFile, Tree, path};
 
@@ -19,6 +20,8 @@ pub struct Settings {
     pub(crate) file: Arc<SourceFile>,
     /// One for each of the configuration's `calls`.
     pub(crate) rows: Vec<Row>,
+    /// The same for its `join`.
+    pub(crate) joins: Vec<Join>,
     /// Two for each entry of `exclude`: the path, and everything below it.
     excluded: GlobSet,
     empty_lint_dirs: Vec<Entry>,
@@ -59,6 +62,7 @@ impl Settings {
         let settings = Self {
             excluded: globs(&config.exclude, &file)?,
             rows: config.calls.iter().map(|written| row(written, &file)).collect::<Result<_, _>>()?,
+            joins: config.join.iter().map(|written| join(written, &file)).collect::<Result<_, _>>()?,
             lints,
             config,
             file,
@@ -141,21 +145,21 @@ impl Settings {
     }
 }
 
+fn parsed<T: FromStr<Err = String>>(text: &Text, file: &Arc<SourceFile>, next_step: &str) -> Result<T, UsageError> {
+    text.as_str().parse().map_err(|cause| UsageError::new(cause, next_step).at(text.in_file(file).at))
+}
+
 fn row(written: &CallRow, file: &Arc<SourceFile>) -> Result<Row, UsageError> {
-    fn parsed<T: FromStr<Err = String>>(
-        texts: &[Text],
-        file: &Arc<SourceFile>,
-        next_step: &str,
-    ) -> Result<Vec<T>, UsageError> {
-        let parse = |text: &Text| {
-            text.as_str().parse().map_err(|cause| UsageError::new(cause, next_step).at(text.in_file(file).at))
-        };
-        texts.iter().map(parse).collect()
-    }
+    let flow = |text| parsed(text, file, "write a flow such as `$1 -> result`, `$1 -> self` or `$2($1)`");
     Ok(Row {
-        paths: parsed(&written.paths, file, "correct the path")?,
-        flows: parsed(&written.flows, file, "write a flow such as `$1 -> result`, `$1 -> self` or `$2($1)`")?,
+        paths: written.paths.iter().map(|text| parsed(text, file, "correct the path")).collect::<Result<_, _>>()?,
+        flows: written.flows.iter().map(flow).collect::<Result<_, _>>()?,
     })
+}
+
+fn join(written: &crate::config::Join, file: &Arc<SourceFile>) -> Result<Join, UsageError> {
+    let [call, handler] = [&written.call, &written.handler].map(|text| parsed(text, file, "correct the path"));
+    Ok(Join { call: call?, handler: handler? })
 }
 
 fn globs(patterns: &[Text], file: &Arc<SourceFile>) -> Result<GlobSet, UsageError> {

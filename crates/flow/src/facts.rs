@@ -5,9 +5,12 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use ruling_ir::{
-    Body, Effect, Field, FrontEnd, FunctionId, Kind, NodeId, Op, Record, Shortlist, TypeId, Used, Version,
+    Body, Boundary, Effect, Field, FrontEnd, FunctionId, Kind, Name, NodeId, Op, Record, Shortlist, TypeId, Used,
+    Version,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use crate::boundaries::{Boundaries, Group};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Effort {
@@ -46,6 +49,7 @@ pub struct Facts<'a> {
     /// The shortlists that have been lowered, by their address. Holding them keeps the addresses apart.
     lowered_lists: FxHashMap<usize, Shortlist>,
     records: FxHashMap<TypeId, Arc<Record>>,
+    pub(crate) boundaries: Boundaries,
 }
 
 #[derive(Clone)]
@@ -60,12 +64,17 @@ pub(crate) struct Users {
 pub(crate) enum Need {
     Body(BodyId),
     Users(Used),
+    Offers(Group),
+    /// Whether people write this column.
+    Column(Group, Name),
+    /// Which requests go to which offers, with those of proxies that have this word.
+    Survey(Boundary, Option<Name>),
 }
 
 impl<'a> Facts<'a> {
     pub fn new(front: &'a dyn FrontEnd, effort: Effort) -> Self {
-        let (bodies, uses, complete, lowered_lists, records) = Default::default();
-        let mut facts = Self { front, effort, bodies, uses, complete, lowered_lists, records };
+        let (bodies, uses, complete, lowered_lists, records, boundaries) = Default::default();
+        let mut facts = Self { front, effort, bodies, uses, complete, lowered_lists, records, boundaries };
         if effort == Effort::Exhaustive {
             facts.lower(front.functions());
         }
@@ -99,6 +108,13 @@ impl<'a> Facts<'a> {
         self.complete.get(&used).cloned()
     }
 
+    /// In the functions that have been lowered, in an order that does not depend on when.
+    pub(crate) fn lowered_uses(&self, used: Used) -> Vec<Point> {
+        let mut points = self.uses.get(&used).cloned().unwrap_or_default();
+        points.sort_unstable_by_key(|at| (self.function(at.body), at.node));
+        points
+    }
+
     pub(crate) fn record(&mut self, ty: TypeId) -> &Arc<Record> {
         self.records.entry(ty).or_insert_with(|| self.front.record(ty))
     }
@@ -109,7 +125,8 @@ impl<'a> Facts<'a> {
         for need in needs.into_iter().filter(|&need| seen.insert(need)) {
             match need {
                 Need::Body(id) => functions.push(self.function(id)),
-                Need::Users(used) => wanted.push(used),
+                Need::Users(used) if !self.complete.contains_key(&used) => wanted.push(used),
+                _ => {}
             }
         }
         let front = self.front;
@@ -198,6 +215,10 @@ fn uses_in(body: &Body) -> Vec<(Used, NodeId)> {
             }
             Op::Publish(name, _) => note(Used::Published(*name)),
             Op::Receive(name) => note(Used::Received(*name)),
+            Op::Offer(offer) => note(Used::Offered(offer.boundary)),
+            Op::Mount(_) => note(Used::Offered(Boundary::Http)),
+            Op::Request(request) => note(Used::Requested(request.boundary)),
+            Op::Proxy(_) => note(Used::Requested(Boundary::Http)),
             _ => {}
         }
     }

@@ -1,8 +1,10 @@
 //! Does this function reach those calls, and does this value come from them? It knows no language, library or lint.
 //!
 //! `facts` holds what has been lowered, `sites` finds what a query is about, `targets` knows the calls that it looks
-//! for, and `search` connects the two. Internal to `cargo-ruling`; nothing here is a stable interface.
+//! for, `boundaries` what joins one process to another, and `search` connects them.
+//! Internal to `cargo-ruling`; nothing here is a stable interface.
 
+mod boundaries;
 mod facts;
 mod presence;
 mod query;
@@ -10,7 +12,8 @@ mod search;
 mod sites;
 mod targets;
 
+pub use boundaries::{Crossings, JoinedRequest, Served};
 pub use facts::{Effort, Facts};
 pub use presence::Presence;
-pub use query::{Naming, Query, Site, SiteKind, TraceStep, Verdicts};
+pub use query::{Join, Naming, Query, Site, SiteKind, TraceStep, Verdicts};
 pub use targets::{Calls, Clients, Endpoint};

@@ -19,9 +19,18 @@ pub struct Query<'a> {
     pub naming: Option<&'a dyn Naming>,
     /// Whether a number, such as a length, is free of the text that it was worked out from.
     pub text_only: bool,
+    /// Whether a column that people write too is theirs, and so carries nothing of the targets.
+    pub spares_users_columns: bool,
+    pub joins: &'a [Join],
     pub is_permitted: &'a dyn Fn(&Place) -> bool,
     /// The steps after which a search gives up, so that no input can exhaust the memory.
     pub max_steps: usize,
+}
+
+/// A call that is answered by a function to which nothing else in the code leads.
+pub struct Join {
+    pub call: PathPattern,
+    pub handler: PathPattern,
 }
 
 /// Tells sites by their names.

@@ -1,6 +1,6 @@
 //! A function as a graph of values. A change makes a new value, so the order of statements is in the edges.
 
-use crate::{Call, Chain, Field, FunctionId, Invoke, Name, Request, Sharing, Spots, TypeId, View};
+use crate::{Call, Chain, Field, FunctionId, Invoke, Mount, Name, Offer, Proxy, Request, Sharing, Spots, TypeId, View};
 
 /// A stretch of a file that the front end has numbered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -123,6 +123,15 @@ pub enum Op {
     Request(Box<Request>),
     /// The answer to a request, which holds nothing that the request was given.
     Reply(NodeId),
+    Offer(Box<Offer>),
+    /// What somebody has sent: the body of a request, or the fields of a form.
+    Incoming,
+    /// With the start of its paths.
+    Router(Option<NodeId>),
+    Mount(Box<Mount>),
+    Proxy(Box<Proxy>),
+    /// The same value in another process, with what has carried it there.
+    Across(Name, NodeId),
 }
 
 /// A string literal, or a template with `{}` for each of its `holes`.
@@ -170,7 +179,15 @@ pub enum Side {
 impl Op {
     pub fn for_each_input(&self, mut visit: impl FnMut(NodeId)) {
         match self {
-            Self::Constant(_) | Self::Parameter { .. } | Self::Static(_) | Self::Foreign(_) | Self::Receive(_) => {}
+            Self::Constant(_)
+            | Self::Parameter { .. }
+            | Self::Static(_)
+            | Self::Foreign(_)
+            | Self::Receive(_)
+            | Self::Incoming
+            | Self::Router(_)
+            | Self::Mount(_)
+            | Self::Proxy(_) => {}
             Self::Pass(one)
             | Self::Convert(one)
             | Self::Show(one, _)
@@ -187,6 +204,7 @@ impl Op {
             | Self::Any(one)
             | Self::Publish(_, one)
             | Self::Reply(one)
+            | Self::Across(_, one)
             | Self::After { call: one, .. } => visit(*one),
             Self::Merge(all) | Self::Blend(all) => all.iter().copied().for_each(visit),
             Self::Text(text) => text.holes.iter().copied().for_each(visit),
@@ -199,7 +217,8 @@ impl Op {
             }
             Self::Call(call) => call.arguments.iter().map(|one| one.value).for_each(visit),
             Self::Returned { call, value } => [*call, *value].into_iter().for_each(visit),
-            Self::Request(request) => visit(request.address),
+            Self::Request(request) => [request.address].into_iter().chain(request.body).for_each(visit),
+            Self::Offer(offer) => visit(offer.reply),
         }
     }
 }

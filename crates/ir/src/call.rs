@@ -88,15 +88,6 @@ pub struct Invoke {
     pub by: Option<NodeId>,
 }
 
-/// What an HTTP request is answered with.
-#[derive(Debug)]
-pub struct Request {
-    pub call: NodeId,
-    pub address: NodeId,
-    /// Without one, the row that made this stands for a POST.
-    pub method: Option<NodeId>,
-}
-
 impl Call {
     pub fn has_receiver(&self) -> bool {
         self.style == Style::Method

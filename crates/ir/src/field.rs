@@ -30,6 +30,8 @@ pub struct Field {
     /// Set if the field is declared to hold something that is written through its copies.
     pub sharing: Option<Sharing>,
     pub tag: Option<Tag>,
+    /// Whether the name is a key of serialized data. A type may rename such a key, and a list is no step on the way to it.
+    pub is_on_wire: bool,
 }
 
 /// The constant that tells which kind of action or message an untyped record is, as in `{ type: "saved" }`.
@@ -44,6 +46,10 @@ impl Tag {
     pub fn new(key: usize, constant: &str) -> Self {
         let hash = FxBuildHasher.hash_one(constant) as u16 / Self::KEYS * Self::KEYS;
         Self(NonZeroU16::new(hash.max(Self::KEYS) + key as u16 % Self::KEYS).unwrap_or(NonZeroU16::MAX))
+    }
+
+    pub fn is_of(self, constant: &str) -> bool {
+        self == Self::new(usize::from(self.0.get() % Self::KEYS), constant)
     }
 
     fn rules_out(self, other: Self) -> bool {
@@ -87,7 +93,7 @@ impl Sharing {
 
 impl Field {
     pub fn named(name: Name) -> Self {
-        Self { name, holder: None, sharing: None, tag: None }
+        Self { name, holder: None, sharing: None, tag: None, is_on_wire: false }
     }
 
     pub fn position(index: usize) -> Self {
@@ -140,6 +146,14 @@ impl Field {
             _ if self.tag.zip(other.tag).is_some_and(|(one, another)| one.rules_out(another)) => Meeting::Apart,
             _ if self.may_be(other) || other.may_be(self) => Meeting::Perhaps,
             _ if self.name == other.name => Meeting::Same,
+            // The columns of a row have numbers, which a tuple takes for its own.
+            _ if self.is_position() && other.is_element() => {
+                if other.name.trim_matches(['[', ']']) == self.name.as_str() {
+                    Meeting::Same
+                } else {
+                    Meeting::Apart
+                }
+            }
             (None, _) | (_, None) if self.is_position() != other.is_position() => Meeting::Askew,
             _ => Meeting::Apart,
         }

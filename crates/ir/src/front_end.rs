@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ruling_source::Place;
 use rustc_hash::FxHashMap;
 
-use crate::{Body, Field, Name, QualifiedName, Span, Taker, TypeId};
+use crate::{Body, Boundary, Field, Name, QualifiedName, Span, Taker, TypeId};
 
 /// An interface with more implementations is one that a whole program plugs into.
 pub const FEW_IMPLEMENTATIONS: usize = 8;
@@ -127,6 +127,10 @@ pub enum Used {
     Published(Name),
     Received(Name),
     Spread(Taker),
+    /// An offer, or what puts offers below a path.
+    Offered(Boundary),
+    /// A request, or a client that makes some.
+    Requested(Boundary),
 }
 
 /// Sorted. A front end gives the same allocation for the same list, so that a long one is gone through once.
@@ -144,6 +148,8 @@ pub struct Record {
     pub is_parsed: bool,
     /// The project's functions through which a library can make one out of their first argument.
     pub conversions: Vec<FunctionId>,
+    /// Its fields as they are serialized. `None` if a function of its own does that.
+    pub on_wire: Option<Vec<WireField>>,
     /// Whether so much code handles it that following each value of it would mean reading most of the program.
     pub is_widespread: bool,
 }
@@ -160,6 +166,16 @@ pub struct Contents {
 
 impl Contents {
     pub const ANYTHING: Self = Self { text: true, handles: true, error: true };
+}
+
+pub struct WireField {
+    pub field: Field,
+    /// `None` if its own fields take its place.
+    pub key: Option<Name>,
+    /// What its variant is called there.
+    pub variant: Option<Name>,
+    /// The key that its variant's fields lie under, if they have one.
+    pub under: Option<Name>,
 }
 
 pub struct Variant {

@@ -5,6 +5,7 @@
 //! Internal to `cargo-ruling`; nothing here is a stable interface.
 
 mod body;
+mod boundary;
 mod build;
 mod call;
 mod field;
@@ -16,17 +17,18 @@ mod rows;
 mod spots;
 
 pub use body::{Body, Build, Choice, Frame, Kind, Node, NodeId, Op, Side, Span, Text, Write};
+pub use boundary::{Boundary, Mount, Offer, Proxy, Request};
 pub use build::{Builder, Collections, Label, Mutability, OpenFrame, Operand, Place, Role, VariableId, Writing};
-pub use call::{Access, Argument, Call, Callee, Certainty, Effect, Invoke, Reach, Request, Style};
+pub use call::{Access, Argument, Call, Callee, Certainty, Effect, Invoke, Reach, Style};
 pub use field::{Field, Holder, Meeting, Sharing, Tag, TypeId};
 pub use front_end::{
     Contents, FEW_IMPLEMENTATIONS, FrontEnd, Function, FunctionId, FunctionKind, Record, Shortlist, Showing, Shown,
-    Used, Variant, Version, View,
+    Used, Variant, Version, View, WireField,
 };
 pub use joined::{Joined, Numbering};
 pub use memo::Memo;
 pub use names::{Chain, Layout, Origin, PathPattern, QualifiedName, alternatives, matching};
-pub use rows::{Flow, Helper, Port, Row, Step, Term};
+pub use rows::{End, Flow, Helper, Port, Row, Step, Term};
 pub use spots::{Form, Inner, Local, Owner, Property, Spots, Spread, Taker};
 /// An interned name, which is quick to copy and compare.
 pub use ustr::Ustr as Name;

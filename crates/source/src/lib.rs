@@ -5,10 +5,12 @@
 mod file;
 pub mod path;
 mod spliced;
+mod statement;
 mod tree;
 mod words;
 
 pub use file::{Attribute, Place, SourceFile, Unread};
 pub use spliced::Spliced;
+pub use statement::{Output, Source, Statement};
 pub use tree::{MemoryTree, Tree, decode};
 pub use words::words;

@@ -15,7 +15,7 @@ use ruling_source::Unread;
 
 pub use change::{Change, ColumnChange, Creation, Script, ScriptKind, TableName};
 pub use layout::{Order, is_down_name, is_replayed};
-pub use read::{comments, keys_in_json, may_define, read_embedded, read_file};
+pub use read::{comments, keys_in_json, may_define, read_access, read_embedded, read_file};
 pub use schema::{Column, Evidence, Key, Name, Storage, Table, TableKind, ValueKind};
 
 /// One database, as its migrations leave it.

@@ -108,7 +108,7 @@ impl FrontEnd for Program {
     }
 
     fn libraries(&self) -> Vec<&str> {
-        self.libraries_in_use().collect()
+        self.libraries_in_use().to_vec()
     }
 
     fn place(&self, span: Span) -> Place {

@@ -1,7 +1,8 @@
 use std::path::Path;
 
 use ruling_core::{
-    Baseline, ExceptionKind, Finding, History, Notice, Options, Order, Report, Site, SiteKind, UsageError, check,
+    Baseline, ExceptionKind, Finding, History, JoinedRequest, Notice, Options, Order, Report, Served, Site, SiteKind,
+    UsageError, check,
 };
 use serde_json::{Value, json};
 
@@ -63,11 +64,32 @@ fn human(report: &Report) -> String {
         .targets
         .iter()
         .map(|(lint, target)| format!("{}: {} ({lint})", text::location(&target.at), target.note));
+    let served =
+        |route: &Served| route.handler.as_ref().map(|name| format!(", served by `{name}`")).unwrap_or_default();
+    let routes = inventory
+        .crossings
+        .routes
+        .iter()
+        .map(|route| format!("{}: {}{}", text::location(&route.at), route.address, served(route)));
+    let (unjoined, joined): (Vec<_>, Vec<_>) =
+        inventory.crossings.requests.iter().partition(|request| request.routes.is_empty());
+    let describe = |request: &JoinedRequest| {
+        let ends: Vec<_> = request.routes.iter().map(|route| text::location(&route.at)).collect();
+        let end = match () {
+            _ if request.is_for_third_party => "to a third party".to_owned(),
+            _ if ends.is_empty() => "to nothing in sight".to_owned(),
+            _ => format!("to {}", ends.join(" and ")),
+        };
+        format!("{}: {}, {end}", text::location(&request.at), request.address)
+    };
     let exceptions = report.exceptions.iter().map(|one| format!("{}: {}", text::location(&one.at), one.describe()));
     [
         section("Histories", histories.collect()),
         section("Sites", sites.collect()),
         section("Model calls and other guarded calls", targets.collect()),
+        section("Routes, commands and events", routes.collect()),
+        section("Requests that are joined", joined.into_iter().map(describe).collect()),
+        section("Requests where sight ends", unjoined.into_iter().map(describe).collect()),
         section("Exceptions in force", exceptions.collect()),
         section(
             "Problems",
@@ -95,11 +117,17 @@ fn as_json(report: &Report) -> Value {
         .targets
         .iter()
         .map(|(lint, target)| located(&target.at, json!({ "lint": lint, "note": target.note })));
+    let route = |route: &Served| located(&route.at, json!({ "address": route.address, "handler": route.handler }));
+    let requests = inventory.crossings.requests.iter().map(|one| {
+        located(&one.at, json!({ "address": one.address, "routes": Value::from_iter(one.routes.iter().map(route)), "third_party": one.is_for_third_party }))
+    });
     json!({
         "version": 1,
         "histories": Value::from_iter(histories),
         "sites": Value::from_iter(sites),
         "model_calls": Value::from_iter(targets),
+        "routes": Value::from_iter(inventory.crossings.routes.iter().map(route)),
+        "requests": Value::from_iter(requests),
         "exceptions": Value::from_iter(report.exceptions.iter().map(exception)),
         "problems": Value::from_iter(problems(report).map(finding)),
         "summary": report.summary,

@@ -93,28 +93,38 @@ impl Judgement<'_> {
         inventory: &mut Inventory,
     ) -> Vec<Finding> {
         let is_permitted = |at: &_| permits.covers(&lint.name, at);
-        let (query, wording) = (rule.query(&is_permitted, self.options.max_steps), lint.wording());
+        let (query, wording) =
+            (rule.query(&is_permitted, &self.settings.joins, self.options.max_steps), lint.wording());
         let verdicts = facts.judge(query);
         let rejected = verdicts.sites.iter().filter_map(|site| rule.finding(&wording, site));
         let undecided = verdicts.undecided.iter().map(|site| self.undecided(lint, site));
         let findings = rejected.chain(undecided).chain(rule.unmatched_paths(facts)).collect();
         inventory.sites.extend(verdicts.sites.into_iter().map(|site| (lint.name.clone(), site)));
         if self.options.lists_targets {
+            if lint.languages == Languages::Both || inventory.crossings.routes.is_empty() {
+                inventory.crossings = facts.crossings(query);
+            }
             inventory.targets.extend(facts.targets(query).into_iter().map(|target| (lint.name.clone(), target)));
         }
         findings
     }
 
     fn unmatched_rows(&self, programs: &Programs) -> Vec<Finding> {
-        if self.settings.rows.is_empty() {
+        if self.settings.rows.is_empty() && self.settings.joins.is_empty() {
             return Vec::new();
         }
         let front = programs.joined(Languages::Both);
         let (settings, facts) = (self.settings, Facts::new(&front, Default::default()));
         let rows = settings.config.calls.iter().zip(&settings.rows);
         let paths = rows.flat_map(|(written, row)| written.paths.iter().zip(&row.paths));
-        let unmatched = paths.filter(|(_, path)| !path.is_optional() && !facts.has_match(path, Presence::Called));
-        unmatched.map(|(written, _)| Finding::unmatched(&settings.entry(written), "function")).collect()
+        let joins = settings.config.join.iter().zip(&settings.joins);
+        let ends = joins.flat_map(|(written, join)| {
+            [(&written.call, &join.call, Presence::Called), (&written.handler, &join.handler, Presence::Defined)]
+        });
+        let paths =
+            paths.filter(|(_, path)| !path.is_optional()).map(|(written, path)| (written, path, Presence::Called));
+        let unmatched = paths.chain(ends).filter(|&(_, path, presence)| !facts.has_match(path, presence));
+        unmatched.map(|(written, ..)| Finding::unmatched(&settings.entry(written), "function")).collect()
     }
 }
 

@@ -157,6 +157,9 @@ pub struct Flow {
     /// Fields of what a `from` call gives that are harmless, such as `usage` or `choices.finish_reason`.
     #[serde(default)]
     pub except_fields: Vec<Text>,
+    /// Whether a column that people write too is their data, and so carries nothing of the `from` calls.
+    #[serde(default)]
+    pub except_users_columns: bool,
     /// Text near the last part of a URL that makes that part alone count.
     #[serde(default)]
     pub endpoint_hints: Vec<Text>,

@@ -62,30 +62,34 @@ impl Project {
     pub fn read(tree: &dyn Tree, scope: &Scope, earlier: Option<(&dyn Tree, &Project)>) -> Self {
         let unchanged = earlier.map(|(other, project)| project.unchanged_in(tree, other)).unwrap_or_default();
         let included = || tree.paths().iter().filter(|path| !scope.excludes(path));
-        let (mut rust, mut others): (Vec<_>, Vec<_>) =
+        let (rust, mut others): (Vec<_>, Vec<_>) =
             included().filter(|path| is_input(path)).partition(|path| path::has_extension(path, "rs"));
         let mut project = Self::default();
-        // Files that are at hand already are not read again to learn that they might have been left out.
-        if unchanged.is_empty() && can_pass_over(tree, &rust, scope) {
-            project.passed_over = std::mem::take(&mut rust).len();
-        }
         if !others.iter().any(|path| ts::is_source(path)) {
             others.retain(|path| !ts::is_manifest(path));
         }
-        let (mut wanted, mut tests) = (
-            [rust, others].concat(),
-            Vec::from_iter(included().filter(|path| ts::is_source(path) && ts::is_test(path))),
-        );
+        let (mut wanted, mut tests) =
+            (others, Vec::from_iter(included().filter(|path| ts::is_source(path) && ts::is_test(path))));
+        let read = |buffer: &mut _, path: &String| {
+            unchanged.get(path.as_str()).cloned().unwrap_or_else(|| input(tree, path, buffer))
+        };
+        let read_all =
+            |paths: Vec<&String>| paths.into_par_iter().with_max_len(16).map_init(Vec::new, read).collect::<Vec<_>>();
         while !wanted.is_empty() {
-            let read = |buffer: &mut _, path: &String| {
-                unchanged.get(path.as_str()).cloned().unwrap_or_else(|| input(tree, path, buffer))
-            };
-            let (inputs, known): (Vec<_>, _) =
-                (wanted.into_par_iter().with_max_len(16).map_init(Vec::new, read).collect(), project.typescript.len());
-            inputs.into_iter().for_each(|input| project.add(input));
+            let known = project.typescript.len();
+            read_all(wanted).into_iter().for_each(|input| project.add(input));
             wanted =
                 ruling_ts::imported_tests(&project.typescript[known..], &tests, &project.manifests_of(ts::is_manifest));
             tests.retain(|test| !wanted.contains(test));
+        }
+        // Files that are at hand already are not read again to learn that they might have been left out.
+        if unchanged.is_empty()
+            && !project.typescript.iter().any(|file| scope.has_site_in(&file.source))
+            && can_pass_over(tree, &rust, scope)
+        {
+            project.passed_over = rust.len();
+        } else {
+            read_all(rust).into_iter().for_each(|input| project.add(input));
         }
         project.typescript.sort_by(|one, other| one.source.path.cmp(&other.source.path));
         let unlisted = tree.unlisted().iter().filter(|(folder, _)| !scope.excludes(folder));

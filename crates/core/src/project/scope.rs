@@ -2,10 +2,11 @@
 
 use ruling_flow::Effort;
 use ruling_rust::RustFile;
+use ruling_source::SourceFile;
 
 use crate::exceptions;
 use crate::lint::Lint;
-use crate::lint_file::Code;
+use crate::lint_file::{Code, Languages};
 use crate::report::Options;
 use crate::rules::Rule;
 use crate::settings::Settings;
@@ -20,12 +21,22 @@ pub enum Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub fn of(settings: &'a Settings, options: Options) -> Self {
-        let needs_all = options.lists_targets || !settings.rows.is_empty() || options.effort == Effort::Exhaustive;
+        let needs_all = options.lists_targets
+            || !settings.rows.is_empty()
+            || !settings.joins.is_empty()
+            || options.effort == Effort::Exhaustive;
         if needs_all { Self::Included(settings) } else { Self::Concerning(settings) }
     }
 
     pub fn excludes(&self, path: &str) -> bool {
         matches!(self, Self::Included(settings) | Self::Concerning(settings) if settings.is_excluded(path))
+    }
+
+    /// Whether a file of another language may have a site, whose value may come from Rust.
+    pub fn has_site_in(&self, file: &SourceFile) -> bool {
+        let Self::Concerning(settings) = self else { return true };
+        let has_site = |lint: &Lint| matches!(&lint.rule, Rule::Code(rule) if lint.languages == Languages::Both && [&file.path, &file.text].iter().any(|text| rule.may_have_site(text)));
+        settings.lints_in_force().any(has_site)
     }
 
     /// False if a file's text shows that it is sound and holds no site, no definition and no permit.

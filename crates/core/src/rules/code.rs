@@ -1,7 +1,7 @@
 //! Reach and flow rules.
 
 use regex::Regex;
-use ruling_flow::{Calls, Clients, Endpoint, Facts, Naming, Presence, Query, Site, SiteKind};
+use ruling_flow::{Calls, Clients, Endpoint, Facts, Join, Naming, Presence, Query, Site, SiteKind};
 use ruling_ir::{PathPattern, alternatives};
 use ruling_source::{Place, words};
 
@@ -21,6 +21,7 @@ pub struct CodeRule {
     slots: Vec<PathPattern>,
     senses: Option<Senses>,
     text_only: bool,
+    spares_users_columns: bool,
     /// The paths that must match something.
     expected: Vec<(Entry, PathPattern, Presence)>,
     /// What the text of a file with a slot holds. `None` if any file may have one.
@@ -37,7 +38,7 @@ impl CodeRule {
     pub fn flow(written: &format::Flow, lists: &Lists, compiler: &mut Compiler) -> Result<Self, UsageError> {
         let mut rule = Self::with_targets(&written.from, &written.except_through, &written.noun, lists)?;
         rule.slots = rule.patterns(lists.expand(&written.into)?, Presence::Callable)?;
-        rule.text_only = written.text_only;
+        (rule.text_only, rule.spares_users_columns) = (written.text_only, written.except_users_columns);
         let telltales: Option<Vec<_>> = rule.slots.iter().map(PathPattern::telltale).collect();
         rule.slot_words = telltales.and_then(|words| Regex::new(&words.join("|")).ok());
         rule.targets.endpoint_hints =
@@ -131,7 +132,12 @@ impl CodeRule {
             || self.senses.as_ref().is_some_and(|senses| senses.may_occur_in(text))
     }
 
-    pub fn query<'a>(&'a self, is_permitted: &'a dyn Fn(&Place) -> bool, max_steps: usize) -> Query<'a> {
+    pub fn query<'a>(
+        &'a self,
+        is_permitted: &'a dyn Fn(&Place) -> bool,
+        joins: &'a [Join],
+        max_steps: usize,
+    ) -> Query<'a> {
         Query {
             targets: &self.targets,
             target_noun: &self.noun,
@@ -140,6 +146,8 @@ impl CodeRule {
             slots: &self.slots,
             naming: self.senses.as_ref().map(|senses| senses as &dyn Naming),
             text_only: self.text_only,
+            spares_users_columns: self.spares_users_columns,
+            joins,
             is_permitted,
             max_steps,
         }

@@ -1,26 +1,61 @@
 //! Whether a request's address is an endpoint. How it ends decides, so the search follows its last piece.
 
 use indexmap::IndexSet;
-use ruling_ir::{Body, NodeId, Op, Reach, Request, Text};
+use ruling_ir::{Body, Boundary, NodeId, Op, Reach, Request, Text};
 use rustc_hash::FxBuildHasher;
 
 use super::Search;
-use super::paths::{Goal, Surroundings};
+use super::paths::{AddressId, Goal, Path};
+use super::requests::{Pending, Purpose};
+use super::state::Question;
 use super::trace::{Hit, Hop};
 use crate::Endpoint;
-use crate::facts::Point;
+use crate::boundaries::{Group, Method, OfferId, RequestPath};
+use crate::facts::{Need, Point};
+use crate::targets::Role;
 
-/// The text before and after the piece that is being followed.
-pub struct KnownSurroundings(IndexSet<(String, String), FxBuildHasher>);
+/// Why an address is followed.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Sought {
+    /// To see whether it is an endpoint, with the text before and after the piece that is being followed.
+    Endpoint(String, String),
+    Request(Pending),
+}
 
-impl Default for KnownSurroundings {
-    fn default() -> Self {
-        Self(IndexSet::from_iter([Default::default()]))
+#[derive(Default)]
+pub struct Addresses(IndexSet<Sought, FxBuildHasher>);
+
+impl Addresses {
+    pub fn id(&mut self, sought: Sought) -> AddressId {
+        AddressId(self.0.insert_full(sought).0 as u32)
+    }
+
+    pub fn get(&self, id: AddressId) -> &Sought {
+        &self.0[id.0 as usize]
     }
 }
 
 impl Search<'_, '_, '_> {
     pub(super) fn request(&mut self, at: Point, body: &Body, request: &Request) {
+        let (state, goal) = (self.state(), self.goal());
+        match (request.boundary, state.question) {
+            _ if self.seeks_people => return,
+            _ if body.call(request.call).is_some_and(|call| self.roles.of_call(call) == Role::Gate) => return,
+            (Boundary::Http | Boundary::Command, Question::Runs(..)) => self.ask_other_end(at, request, Purpose::Run),
+            (_, Question::Runs(..)) => {}
+            _ => {
+                let whole = self.paths.goal(if self.query.text_only { Path::TEXT } else { Path::WHOLE });
+                let path =
+                    if matches!(goal, Goal::Value(_)) { state.path } else { self.paths.with_goal(state.path, whole) };
+                self.ask_other_end(at, request, Purpose::Reply(path));
+            }
+        }
+        if request.boundary == Boundary::Http {
+            self.request_of_endpoint(at, body, request);
+        }
+    }
+
+    pub(super) fn request_of_endpoint(&mut self, at: Point, body: &Body, request: &Request) {
         let method = request.method.map(|method| &body[body.behind_reads(method)].op);
         let has_other_method = match method {
             Some(Op::Constant(Some(name))) => !name.eq_ignore_ascii_case(Endpoint::METHOD),
@@ -32,15 +67,19 @@ impl Search<'_, '_, '_> {
             && self.is_plain(body, request.call)
             && !is_never_sent(body, request.call)
         {
-            let address = self.paths.whole(Goal::Address(Surroundings::default()));
+            let address =
+                self.paths.whole(Goal::Address(self.addresses.id(Sought::Endpoint(String::new(), String::new()))));
             self.value(at.to(request.address), address, Some(Hop::Request(at)));
         } else if let Some(call) = body.call(request.call) {
             self.ends_at(at.to(request.call), call);
         }
     }
 
-    pub(super) fn address(&mut self, at: Point, Surroundings(known): Surroundings, Text { template, holes }: &Text) {
-        let (before, after) = self.surroundings.0[known as usize].clone();
+    pub(super) fn address(&mut self, at: Point, id: AddressId, Text { template, holes }: &Text) {
+        let (before, after) = match self.addresses.get(id).clone() {
+            Sought::Endpoint(before, after) => (before, after),
+            Sought::Request(pending) => return self.fill_address(at, &pending),
+        };
         let own = template.split('?').next().unwrap_or_default().trim_end_matches('/');
         let (function, targets) = (self.facts.front.function(self.facts.function(at.body)), self.query.targets);
         let file = self.facts.front.place(function.at);
@@ -53,10 +92,10 @@ impl Search<'_, '_, '_> {
             _ if targets.is_endpoint(&format!("{before}{own}{after}"), around)
                 && (after.is_empty() || targets.is_telling_base(own, around)) =>
             {
-                return self.graph.hit(self.current, Hit::Address(at));
+                return self.reach_endpoint(at, &format!("{before}{own}{after}"), targets.is_telling_base(own, around));
             }
             _ if after.is_empty() && targets.is_endpoint(own, around) => {
-                return self.graph.hit(self.current, Hit::Address(at));
+                return self.reach_endpoint(at, own, targets.is_telling_base(own, around));
             }
             // `{base}/messages` is an endpoint if the base ends in `/v1`.
             Some(((start, end), hole))
@@ -66,9 +105,33 @@ impl Search<'_, '_, '_> {
             }
             _ => return,
         };
-        let known = self.surroundings.0.insert_full((before.to_owned(), after)).0;
-        let path = self.paths.whole(Goal::Address(Surroundings(known as u32)));
+        let path = self.paths.whole(Goal::Address(self.addresses.id(Sought::Endpoint(before.to_owned(), after))));
         self.value(at.to(*hole), path, None);
+    }
+
+    /// A route of the project is judged by its handler, whatever its path looks like. An origin may be a model's own,
+    /// though, if the words around it say so.
+    fn reach_endpoint(&mut self, at: Point, address: &str, is_hinted: bool) {
+        let has_origin = !address.starts_with('/');
+        if let Some(path) = RequestPath::new(address).filter(|_| !(has_origin && is_hinted)) {
+            if !self.facts.boundaries.has(Group::All(Boundary::Http)) {
+                return self.wait_for(Need::Offers(Group::All(Boundary::Http)));
+            }
+            let routes = self.facts.routes_for(&path, &[Method::POST], at);
+            if routes
+                .iter()
+                .any(|&route| self.facts.boundaries[route].path.is_exactly(&path) && !self.is_in_handler(at, route))
+            {
+                return;
+            }
+        }
+        self.graph.hit(self.current, Hit::Address(at));
+    }
+
+    /// A route that asks for its own path passes the request on.
+    fn is_in_handler(&self, at: Point, route: OfferId) -> bool {
+        let file = |at: Point| self.facts.body(at.body)[at.node].at.file;
+        file(at) == file(self.facts.boundaries[route].at)
     }
 }
 

@@ -129,6 +129,7 @@ impl Search<'_, '_, '_> {
             | Op::Copy(_)
             | Op::NoFunction(_)
             | Op::Publish(..)
+            | Op::Across(..)
             | Op::Returned { .. }
             | Op::Wrap(Side::Success, _)
             | Op::Unwrap(Side::Success, _) => carried.push(handle),

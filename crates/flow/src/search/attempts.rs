@@ -51,7 +51,7 @@ pub(crate) fn decide(
             Attempt::Screened => (Some(Screening::default()), query.max_steps),
             Attempt::Plain => (None, query.max_steps),
         };
-        let search = Search { screening, ..Search::new(facts, roles, Query { max_steps, ..query }, barriers) };
+        let mut search = Search { screening, ..Search::new(facts, roles, Query { max_steps, ..query }, barriers) };
         let decision = search.run(&starts, longest);
         outcomes.into_iter().zip(decision.outcomes).for_each(|(outcome, decided)| *outcome = decided);
         all.watched.extend(decision.watched);

@@ -43,6 +43,11 @@ impl Search<'_, '_, '_> {
     pub(super) fn ends_at(&mut self, at: Point, call: &Call) -> bool {
         match self.roles.of_call(call) {
             Role::Gate => self.goal().is_value(),
+            Role::Joined => {
+                self.enter_handlers(at, call);
+                false
+            }
+            Role::Target if self.seeks_people => true,
             Role::Target if self.is_harmless(self.state().path) => true,
             Role::Target if self.seeks_target(self.state().path) => {
                 self.graph.hit(self.current, Hit::Call(at));
@@ -97,7 +102,7 @@ impl Search<'_, '_, '_> {
             Role::Gate => self.goal().is_value(),
             // A target may answer into a buffer.
             Role::Target => !is_receiver && !is_widespread && self.ends_at(at.to(node), call),
-            Role::Plain => false,
+            Role::Plain | Role::Joined => false,
         };
         let is_barred = |search: &mut Self, callee| {
             let callee = search.facts.id(callee);

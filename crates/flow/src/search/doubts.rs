@@ -5,6 +5,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
+use ruling_ir::Op;
 use rustc_hash::FxHashMap;
 
 use super::Search;
@@ -29,14 +30,20 @@ const SMALL_SEARCH: usize = 1000;
 
 type Sought = (Path, Option<HandleId>);
 
-#[derive(Default)]
 pub struct Doubts {
+    pub share: usize,
     /// By the site that first led to them.
     put_off: BTreeMap<u32, BinaryHeap<Reverse<(usize, StateId)>>>,
     /// What each value has been asked for at once, the long paths apart from the short.
     sought: FxHashMap<(Point, usize), Vec<Sought>>,
     /// The size of the graph at which their share is used up.
     limit: Option<usize>,
+}
+
+impl Default for Doubts {
+    fn default() -> Self {
+        Self { share: SHARE_OF_STEPS, put_off: BTreeMap::new(), sought: FxHashMap::default(), limit: None }
+    }
 }
 
 impl Search<'_, '_, '_> {
@@ -65,7 +72,10 @@ impl Search<'_, '_, '_> {
         }
         let within = handle.map_or(Path::WHOLE, |handle| self.handles[handle.0 as usize].within);
         let depth = self.paths.depth(path) + self.paths.depth(within);
-        let doubts = usize::from(guesses) + self.repeats(path) + self.repeats(within);
+        // Requests are followed back to their senders last, since that takes a survey of them all.
+        let is_far =
+            self.query.text_only && !self.seeks_people && matches!(self.facts.body(at.body)[at.node].op, Op::Incoming);
+        let doubts = usize::from(guesses) + self.repeats(path) + self.repeats(within) + usize::from(is_far);
         if doubts == 0 && self.has_room(at, (path, handle), if depth <= SHORT_PATH { MANY_PATHS } else { FEW_PATHS }) {
             return false;
         }
@@ -100,9 +110,9 @@ impl Search<'_, '_, '_> {
 
     /// False if none is left, or their share is used up.
     pub(super) fn take_up_doubts(&mut self) -> bool {
-        let Doubts { put_off, limit, .. } = &mut self.doubts;
+        let Doubts { put_off, limit, share, .. } = &mut self.doubts;
         let fewest = put_off.keys().map(|&site| self.graph.owned_by(site)).min();
-        let has_steps = self.graph.size() < *limit.get_or_insert(self.graph.size() + SHARE_OF_STEPS);
+        let has_steps = self.graph.size() < *limit.get_or_insert(self.graph.size() + *share);
         let Some(fewest) = fewest.filter(|&fewest| has_steps || fewest < SMALL_SEARCH) else { return false };
         put_off.retain(|&site, questions| {
             if self.graph.owned_by(site) < SMALL_SEARCH.max(if has_steps { 2 * fewest } else { 0 }) {

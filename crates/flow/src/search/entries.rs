@@ -55,6 +55,8 @@ pub enum Resume {
     },
     /// A library calls it with this value, or with this field of it, to show or convert that.
     Implicit(Point, Option<Field>),
+    /// A call that the project has joined to this handler.
+    Joined(Point, BodyId),
     /// No call: a parameter leads on only if one of its fields is meant.
     Outside(BodyId),
 }
@@ -93,7 +95,7 @@ impl Search<'_, '_, '_> {
         let (around, given) = match resume {
             Resume::Closure { closure, .. } => (Some((closure.node, self.state().entry)), None),
             Resume::Call(at) => (None, self.given_at(at)),
-            Resume::Implicit(..) | Resume::Outside(_) => (None, None),
+            Resume::Implicit(..) | Resume::Joined(..) | Resume::Outside(_) => (None, None),
         };
         let Some(path) = self.bounded_at_door(question, path, hop) else { return };
         // Unless they are limited, they matter only outside any call.
@@ -155,7 +157,9 @@ impl Search<'_, '_, '_> {
             return;
         }
         let Some(callers) = self.users(Used::Function(function)) else { return };
+        self.joined_callers(at.body, index);
         if callers.are_open {
+            self.lose_address();
             self.ask_any_of_type(kind, Writers::WritesAndLiterals);
             self.locate(Found::Outside);
             self.unseen_function();
@@ -220,6 +224,11 @@ impl Search<'_, '_, '_> {
             }
             (Resume::Closure { closure, site }, Exit::Argument(index)) => {
                 self.follow_handle(closure, Path::WHOLE, HandleKind::Closure(index, site), path, hop);
+            }
+            (Resume::Joined(call, handler), Exit::Argument(index)) => {
+                self.joined_arguments(call, (handler, index), path)
+                    .into_iter()
+                    .for_each(|(argument, path)| self.value(argument, path, hop));
             }
             (Resume::Implicit(given, None), Exit::Argument(0)) => self.value(given, path, hop),
             (Resume::Implicit(holder, Some(field)), Exit::Argument(0)) => self.part(holder, field, path, hop),

@@ -3,7 +3,7 @@
 //! Taking it to give all that they hold, however deep, would soon mean the whole program: an editor is given callbacks,
 //! and those reach everything. So a search for text assumes that it moves a part by one layer at most.
 
-use ruling_ir::{Body, Field, NodeId, Op};
+use ruling_ir::{Body, Build, Field, NodeId, Op};
 
 use super::Search;
 use super::paths::{Goal, Path, Step};
@@ -57,7 +57,16 @@ impl Search<'_, '_, '_> {
             if unseen == Unseen::Anything && !is_called {
                 paths.extend(self.moved_by_a_layer(path));
             }
-            inputs = with_literals(body, inputs);
+            // A literal that has the field which is sought is most likely given back as it is.
+            let wanted = self.paths.steps(path).find_map(|step| {
+                if let Step::Field(field) = step.0 { field.is_named().then_some(field.name) } else { None }
+            });
+            let has_it = |&input: &NodeId| {
+                literal(body, input).is_some_and(|build| build.fields.iter().any(|field| Some(field.0.name) == wanted))
+            };
+            if unseen == Unseen::Mixing || !inputs.iter().any(has_it) {
+                inputs = with_literals(body, inputs);
+            }
         }
         inputs.into_iter().flat_map(|input| paths.iter().map(move |&path| (input, path))).collect()
     }
@@ -71,13 +80,16 @@ impl Search<'_, '_, '_> {
     }
 }
 
+fn literal(body: &Body, value: NodeId) -> Option<&Build> {
+    let Op::Cell(inner, _) = body[body.behind_reads(value)].op else { return None };
+    if let Op::Build(build) = &body[inner].op { Some(build) } else { None }
+}
+
 /// What is written out in a call is given to it, however deep it lies. A function there is only called.
 fn with_literals(body: &Body, mut inputs: Vec<NodeId>) -> Vec<NodeId> {
     let mut next = 0;
     while let Some(&input) = inputs.get(next).filter(|_| inputs.len() < MAX_INPUTS) {
-        if let Op::Cell(literal, _) = body[body.behind_reads(input)].op
-            && let Op::Build(build) = &body[literal].op
-        {
+        if let Some(build) = literal(body, input) {
             let is_data = |&value: &NodeId| body.closure_behind(value).is_none();
             inputs.extend(build.fields.iter().map(|field| field.1).filter(is_data));
         }

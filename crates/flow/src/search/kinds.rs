@@ -16,7 +16,13 @@ impl Search<'_, '_, '_> {
             | (_, Some((Step::Side(_) | Step::Result(_) | Step::Output(..), _))) => Some(path),
             (Kind::Scalar | Kind::Text, _) => match goal {
                 Goal::Location(_) => Some(path).filter(|&path| self.paths.depth(path) == 0),
-                Goal::Code(_) | Goal::Reply | Goal::Made(Maker::Target) => None,
+                Goal::Code(_) | Goal::Sent(_) | Goal::Reply | Goal::Made(Maker::Target) => None,
+                Goal::Value(_)
+                    if kind == Kind::Text
+                        && (self.is_on_wire(path) || self.paths.first(path) == Some(Step::Decoded)) =>
+                {
+                    Some(path)
+                }
                 _ if kind == Kind::Scalar && (self.query.text_only || !goal.is_value()) => None,
                 // It has no parts: whatever was asked for has been parsed from it.
                 Goal::Value(_) | Goal::Made(Maker::TargetOrLibrary) => Some(Path::WHOLE),
@@ -28,7 +34,7 @@ impl Search<'_, '_, '_> {
                 Some(holder) => {
                     (holder.ty == ty || !self.facts.front.adapters(ty, holder.ty).is_empty()).then_some(path)
                 }
-                None if field.is_position() => Some(path),
+                None if field.is_position() || field.is_on_wire => Some(path),
                 None => {
                     let typed = self.facts.record(ty).fields().find(|own| own.name == field.name);
                     Some(typed.map_or(path, |typed| self.paths.prepend(Step::Field(typed), rest)))

@@ -49,7 +49,7 @@ impl Search<'_, '_, '_> {
 
     fn is_target(&mut self, at: Point, chain: &Chain) -> bool {
         let is_target = self.roles.is_target_called_late(chain);
-        if is_target {
+        if is_target && !self.seeks_people {
             self.graph.hit(self.current, Hit::Named(at, chain.for_reader().into()));
         }
         is_target

@@ -68,6 +68,10 @@ impl Search<'_, '_, '_> {
         at.body == place.body || self.entry_for(None).is_some_and(|entry| self.is_entered_from(entry, place.body))
     }
 
+    pub(super) fn located(&self, place: Point) -> Vec<Found> {
+        self.locations.0.get(&place).map(|location| location.found.clone()).unwrap_or_default()
+    }
+
     pub(super) fn seeks_place(&self) -> bool {
         matches!(self.goal(), Goal::Location(_)) && self.paths.depth(self.state().path) == 0
     }

@@ -8,6 +8,7 @@ mod addresses;
 mod aliases;
 mod attempts;
 mod calls;
+mod crossings;
 mod doubts;
 mod entries;
 mod errors;
@@ -15,6 +16,7 @@ mod fields;
 mod graph;
 mod guesses;
 mod handles;
+mod joins;
 mod kinds;
 mod libraries;
 mod locations;
@@ -23,23 +25,28 @@ mod origins;
 mod paths;
 mod reach;
 mod records;
+mod requests;
 mod runs;
 mod screening;
 mod state;
+mod surveys;
 mod trace;
 mod views;
 mod widening;
+mod wire;
 
 pub(crate) use attempts::decide;
 use graph::{Graph, StateId};
 use indexmap::IndexSet;
 use paths::{Goal, Maker, Path, Paths, Setting, Step};
-use ruling_ir::{Field, Meeting, NodeId, Op, Used};
+use ruling_ir::{Field, Kind, Meeting, NodeId, Op, Used};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use screening::Screening;
 use state::{Handle, Question, State};
+pub(crate) use surveys::survey_all;
 use trace::{Hop, Route};
 
+use crate::boundaries::Group;
 use crate::facts::{BodyId, Need, Point, Users};
 use crate::targets::Roles;
 use crate::{Facts, Query};
@@ -62,6 +69,12 @@ pub(crate) enum Start {
     Fields(Point, Vec<Field>),
     /// One call or request.
     Call(Point),
+    /// Which cells and closures a value is.
+    Place(Point),
+    /// Where a request goes, or a call that may be one of a proxy.
+    Sent(Point),
+    /// Whether people write to a column.
+    Column(Group, Field),
 }
 
 impl Start {
@@ -69,6 +82,7 @@ impl Start {
         match self {
             Self::Calls(scope) => facts.body(scope.body).is_dynamic,
             Self::Result(at) | Self::Fields(at, _) | Self::Call(at) => facts.is_dynamic(at.body),
+            Self::Place(_) | Self::Sent(_) | Self::Column(..) => true,
             Self::Values(all) => all.iter().all(|at| facts.is_dynamic(at.body)),
         }
     }
@@ -151,7 +165,9 @@ struct Search<'s, 'q, 'a> {
     entries: entries::Entries,
     locations: locations::Locations,
     screening: Option<Screening>,
-    surroundings: addresses::KnownSurroundings,
+    addresses: addresses::Addresses,
+    /// Whether it looks for what people have sent, and not for the query's targets.
+    seeks_people: bool,
 }
 
 impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
@@ -159,7 +175,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
         let mut graph = Graph::default();
         let current = graph.add_root(State::fresh(Question::Site(u32::MAX), Path::WHOLE));
         let marked = barriers.values.iter().chain(&barriers.watched).chain(&barriers.ends).map(|at| at.body).collect();
-        let (watched, waiting, paths, breadth, handles, fields, entries, locations, surroundings) = Default::default();
+        let (watched, waiting, paths, breadth, handles, fields, entries, locations, addresses) = Default::default();
         Self {
             facts,
             roles,
@@ -184,11 +200,12 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             entries,
             locations,
             screening: None,
-            surroundings,
+            addresses,
+            seeks_people: false,
         }
     }
 
-    fn run(mut self, starts: &[&Start], longest: Option<Journey>) -> Decision {
+    fn run(&mut self, starts: &[&Start], longest: Option<Journey>) -> Decision {
         self.max_hand_overs = longest.map(|journey| journey.hand_overs);
         let roots: Vec<_> = starts.iter().zip(0..).map(|(start, number)| self.begin(start, number)).collect();
         let mut open: Vec<_> = (0..starts.len()).collect();
@@ -218,6 +235,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
                 (waiting, self.waiting) = waiting.into_iter().partition(is_body);
             }
             self.facts.meet(waiting.iter().map(|one| one.1));
+            self.meet_surveys(waiting.iter().map(|one| one.1));
             waiting.into_iter().for_each(|(id, _)| self.graph.ask_again(id));
             round += usize::from(is_complete && has_waited);
         }
@@ -228,7 +246,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             open.into_iter().for_each(|site| outcomes[site] = Outcome::Undecided);
         }
         let watched = self.watched.iter().filter(|one| self.graph.distance(one.1).is_some()).map(|one| one.0);
-        Decision { outcomes, watched: watched.chain(self.reached).collect() }
+        Decision { outcomes, watched: watched.chain(self.reached.iter().copied()).collect() }
     }
 
     fn begin(&mut self, start: &Start, number: u32) -> StateId {
@@ -244,7 +262,26 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
                 let made = self.paths.whole(Goal::Made(Maker::Target));
                 fields.iter().for_each(|&field| self.part(*at, field, made, None));
             }
+            Start::Call(at)
+                if let body = self.facts.body(at.body)
+                    && let Op::Request(request) = &body[at.node].op =>
+            {
+                self.request_of_endpoint(*at, &body, request);
+            }
             Start::Call(at) => self.ask(Question::Origin(*at), Path::WHOLE, None),
+            Start::Place(at) | Start::Sent(at) => {
+                let path =
+                    self.paths.whole(if let Start::Place(_) = start { Goal::Location(*at) } else { Goal::Sent(*at) });
+                self.value(*at, path, None);
+            }
+            Start::Column(table, column) => {
+                for offer in self.facts.boundaries.of(*table).map(|one| one.0).collect::<Vec<_>>() {
+                    for spelling in crossings::spellings(*column) {
+                        let path = self.paths.prepend(Step::Field(spelling), Path::WHOLE);
+                        self.ask(Question::Offer(offer, self.facts.boundaries[offer].via.len() as u8), path, None);
+                    }
+                }
+            }
         }
         self.current
     }
@@ -281,6 +318,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
                 Question::Origin(at) => self.origin(at),
                 Question::Uses(at, handle) => self.uses(at, self.handles[handle.0 as usize]),
                 Question::Door(body, door) => self.door(body, door),
+                Question::Offer(offer, helpers) => self.offer(offer, helpers),
                 Question::Field(field, writers) => self.field(self.fields[field.0 as usize], writers),
                 Question::Reads(field, handle) => self.reads(self.fields[field.0 as usize], handle),
             }
@@ -350,7 +388,8 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             return None;
         }
         if let Question::Origin(at) = state.question {
-            let (at, path) = self.settled(at, state.path, is_site)?;
+            let path = self.with_siblings(at, state.path);
+            let (at, path) = self.settled(at, path, is_site)?;
             (state.question, state.path) = (Question::Origin(at), path);
         }
         if is_value && !is_site && self.enters_barred_closure(from.question, state.question) {
@@ -415,6 +454,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             at.node = match &node.op {
                 _ if at.node.0 / STRETCH != stretch => break,
                 _ if has_marks && self.barriers.watched.contains(&at) => break,
+                _ if matches!(node.kind, Kind::Record(_)) && self.is_on_wire(path) => break,
                 _ if self.view_of(node.kind, path).is_some() || self.mismatch(node.kind, path).is_some() => break,
                 Op::Constant(_) if !self.has_shared_field(path) => return None,
                 Op::Content(inner) if handles::is_loan(&body, *inner) => break,
@@ -434,6 +474,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
                 {
                     write.place
                 }
+                Op::Across(_, inner) if !self.paths.goal(path).is_value() => *inner,
                 Op::Returned { .. } if self.paths.first(path) == Some(paths::SUCCESS) => break,
                 Op::Returned { call, value } if self.is_plain(&body, *call) => *value,
                 _ => break,

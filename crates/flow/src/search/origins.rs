@@ -10,6 +10,7 @@ use super::libraries::Obtained;
 use super::locations::Found;
 use super::paths::ERROR;
 use super::paths::{Goal, Path, Step};
+use super::requests::Purpose;
 use super::state::{Door, HandleKind, Question, Writers};
 use super::trace::Hop;
 use crate::facts::Point;
@@ -21,6 +22,9 @@ impl Search<'_, '_, '_> {
     pub(super) fn origin(&mut self, at: Point) {
         let (body, path) = (self.facts.body(at.body), self.state().path);
         let (node, first) = (&body[at.node], self.paths.split(path));
+        if let (Kind::Record(ty), true) = (node.kind, self.is_on_wire(path)) {
+            return self.field_by_key(at, ty);
+        }
         if let Some(shown) = self.view_of(node.kind, path) {
             return self.shown(at, shown);
         }
@@ -34,7 +38,9 @@ impl Search<'_, '_, '_> {
                 Goal::Value(_) if self.seeks_target(path) && body.is_dynamic => {
                     self.each(at, &text.holes, self.paths.starting_at(path, Step::Decoded).unwrap_or(Path::TEXT));
                 }
-                Goal::Value(_) if self.seeks_target(path) => self.each(at, &text.holes, Path::WHOLE),
+                Goal::Value(_) if self.seeks_target(path) => {
+                    self.each(at, &text.holes, if self.is_on_wire(path) { path } else { Path::WHOLE })
+                }
                 _ => {}
             },
             Op::Parameter { closure: None, index } => self.parameter(at, node.kind, *index),
@@ -62,6 +68,7 @@ impl Search<'_, '_, '_> {
             Op::Merge(all) => self.each(at, all, path),
             Op::Choice(choice) => self.value(at.to(self.chosen_arm(&body, choice)), path, None),
             Op::Blend(all) => self.blend(at, &body, all.iter().copied()),
+            Op::Decode(inner) if !body.is_dynamic => self.parsed(at.to(*inner), at, &body),
             Op::Decode(inner) if self.goal().is_value() => {
                 let is_value = matches!(self.goal(), Goal::Value(_));
                 let inside = if is_value { path } else { self.paths.with_goal(path, self.paths.goal(Path::TEXT)) };
@@ -69,11 +76,15 @@ impl Search<'_, '_, '_> {
                 self.value(at.to(*inner), decoded, None);
             }
             Op::Encode(inner) => match first {
+                _ if !body.is_dynamic && self.seeks_target(path) => {
+                    let keys = self.for_typed_code(path);
+                    self.value(at.to(*inner), keys, None);
+                }
                 Some((Step::Decoded, rest)) => self.value(at.to(*inner), rest, None),
                 _ if self.seeks_target(path) => self.value(at.to(*inner), Path::WHOLE, None),
                 _ => {}
             },
-            Op::Decode(_) => {}
+            Op::Decode(_) => self.lose_address(),
             Op::Convert(inner) => self.converted(at.to(*inner), body[*inner].kind, None),
             Op::Show(inner, view) => self.show(at.to(*inner), *view),
             Op::Part(_, field) if !self.may_be_in(*field, path) => {}
@@ -128,7 +139,10 @@ impl Search<'_, '_, '_> {
             }
             Op::Static(value) if self.roles.of_function(*value) == Role::Gate => {}
             Op::Static(value) => self.static_value(at, &body, *value),
-            Op::Foreign(chain) => self.arrive_at_library(at, chain, Obtained::Named),
+            Op::Foreign(chain) => {
+                self.lose_address();
+                self.arrive_at_library(at, chain, Obtained::Named);
+            }
             Op::Receive(store) => {
                 for from in self.partners(Used::Published(*store), node.kind) {
                     self.ask_anywhere(Question::Origin(from), path, Some(Hop::Publishes(from)));
@@ -146,12 +160,19 @@ impl Search<'_, '_, '_> {
                     self.under_unseen_layer(at, &body, *value);
                 }
             }
+            Op::Request(request) if self.goal() == Goal::Sent(at) => self.ask_other_end(at, request, Purpose::Survey),
             Op::Request(request) if self.seeks_target(path) => self.request(at, &body, request),
             Op::Reply(inner) if self.seeks_target(path) => {
-                let path = self.paths.whole(Goal::Reply);
+                let keys = self.paths.starting_at(path, Step::Decoded).unwrap_or(Path::WHOLE);
+                let path = self.paths.with_goal(keys, Goal::Reply);
                 self.value(at.to(*inner), path, None);
             }
-            Op::Request(_) | Op::Reply(_) => {}
+            Op::Request(_) | Op::Reply(_) => self.lose_address(),
+            Op::Incoming if self.goal().is_value() => self.incoming(at),
+            Op::Router(_) => self.locate(Found::Cell(at)),
+            Op::Proxy(proxy) => self.through_proxy(at, proxy),
+            Op::Across(carrier, inner) => self.value(at.to(*inner), path, Some(Hop::Across(at, *carrier))),
+            Op::Incoming | Op::Offer(_) | Op::Mount(_) => {}
         }
     }
 

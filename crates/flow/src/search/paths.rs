@@ -38,8 +38,10 @@ pub enum Goal {
     Reply,
     /// One of them in whatever made this record without a literal.
     Made(Maker),
-    /// A literal that makes a request one of the query's calls, with the known text around it.
-    Address(Surroundings),
+    /// The literals of a request's address.
+    Address(AddressId),
+    /// The proxy that this call is made on.
+    Sent(Point),
     /// The closure that a called value is.
     Code(Setting),
     /// The cell or closure that this place stands for.
@@ -47,7 +49,7 @@ pub enum Goal {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Surroundings(pub u32);
+pub struct AddressId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Maker {

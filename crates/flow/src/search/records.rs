@@ -19,6 +19,7 @@ impl Search<'_, '_, '_> {
             return ((!is_screened && !self.is_hidden_by_object(path, field)).then_some(path), true);
         };
         match wanted.meets(field) {
+            _ if wanted.is_on_wire && field.is_element() && !field.is_computed() => (Some(path), true),
             Meeting::Same => (Some(rest), false),
             Meeting::Perhaps => (Some(rest), true),
             Meeting::Apart => (None, true),
@@ -54,6 +55,9 @@ impl Search<'_, '_, '_> {
             may_be_in_rest &= may_be_elsewhere;
         }
         self.turn_at_field(at, path);
+        if may_be_in_rest && build.rest.is_none() && self.paths.depth(path) == 1 && self.is_in_dynamic_body() {
+            self.lose_base();
+        }
         if let Some(rest) = build.rest.filter(|_| may_be_in_rest) {
             let ty = if let Kind::Record(ty) = kind { Some(ty) } else { None };
             self.all_but(at.to(rest), ty, &build.fields.iter().map(|given| given.0).collect::<Vec<_>>());

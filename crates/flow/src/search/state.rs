@@ -3,6 +3,7 @@
 use ruling_ir::{NodeId, Sharing};
 
 use super::paths::{Path, Setting};
+use crate::boundaries::OfferId;
 use crate::facts::{BodyId, Point};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,6 +34,8 @@ pub enum Question {
     Field(FieldId, Writers),
     /// What is written through the handle in this field, in any value of its type?
     Reads(FieldId, HandleId),
+    /// What does this answer, from outside so many of the helpers that made it?
+    Offer(OfferId, u8),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -86,7 +89,7 @@ impl Question {
         match self {
             Self::Runs(body, ..) | Self::Door(body, _) => Some(body),
             Self::Origin(at) | Self::Uses(at, _) => Some(at.body),
-            Self::Site(_) | Self::Field(..) | Self::Reads(..) => None,
+            Self::Site(_) | Self::Field(..) | Self::Reads(..) | Self::Offer(..) => None,
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Turns a route into the steps that explain it: the target, each hand-over between functions, each store, the site.
 
-use ruling_ir::{Callee, Field, FunctionId, Name, Op, Version};
+use ruling_ir::{Boundary, Callee, Field, FunctionId, Name, Op, Version};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Routes, StateId};
 use super::state::Question;
 use super::{Journey, Outcome, Search, Start};
+use crate::boundaries::OfferId;
 use crate::facts::Point;
 use crate::{Site, TraceStep};
 
@@ -38,6 +39,12 @@ pub enum Hop {
     Reads(Point, Field),
     ReadsStatic(Point, FunctionId),
     Request(Point),
+    /// From a request to the offer that answers it, with the column that is read.
+    Crosses(Point, OfferId, Option<Name>),
+    /// From an offer to the body of a request.
+    Sends(Point, OfferId),
+    Across(Point, Name),
+    Joins(Point, FunctionId),
     /// A summary, with the state in which the search left the callee.
     Through {
         exit: StateId,
@@ -52,7 +59,11 @@ impl Hop {
     }
 
     pub fn may_end_aside(&self) -> bool {
-        matches!(self, Self::Closure(_))
+        matches!(self, Self::Closure(_) | Self::Crosses(..))
+    }
+
+    fn is_crossing(self) -> bool {
+        matches!(self, Self::Crosses(..) | Self::Sends(..) | Self::Across(..) | Self::Joins(..))
     }
 
     pub fn call(self) -> Option<(Point, FunctionId)> {
@@ -68,11 +79,14 @@ impl Hop {
 
 pub struct Route {
     pub steps: Vec<TraceStep>,
+    last_crossing: usize,
 }
 
 impl Route {
     pub fn ending_in(mut self, site: &Site) -> Vec<TraceStep> {
-        while self.steps.len() > 1 && self.steps.last().is_some_and(|last| is_on_one_line(&last.at, &site.at)) {
+        while self.steps.len() > self.last_crossing + 1
+            && self.steps.last().is_some_and(|last| is_on_one_line(&last.at, &site.at))
+        {
             self.steps.pop();
         }
         self.steps.push(TraceStep { at: site.at.clone(), note: format!("it ends up in `{}`", site.name) });
@@ -111,10 +125,12 @@ impl Search<'_, '_, '_> {
         if is_chain {
             return Route {
                 steps: hops.into_iter().filter_map(|hop| self.describe(hop, None)).chain(target).collect(),
+                last_crossing: 0,
             };
         }
         hops.reverse();
-        let (mut steps, mut is_stored) = (Vec::from_iter(target), false);
+        // No step takes the place of a crossing.
+        let (mut steps, mut is_stored, mut crossing) = (Vec::from_iter(target), false, 0);
         for (index, &hop) in hops.iter().enumerate() {
             // Only the read that takes a value out of its store explains anything.
             if matches!(hop, Hop::Reads(..)) && !std::mem::take(&mut is_stored) {
@@ -125,15 +141,18 @@ impl Search<'_, '_, '_> {
             let stores = matches!(hop, Hop::Stores(..) | Hop::Shares(_) | Hop::Publishes(_));
             is_stored = stores || (is_stored && !matches!(hop, Hop::Reads(..)));
             match steps.iter().enumerate().next_back() {
-                Some((at, last)) if is_on_one_line(&last.at, &step.at) => {
-                    if stores && at > 0 {
+                Some((at, last))
+                    if is_on_one_line(&last.at, &step.at) && !(hop.is_crossing() && (at == 0 || at == crossing)) =>
+                {
+                    if (stores && at > 0 && at != crossing) || hop.is_crossing() {
                         steps[at] = step;
                     }
                 }
                 _ => steps.push(step),
             }
+            crossing = if hop.is_crossing() { steps.len() - 1 } else { crossing };
         }
-        Route { steps }
+        Route { steps, last_crossing: crossing }
     }
 
     /// Adds a hop. A callee that only passes a value on is one step; one that makes the request or calls the closure is
@@ -222,9 +241,34 @@ impl Search<'_, '_, '_> {
                 call.map(|(at, callee)| (at, format!("it passes through `{}`", name(callee))))?
             }
             Hop::Request(_) => return None,
+            Hop::Crosses(at, offer, column) => self.describe_crossing(at, offer, column)?,
+            Hop::Sends(at, offer) => (at, format!("it is sent to {}", self.served(offer))),
+            Hop::Across(at, carrier) => (at, format!("it crosses by {carrier}")),
+            Hop::Joins(at, handler) => (at, format!("the project joins this call to `{}`", name(handler))),
         };
         let is_guess = self.facts.body(at.body).call(at.node).is_some_and(|call| call.is_uncertain());
         Some(self.step(at, note + if is_guess { UNCERTAIN } else { "" }))
+    }
+
+    fn describe_crossing(&mut self, from: Point, id: OfferId, column: Option<Name>) -> Option<(Point, String)> {
+        let offered = &self.facts.boundaries[id];
+        let (at, address) = (*offered.via.last().unwrap_or(&offered.at), offered.address.clone());
+        Some(match (self.boundary_of(id)?, column) {
+            (Boundary::Table, Some(column)) => (at, format!("it is stored in the column `{address}.{column}`")),
+            (Boundary::Table, None) => (at, format!("it is stored in the table `{address}`")),
+            (Boundary::Event, _) => (at, format!("it is sent as the event `{address}`")),
+            _ => (from, self.served(id)),
+        })
+    }
+
+    fn served(&mut self, offer: OfferId) -> String {
+        let at = self.facts.boundaries[offer].at;
+        let place = self.step(at, String::new()).at;
+        let handler = self
+            .facts
+            .handler_name(offer)
+            .map_or_else(|| format!("at {}:{}", place.path(), place.line()), |name| format!("by `{name}`"));
+        format!("`{}`, served {handler}", self.facts.offer_label(offer))
     }
 
     fn step(&self, at: Point, note: String) -> TraceStep {

@@ -68,6 +68,7 @@ impl Search<'_, '_, '_> {
     pub(super) fn show(&mut self, inner: Point, view: View) {
         let path = self.state().path;
         match self.goal() {
+            Goal::Value(_) if view == View::Serialized && self.is_on_wire(path) => self.value(inner, path, None),
             Goal::Value(_) if self.seeks_target(path) => {
                 let shown = self.paths.whole(Goal::Value(Some(view)));
                 self.value(inner, shown, None);
@@ -85,6 +86,10 @@ impl Search<'_, '_, '_> {
         let path = self.state().path;
         self.turn_inside(at, path);
         match self.goal() {
+            // A method of a value that is not known may be one of a proxy, or of a procedure.
+            Goal::Sent(_) if matches!(body[at.node].op, Op::Blend(_)) => {
+                inputs.for_each(|input| self.value(at.to(input), path, None))
+            }
             Goal::Made(_) if body.is_dynamic && matches!(body[at.node].op, Op::Blend(_)) => {}
             Goal::Value(_) if body.is_dynamic => {
                 let unseen = if matches!(body[at.node].op, Op::Blend(_)) { Unseen::Mixing } else { Unseen::Anything };
@@ -94,7 +99,8 @@ impl Search<'_, '_, '_> {
                 inputs.for_each(|input| self.converted(at.to(input), body[input].kind, Some(View::Library)))
             }
             Goal::Reply | Goal::Location(_) => inputs.take(1).for_each(|input| self.value(at.to(input), path, None)),
-            Goal::Address(_) | Goal::Code(_) => {}
+            Goal::Address(_) => self.lose_address(),
+            Goal::Code(_) | Goal::Sent(_) => {}
         }
         if let Some((field, rest)) = self.paths.typed_field(path) {
             self.defaults(field, rest);
@@ -126,7 +132,7 @@ impl Search<'_, '_, '_> {
                 record.is_parsed && (view.is_some() || !matches!(kind, Kind::Record(_)))
             }
             Some(_) => false,
-            None => first.is_some() || view.is_some(),
+            None => !self.is_on_wire(path) && (first.is_some() || view.is_some()),
         };
         if is_made_from_whole {
             let whole = self.paths.whole(Goal::Value(view));

@@ -4,7 +4,7 @@ mod finder;
 
 use std::collections::BTreeSet;
 
-use ruling_ir::{Field, FunctionKind, NodeId, Op, Taker};
+use ruling_ir::{Boundary, Field, FunctionKind, NodeId, Op, Taker};
 use rustc_hash::FxHashSet;
 
 use crate::facts::{BodyId, Point};
@@ -120,7 +120,7 @@ impl Facts<'_> {
             let body = self.body(id);
             let may_be_target = |&node: &NodeId| match &body[node].op {
                 Op::Call(call) => roles.of_call(call) == Role::Target,
-                op => matches!(op, Op::Request(_)),
+                op => matches!(op, Op::Request(request) if request.boundary == Boundary::Http),
             };
             starts.extend(body.ids().filter(may_be_target).map(|node| Start::Call(Point { body: id, node })));
         }

@@ -9,6 +9,7 @@ use ruling_ir::{Call, Callee, Chain, FrontEnd, FunctionId, Name, PathPattern, Re
 use rustc_hash::FxHashMap;
 
 use crate::Query;
+use crate::boundaries::Group;
 
 #[derive(Clone, Debug, Default)]
 pub struct Calls {
@@ -37,6 +38,8 @@ pub(crate) enum Role {
     Plain,
     Gate,
     Target,
+    /// The project says which function answers it.
+    Joined,
 }
 
 /// What each call is to one query.
@@ -46,16 +49,53 @@ pub(crate) struct Roles<'a> {
     own: FxHashMap<FunctionId, Role>,
     /// Whether a foreign call of this name can be anything but plain.
     foreign: FxHashMap<Name, bool>,
+    /// Whether people write each column.
+    pub users_columns: FxHashMap<(Group, Name), bool>,
+    /// The functions that the two ends of each join name.
+    joins: Vec<[Vec<FunctionId>; 2]>,
     /// By the digest of a chain and the form of its call.
     chains: FxHashMap<(u64, Style, Reach, bool), Role>,
 }
 
 impl<'a> Roles<'a> {
     pub fn new(front: &'a dyn FrontEnd, query: Query<'a>) -> Self {
-        Self { front, query, own: FxHashMap::default(), foreign: FxHashMap::default(), chains: FxHashMap::default() }
+        let named = |path| front.functions().into_iter().filter(|&id| matches_function(front, path, id)).collect();
+        let joins = query.joins.iter().map(|join| [&join.call, &join.handler].map(named)).collect();
+        Self {
+            front,
+            query,
+            joins,
+            users_columns: FxHashMap::default(),
+            own: FxHashMap::default(),
+            foreign: FxHashMap::default(),
+            chains: FxHashMap::default(),
+        }
+    }
+
+    pub fn handlers_of(&self, call: &Call) -> Vec<FunctionId> {
+        let joins =
+            self.query.joins.iter().zip(&self.joins).filter(|join| matches_call(self.front, &join.0.call, call));
+        joins.flat_map(|join| &join.1[1]).copied().collect()
+    }
+
+    /// The functions whose calls a handler answers.
+    pub fn joined_to(&self, handler: FunctionId) -> Vec<FunctionId> {
+        self.joins
+            .iter()
+            .filter(|[_, handlers]| handlers.contains(&handler))
+            .flat_map(|[calls, _]| calls)
+            .copied()
+            .collect()
     }
 
     pub fn of_call(&mut self, call: &Call) -> Role {
+        match self.of_callee(call) {
+            Role::Plain if !self.joins.is_empty() && !self.handlers_of(call).is_empty() => Role::Joined,
+            role => role,
+        }
+    }
+
+    fn of_callee(&mut self, call: &Call) -> Role {
         let Query { gates, targets, .. } = self.query;
         match &call.callee {
             Callee::Own(functions, _) => {

@@ -1,9 +1,12 @@
 //! Makes a body from code in the order that it runs. What all languages share is here: variables and branches
-//! (`variables`), writes (`places`), and what a call does to its arguments (`calls`, `rows`).
+//! (`variables`), writes (`places`), and what a call does to its arguments (`calls`, `rows`) and beyond its
+//! process (`boundaries`, `statements`).
 
+mod boundaries;
 mod calls;
 mod places;
 mod rows;
+mod statements;
 mod variables;
 
 pub use calls::{Operand, Role};
@@ -17,12 +20,16 @@ use crate::{Body, Build, Field, Frame, Kind, Name, Node, NodeId, Op, Sharing, Sp
 /// A long chain of copies is not worth a walk from each of them.
 const MAX_READS: usize = 16;
 
+type ReadSql = fn(&str) -> Option<ruling_source::Statement>;
+
 #[derive(Default)]
 pub struct Builder {
     nodes: Vec<Node>,
     pub spots: Spots,
     variables: Variables,
     collections: Collections,
+    read_sql: Option<ReadSql>,
+    statements: statements::Statements,
     /// For a closure's parameter, the node that also takes what a library calls the closure with.
     inlets: FxHashMap<NodeId, NodeId>,
 }
@@ -71,8 +78,8 @@ impl std::ops::Index<NodeId> for Builder {
 }
 
 impl Builder {
-    pub fn new(collections: Collections) -> Self {
-        Self { collections, ..Self::default() }
+    pub fn new(collections: Collections, read_sql: ReadSql) -> Self {
+        Self { collections, read_sql: Some(read_sql), ..Self::default() }
     }
 
     pub fn next_id(&self) -> NodeId {
@@ -138,6 +145,15 @@ impl Builder {
             Op::Text(text) if text.holes.is_empty() => Some(&text.template),
             _ => None,
         }
+    }
+
+    /// The same with `{}` for what is put into it.
+    pub fn template(&self, node: NodeId) -> Option<&str> {
+        let earlier = |&node: &NodeId| {
+            if let Op::Pass(inner) | Op::Returned { value: inner, .. } = self[node].op { Some(inner) } else { None }
+        };
+        let last = std::iter::successors(Some(self.written_in_place(node)), earlier).take(MAX_READS).last()?;
+        if let Op::Text(text) = &self[last].op { Some(&text.template) } else { None }
     }
 
     /// The literal that a value plainly is.

@@ -2,16 +2,18 @@
 
 use super::{Builder, Collections, Operand, Place, Role, Writing};
 use crate::{
-    Access, Argument, Call, Effect, Field, Flow, Form, Helper, Kind, Name, NodeId, Op, Owner, Port, Property, Request,
+    Access, Argument, Call, Callee, Effect, Field, Flow, Form, Helper, Kind, Name, NodeId, Op, Owner, Port, Property,
     Sharing, Span, Spread, Step, Taker, Term,
 };
 
-struct Expansion<'a> {
-    builder: &'a mut Builder,
-    call: NodeId,
-    has_receiver: bool,
-    operands: &'a [Operand],
-    at: Span,
+pub(super) struct Expansion<'a> {
+    pub builder: &'a mut Builder,
+    pub call: NodeId,
+    pub has_receiver: bool,
+    pub operands: &'a [Operand],
+    pub at: Span,
+    /// The last that the row has made.
+    pub incoming: Option<NodeId>,
     made: Vec<(Name, NodeId)>,
     /// Of the function that is being made.
     parameters: Vec<NodeId>,
@@ -38,7 +40,8 @@ impl Builder {
         let has_receiver = call.has_receiver();
         let arguments = operands.iter().map(|one| Argument { value: one.value, access: Access::Reads }).collect();
         let call = self.add(Op::Call(Box::new(Call { arguments, effect: Effect::Row, ..call })), at);
-        let mut expansion = Expansion { builder: self, call, has_receiver, operands, at, made, parameters: Vec::new() };
+        let mut expansion =
+            Expansion { builder: self, call, has_receiver, operands, at, incoming: None, made, parameters: Vec::new() };
         let results = flows.iter().filter_map(|flow| expansion.flow(flow)).collect();
         // A closure that the row says nothing of is still taken to run.
         for (index, operand) in operands.iter().enumerate().skip(usize::from(has_receiver)) {
@@ -112,6 +115,27 @@ impl<'a> Expansion<'a> {
         }
     }
 
+    /// `%name` is the name of the call, `%owner` the one before it, and `%module` that of its type's.
+    fn written_name(&mut self, port: Port) -> Option<NodeId> {
+        let name = match (port, &self.builder[self.call].op) {
+            (Port::Made(wanted), Op::Call(call)) if wanted == "name" => call.name,
+            (Port::Made(wanted), Op::Call(call))
+                if wanted == "owner"
+                    && let Callee::Foreign(chain) = &call.callee =>
+            {
+                chain.backward().nth(1)?
+            }
+            (Port::Made(wanted), Op::Call(call))
+                if wanted == "module"
+                    && let Callee::Foreign(chain) = &call.callee =>
+            {
+                chain.names().into_iter().take_while(|name| !name.starts_with(char::is_uppercase)).last()?
+            }
+            _ => return None,
+        };
+        Some(self.builder.text(name.as_str(), Vec::new(), self.at))
+    }
+
     fn value_at(&self, port: Port) -> Option<NodeId> {
         self.own_value(port).or_else(|| Some(self.operand(port)?.value))
     }
@@ -146,6 +170,9 @@ impl<'a> Expansion<'a> {
             (Step::Named(name), _) => Field::named(name),
             (Step::Keyed(key), _) => {
                 let key = self.value_at(key).and_then(|key| self.builder.literal(key));
+                if let Some(index) = key.and_then(|key| key.parse().ok()) {
+                    return Some(Field::element(Some(index)));
+                }
                 key.filter(|key| key.starts_with(|first: char| !first.is_ascii_digit() && first != '['))
                     .map_or_else(Field::computed, |key| Field::named(key.into()))
             }
@@ -171,7 +198,10 @@ impl<'a> Expansion<'a> {
     fn term(&mut self, term: &Term) -> Option<NodeId> {
         Some(match term {
             Term::Nothing | Term::Port(Port::Result) => return None,
-            Term::Port(port @ (Port::Made(_) | Port::Parameter(_))) => self.own_value(*port)?,
+            Term::Text(text) => self.builder.text(text.as_str(), Vec::new(), self.at),
+            Term::Port(port @ (Port::Made(_) | Port::Parameter(_))) => {
+                self.own_value(*port).or_else(|| self.written_name(*port))?
+            }
             Term::Port(Port::Store(name)) => self.add(Op::Receive(*name)),
             Term::Port(Port::All) => {
                 let all = self.all();
@@ -198,6 +228,7 @@ impl<'a> Expansion<'a> {
                 self.builder.run(self.call, function, &given)
             }
             Term::Helper(helper, terms) => self.helper(*helper, terms)?,
+            Term::End(end, terms) => self.end(*end, terms)?,
         })
     }
 
@@ -235,7 +266,7 @@ impl<'a> Expansion<'a> {
     }
 
     /// Its value for reading only, so that nothing needs to be lent.
-    fn read(&mut self, term: &Term) -> Option<NodeId> {
+    pub fn read(&mut self, term: &Term) -> Option<NodeId> {
         match term {
             Term::Port(port) if let Some(operand) = self.operand(*port) => Some(operand.value),
             _ => self.term(term),
@@ -287,10 +318,7 @@ impl<'a> Expansion<'a> {
                 let ends = if helper == Helper::Channel { [writer, reader] } else { [reader, writer] };
                 return Some(self.builder.tuple(ends, self.at));
             }
-            Helper::Request => {
-                let method = values.get(1).map(|&method| self.builder.written_in_place(method));
-                Op::Request(Box::new(Request { call: self.call, address: first, method }))
-            }
+            Helper::Either => Op::Merge(values.into()),
             Helper::Reply => Op::Reply(first),
         };
         Some(self.add(op))

@@ -2,7 +2,7 @@
 
 mod parse;
 
-use crate::{Name, PathPattern, Side, View};
+use crate::{Boundary, Name, PathPattern, Side, Used, View};
 
 /// Stands in for the bodies of the functions that its paths name. What it does not list does not flow.
 #[derive(Clone, Debug)]
@@ -23,6 +23,7 @@ pub struct Flow {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Term {
     Nothing,
+    Text(Name),
     Port(Port),
     Part(Box<Term>, Step),
     /// A function value, called with these.
@@ -32,6 +33,7 @@ pub enum Term {
     /// A new function, which does this when it is called.
     Function(Vec<Flow>),
     Helper(Helper, Vec<Term>),
+    End(End, Vec<Term>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,9 +97,26 @@ pub enum Helper {
     Channel,
     /// A pair: a cell's reader, then its writer.
     Signal,
-    /// What a request to this address is answered with. A second argument is its method.
-    Request,
+    /// Any of them.
+    Either,
     Reply,
+}
+
+/// The helpers that make an end of a boundary. `docs/boundaries.md` has their arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    Request,
+    Send,
+    Ask,
+    Route,
+    Offer,
+    Incoming,
+    Router,
+    Mount,
+    Proxy,
+    Across,
+    Sql,
+    Bind,
 }
 
 impl Flow {
@@ -106,9 +125,33 @@ impl Flow {
         let writes = |flow: &Flow| flow.to.as_ref().is_some_and(|to| to.0 == port);
         let mut is_used = writes(self);
         self.from.walk(&mut |term| {
+            let is_key = |step: &Step| *step == Step::Keyed(port) && matches!(port, Port::Made(_));
+            is_used |=
+                matches!(term, Term::Record(parts) if parts.iter().filter_map(|part| part.0.as_ref()).any(is_key));
             is_used |= *term == Term::Port(port) || matches!(term, Term::Function(flows) if flows.iter().any(writes));
         });
         is_used
+    }
+
+    /// Whether a call with this flow may be such a use.
+    pub fn makes(&self, used: Used) -> bool {
+        if let Used::Published(store) | Used::Received(store) = used {
+            return self.uses(Port::store_of(&store));
+        }
+        let mut is_made = false;
+        self.from.walk(&mut |term| {
+            let Term::End(end, given) = term else { return };
+            let named = if let Some(Term::Text(name)) = given.first() { name.parse().ok() } else { None };
+            is_made |= match end {
+                End::Request | End::Proxy => used == Used::Requested(Boundary::Http),
+                End::Route | End::Mount => used == Used::Offered(Boundary::Http),
+                End::Ask => named.map(Used::Requested) == Some(used),
+                End::Offer => named.map(Used::Offered) == Some(used),
+                End::Sql => matches!(used, Used::Offered(Boundary::Table) | Used::Requested(Boundary::Table)),
+                End::Send | End::Incoming | End::Router | End::Across | End::Bind => false,
+            };
+        });
+        is_made
     }
 }
 
@@ -117,10 +160,10 @@ impl Term {
     pub fn walk<'t>(&'t self, visit: &mut impl FnMut(&'t Term)) {
         visit(self);
         match self {
-            Self::Nothing | Self::Port(_) => {}
+            Self::Nothing | Self::Text(_) | Self::Port(_) => {}
             Self::Part(inner, _) => inner.walk(visit),
             Self::Call(callee, given) => [&**callee].into_iter().chain(given).for_each(|term| term.walk(visit)),
-            Self::Helper(_, inner) => inner.iter().for_each(|term| term.walk(visit)),
+            Self::Helper(_, inner) | Self::End(_, inner) => inner.iter().for_each(|term| term.walk(visit)),
             Self::Record(parts) => parts.iter().for_each(|part| part.1.walk(visit)),
             Self::Function(flows) => flows.iter().for_each(|flow| flow.from.walk(visit)),
         }
@@ -135,7 +178,7 @@ impl Term {
 
 impl Port {
     /// The store that a keyed one is an entry of.
-    pub fn store_of(entry: &str) -> Self {
+    fn store_of(entry: &str) -> Self {
         Self::Store(entry.split(':').next().unwrap_or(entry).into())
     }
 

@@ -1,7 +1,7 @@
 use std::str::FromStr;
 
-use super::{Flow, Helper, Port, Step, Term};
-use crate::{Side, View};
+use super::{End, Flow, Helper, Port, Step, Term};
+use crate::{Boundary, Side, View};
 
 /// Terms are read by recursion, which this keeps shallow.
 const MAX_LENGTH: usize = 256;
@@ -29,8 +29,23 @@ const HELPERS: [(&str, Helper); 24] = [
     ("attributes", Helper::Attributes),
     ("channel", Helper::Channel),
     ("signal", Helper::Signal),
-    ("request", Helper::Request),
+    ("either", Helper::Either),
     ("reply", Helper::Reply),
+];
+
+const ENDS: [(&str, End); 12] = [
+    ("request", End::Request),
+    ("send", End::Send),
+    ("ask", End::Ask),
+    ("route", End::Route),
+    ("offer", End::Offer),
+    ("incoming", End::Incoming),
+    ("router", End::Router),
+    ("mount", End::Mount),
+    ("proxy", End::Proxy),
+    ("across", End::Across),
+    ("sql", End::Sql),
+    ("bind", End::Bind),
 ];
 
 impl FromStr for Flow {
@@ -46,7 +61,10 @@ impl FromStr for Flow {
             (
                 "",
                 None,
-                Term::Call(..) | Term::Port(Port::All) | Term::Helper(Helper::Attribute | Helper::Attributes, _),
+                Term::Call(..)
+                | Term::Port(Port::All)
+                | Term::Helper(Helper::Attribute | Helper::Attributes, _)
+                | Term::End(..),
             )
             | ("", Some(_), _) => Ok(flow),
             ("", ..) => Err(format!("`{written}` goes nowhere; write `{written} -> result`")),
@@ -81,6 +99,21 @@ impl<'a> Reader<'a> {
         let mut term = match HELPERS.iter().find(|helper| helper.0 == word) {
             _ if word == "_" => Term::Nothing,
             _ if word.is_empty() && self.takes("{") => Term::Record(self.list(",", "}", Self::part)?),
+            _ if word.is_empty() && self.takes("'") => {
+                let (text, rest) = self.0.split_once('\'').ok_or("a `'` is missing")?;
+                self.0 = rest;
+                Term::Text(text.into())
+            }
+            _ if let Some(&(_, end)) = ENDS.iter().find(|end| end.0 == word)
+                && self.takes("(") =>
+            {
+                let given = self.list(",", ")", Self::term)?;
+                let is_boundary = matches!(given.first(), Some(Term::Text(name)) if name.parse::<Boundary>().is_ok());
+                if matches!(end, End::Ask | End::Offer) && !is_boundary {
+                    return Err(format!("`{word}` starts with one of 'http', 'command', 'event', 'table' and 'page'"));
+                }
+                Term::End(end, given)
+            }
             _ if word == "fn" && self.takes("(") => Term::Function(self.list(";", ")", Self::flow)?),
             Some(&(_, helper)) if self.takes("(") => Term::Helper(helper, self.list(",", ")", Self::term)?),
             _ => match port(word)? {
@@ -193,6 +226,8 @@ mod tests {
             ("$1 -> self -> result", "follows"),
             ("{a $1} -> result", "`:` is missing"),
             ("fn(#1 -> self, #2 -> self) -> result", "`;` or a `)`"),
+            ("ask('queue', $1) -> result", "starts with one of"),
+            ("'GET -> result", "`'` is missing"),
             ("self.[self] -> result", "only an argument"),
         ] {
             assert!(written.parse::<Flow>().unwrap_err().contains(said), "{written}");

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ruling_ir::{Field, FunctionId, Kind, Shortlist, Used, Version};
 
 use super::{Defs, sorted};
+use crate::library::LIBRARY;
 use crate::program::{DefId, Namespace, Program, Resolution};
 use crate::syntax::{ItemKind, REPLACING, Usage, Word};
 use crate::types::{Ty, is_called_implicitly};
@@ -35,8 +36,16 @@ impl Program {
                 sorted(words.iter().flat_map(|list| both(list, &self.handling(DefId(ty.0)))).collect())
             }
             Used::Built(field) => self.building(field),
-            Used::Published(store) | Used::Received(store) => {
-                sorted(self.calls_using(store).iter().flat_map(|name| word(name).to_vec()).collect())
+            Used::Published(_) | Used::Received(_) | Used::Offered(_) | Used::Requested(_) => {
+                let own = self
+                    .rows
+                    .iter()
+                    .filter(|row| row.flows.iter().any(|flow| flow.makes(used)))
+                    .flat_map(|row| &row.paths);
+                let names = LIBRARY.calls_making(used, &self.foreign_crates().collect::<Vec<_>>());
+                let calling = own.filter_map(|path| path.last_name()).chain(names).flat_map(|name| word(name).to_vec());
+                let is_served = |&def: &DefId| matches!(used, Used::Offered(at) if self.served(def).is_some_and(|served| served.boundary == at));
+                sorted(calling.chain(self.bodies().filter(is_served)).collect())
             }
         };
         defs.into_iter().map(DefId::function).collect()

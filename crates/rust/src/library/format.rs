@@ -7,6 +7,7 @@ use serde::Deserialize;
 pub struct Rows {
     pub derive_attributes: Option<DeriveAttributes>,
     pub common: Vec<String>,
+    pub attributes: Vec<Attribute>,
     pub types: Vec<Type>,
     pub macros: Vec<Macro>,
     pub calls: Vec<Call>,
@@ -23,6 +24,22 @@ pub struct Type {
     /// Whether its methods also apply to what a foreign call gives, which is often of this type.
     #[serde(default)]
     pub methods_on_anything: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Attribute {
+    pub paths: Vec<String>,
+    pub serves: Serves,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Serves {
+    /// Under the function's name.
+    Command,
+    /// The attribute's name is the method, and its text is the path.
+    Route,
 }
 
 /// What a foreign type or trait is to the search.
@@ -80,6 +97,8 @@ pub enum MacroSyntax {
     Tuple,
     Select,
     Stream,
+    /// SQL, and its parameters.
+    Statement,
 }
 
 #[derive(Deserialize)]

@@ -2,14 +2,18 @@
 
 use std::sync::Arc;
 
-use ruling_ir::{Chain, Flow, Helper, Memo, Name, PathPattern, Port, Reach, Term, View, alternatives};
+use ruling_ir::{
+    Boundary, Chain, End, Flow, Helper, Memo, Name, PathPattern, Port, Reach, Term, Used, View, alternatives,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use wildmatch::WildMatch;
 
-use super::format::{self, Family, Gives, MacroSyntax, Rows};
+use super::format::{self, Family, Gives, MacroSyntax, Rows, Serves};
 
 pub struct Library {
     common: FxHashSet<String>,
+    /// By name, each with its library.
+    attributes: FxHashMap<String, Vec<(String, Serves)>>,
     types: ByName<TypeRow>,
     macros: ByName<(MacroSyntax, bool)>,
     calls: ByName<CallPath>,
@@ -85,14 +89,25 @@ impl Library {
         let mut files = files.collect::<Result<Vec<_>, _>>()?;
         let common = files.iter_mut().flat_map(|file| file.common.drain(..)).collect();
         let derive_attributes = files.iter_mut().find_map(|file| file.derive_attributes.take()).unwrap_or_default();
-        let mut library =
-            Self { common, derive_attributes, types: ByName::new(), macros: ByName::new(), calls: ByName::new() };
+        let mut library = Self {
+            common,
+            derive_attributes,
+            attributes: FxHashMap::default(),
+            types: ByName::new(),
+            macros: ByName::new(),
+            calls: ByName::new(),
+        };
         let paths = |written: &[String]| written.iter().flat_map(|path| alternatives(path)).collect::<Vec<_>>();
         for row in files.iter().flat_map(|file| &file.types) {
             for path in paths(&row.paths) {
                 let from = path.split("::").next().filter(|from| !matches!(*from, "std" | "*")).map(WildMatch::new);
                 let (family, is_shared, methods_on_anything) = (row.is, row.shared, row.methods_on_anything);
                 library.types.add(&path, TypeRow { library: from, family, is_shared, methods_on_anything });
+            }
+        }
+        for row in files.iter().flat_map(|file| &file.attributes) {
+            for (from, name) in paths(&row.paths).iter().filter_map(|path| path.split_once("::")) {
+                library.attributes.entry(name.to_owned()).or_default().push((from.to_owned(), row.serves));
             }
         }
         for row in files.iter().flat_map(|file| &file.macros) {
@@ -130,6 +145,10 @@ impl Library {
     pub fn derive_attributes(&self, view: View) -> impl Iterator<Item = &str> {
         let format::DeriveAttributes { debug, display } = &self.derive_attributes;
         if view == View::Debug { debug } else { display }.iter().map(String::as_str)
+    }
+
+    pub fn attribute_row(&self, name: &str, is_in_use: impl Fn(&str) -> bool) -> Option<Serves> {
+        Some(self.attributes.get(name)?.iter().find(|row| is_in_use(&row.0))?.1)
     }
 
     /// How a macro is read, and whether it is the standard library's.
@@ -187,10 +206,25 @@ impl Library {
         self.calls.exact.keys().map(String::as_str).filter(only_reads)
     }
 
-    /// The names of the calls that use a shared store.
-    pub fn calls_using(&self, store: Name) -> impl Iterator<Item = &str> {
-        let uses = move |path: &CallPath| path.row.flows.iter().any(|flow| flow.uses(Port::Store(store)));
-        self.calls.exact.iter().filter(move |(_, paths)| paths.iter().any(uses)).map(|(name, _)| name.as_str())
+    /// The names of the calls that may be such a use, in a project that has these libraries.
+    pub fn calls_making(&self, used: Used, libraries: &[&str]) -> Vec<&str> {
+        let is_meant = |path: &CallPath| {
+            // A router's methods lead to its routes, whose own names are everyday words.
+            let is_route = used == Used::Offered(Boundary::Http)
+                && path.row.any_term(|term| matches!(term, Term::End(End::Route, _)));
+            let is_in_use = !path.names_library
+                || matches!(used, Used::Published(_) | Used::Received(_))
+                || libraries.iter().any(|name| path.pattern.names_crate(name));
+            !is_route && is_in_use && path.row.flows.iter().any(|flow| flow.makes(used))
+        };
+        let calls =
+            self.calls.exact.iter().filter(|(_, paths)| paths.iter().any(is_meant)).map(|(name, _)| name.as_str());
+        let is_statement = |rows: &[(MacroSyntax, bool)]| {
+            used == Used::Offered(Boundary::Table) && rows.iter().any(|row| row.0 == MacroSyntax::Statement)
+        };
+        calls
+            .chain(self.macros.exact.iter().filter(|(_, rows)| is_statement(rows)).map(|(name, _)| name.as_str()))
+            .collect()
     }
 }
 
@@ -246,7 +280,7 @@ impl CallRow {
             _ if let Some((port, _)) = term.called_port() => {
                 port != Port::Receiver && matches!(argument(port), None | Some(Some(false)))
             }
-            Term::Helper(Helper::Request, terms) => {
+            Term::End(End::Request, terms) => {
                 matches!(terms[..], [Term::Port(port), ..] if matches!(argument(port), None | Some(Some(true))))
             }
             _ => false,

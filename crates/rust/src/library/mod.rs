@@ -5,12 +5,13 @@ mod lookup;
 
 use std::sync::LazyLock;
 
-pub(crate) use format::{Family, Gives, MacroSyntax};
+pub(crate) use format::{Family, Gives, MacroSyntax, Serves};
 pub(crate) use lookup::{CallRow, Library, Receiver};
 
 pub(crate) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     Library::new(&[
         include_str!("../../library/language.toml"),
+        include_str!("../../library/boundaries.toml"),
         include_str!("../../library/io.toml"),
         include_str!("../../library/ui.toml"),
     ])

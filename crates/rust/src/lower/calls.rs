@@ -11,6 +11,7 @@ use syn::Expr;
 use syn::ext::IdentExt;
 
 use super::Lowering;
+use super::boundaries::root_name;
 use super::functions::Expected;
 use super::operands::MAX_DEREFS;
 use super::paths::Meaning;
@@ -43,6 +44,7 @@ impl Lowering<'_> {
             Meaning::Function(target, on) => self.arguments(target, Style::Function, on, None, &call.args),
             _ => call.args.iter().map(|argument| self.operand(argument)).collect(),
         };
+        self.roots = [None, call.args.first().and_then(root_name)];
         self.apply(meaning, operands, &self.types.arguments(&written.path), at)
     }
 
@@ -118,6 +120,7 @@ impl Lowering<'_> {
         }
         let on = self.ty(receiver.value);
         let operands = self.arguments(&target, Style::Method, &on, Some(receiver), &call.args);
+        self.roots = [(call.args.len() == 1).then(|| root_name(&call.receiver)).flatten(), None];
         self.call_on(&target, Style::Method, &on, operands, &written, at)
     }
 

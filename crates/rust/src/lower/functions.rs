@@ -49,6 +49,7 @@ impl Lowering<'_> {
     fn parameter(&mut self, index: usize, declared: &Parameter) -> Operand {
         let node = self.typed(self.exit.frame.parameters()[index], declared.ty.clone());
         self.builder.set_may_fail(node, declared.may_fail);
+        let node = self.or_sent(node, &declared.name);
         let value = self.shared(node, declared.sharing);
         Operand { role: if declared.borrows { Role::Borrowed } else { Role::Value }, ..Operand::of(value) }
     }

@@ -45,7 +45,8 @@ impl Lowering<'_> {
         if let Some(value) = syntax.and_then(|syntax| self.known_macro(syntax, call, &event, at)) {
             return value;
         }
-        let mut values = self.values_in(call, syntax.filter(|&syntax| syntax != MacroSyntax::Data));
+        let mut values =
+            self.values_in(call, syntax.filter(|syntax| !matches!(syntax, MacroSyntax::Data | MacroSyntax::Statement)));
         if syntax == Some(MacroSyntax::Data) {
             for value in
                 values.iter_mut().filter(|value| !matches!(self.builder[**value].kind, Kind::Text)).collect::<Vec<_>>()
@@ -123,6 +124,8 @@ impl Lowering<'_> {
                 let values = self.expressions(&list);
                 self.gathered(syntax, values)
             }
+            MacroSyntax::Statement => self.statement_macro(tokens, event, at)?,
+            MacroSyntax::Data => self.json_macro(tokens, event, at)?,
             MacroSyntax::Select => self.select(&select_arms.parse2(tokens).ok()?),
             MacroSyntax::Stream => {
                 let block = syn::Block::parse_within.parse2(without_for_await(tokens)).ok()?;

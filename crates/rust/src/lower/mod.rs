@@ -1,5 +1,6 @@
 //! Parses one body with syn and lowers it to `ruling_ir`, after which the syntax tree is dropped.
 
+mod boundaries;
 mod calls;
 mod control_flow;
 mod expressions;
@@ -17,7 +18,10 @@ mod statements;
 use std::sync::Arc;
 
 use proc_macro2::TokenStream;
-use ruling_ir::{Body, Builder, FunctionId, Label, NodeId, Op, OpenFrame, Place, Span, VariableId, Version};
+use ruling_ir::{
+    Body, Boundary, Builder, Collections, FunctionId, Label, Name, NodeId, Op, OpenFrame, Place, Span, VariableId,
+    Version,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use syn::parse::Parse;
@@ -65,6 +69,10 @@ struct Lowering<'p> {
     /// Inside markup or a foreign macro, any string may be a format string.
     foreign_macros: usize,
     expansions: Expansions,
+    /// What requests send to this function, if an attribute serves it.
+    incoming: Option<(Boundary, NodeId)>,
+    /// The paths that the receiver and the first argument of the current call start with.
+    roots: [Option<Name>; 2],
 }
 
 /// Where `return`, `break` and `continue` go from the innermost function, closure or async block.
@@ -92,7 +100,7 @@ impl Exit {
 
 impl<'p> Lowering<'p> {
     fn new(program: &'p Program, id: DefId) -> Self {
-        let (def, mut builder) = (&program.defs[id], Builder::default());
+        let (def, mut builder) = (&program.defs[id], Builder::new(Collections::Flat, ruling_sql::read_access));
         Self {
             program,
             types: program.type_scope(id),
@@ -110,6 +118,8 @@ impl<'p> Lowering<'p> {
             variable_types: FxHashMap::default(),
             foreign_macros: 0,
             expansions: Expansions::default(),
+            incoming: None,
+            roots: [None; 2],
         }
     }
 
@@ -119,6 +129,8 @@ impl<'p> Lowering<'p> {
         if let Version::For(ty) = function.version {
             self.specialize(Ty::Own(DefId(ty.0), Arc::default()));
         }
+        let served = program.served(id).filter(|_| function.version == Version::Written);
+        self.incoming = served.as_ref().map(|served| (served.boundary, self.builder.add(Op::Incoming, at)));
         let value = match (def.item.kind, &def.item.body) {
             _ if function.version == Version::Dispatch => Some(self.dispatcher(id)),
             (_, Some(body)) if body.len() > MAX_BODY_BYTES => {
@@ -132,6 +144,7 @@ impl<'p> Lowering<'p> {
             (_, None) => None,
         };
         self.builder.leave(&mut self.exit.frame, value, at);
+        served.into_iter().for_each(|served| self.offer_result(served, at));
         let mut body = self.builder.finish(self.exit.frame, at);
         body.nodes[body.frame.result.0 as usize].kind = self.exit.output.kind();
         body

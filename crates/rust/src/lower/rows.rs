@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use ruling_ir::{
-    Call, Callee, Chain, Effect, Flow, FrontEnd, Helper, Kind, NodeId, Op, Operand, Origin, Port, Reach, Role, Row,
-    Side, Span, Step, Style, Term, matching,
+    Call, Callee, Chain, Effect, End, Flow, FrontEnd, Helper, Kind, NodeId, Op, Operand, Origin, Port, Reach, Role,
+    Row, Side, Span, Step, Style, Term, matching,
 };
 
 use super::Lowering;
@@ -182,11 +182,27 @@ impl<'p> Lowering<'p> {
             self.learn_type(&receiver.place, stored);
         }
         let is_borrowed = operands.first().is_some_and(|first| first.role == Role::Borrowed);
-        let result = self.builder.call_row(call, &row.flows, &operands, at);
+        let known = self.written_names(&row.flows, &mut operands, at);
+        let result = self.builder.call_row_with(call, &row.flows, &operands, known, at);
         let gives = |flow: &&Flow| matches!(flow.to, Some((Port::Result | Port::Made(_), _)));
         self.borrows
             .extend(row.flows.iter().filter(gives).any(|flow| borrows(&flow.from, is_borrowed)).then_some(result));
         self.typed(result, ty)
+    }
+
+    /// The names that a row uses as they are written. A number that it takes for a key becomes its text.
+    fn written_names(&mut self, flows: &[Flow], operands: &mut [Operand], at: Span) -> Vec<(ruling_ir::Name, NodeId)> {
+        let is_keyed = flows.iter().any(|flow| matches!(flow.from, Term::Part(_, Step::Keyed(Port::Argument(0)))));
+        if let Some(key) =
+            operands.last_mut().filter(|key| is_keyed && matches!(self.builder[key.value].op, Op::Constant(None)))
+        {
+            let written = self.program.place(self.builder[key.value].at);
+            key.value = self.builder.text(written.text(), Vec::new(), at);
+        }
+        let names = ["root", "first"].into_iter().zip(std::mem::take(&mut self.roots));
+        let names = names.filter_map(|(port, name)| Some((name?, ruling_ir::Name::from(port))));
+        let used: Vec<_> = names.filter(|one| flows.iter().any(|flow| flow.uses(Port::Made(one.1)))).collect();
+        used.into_iter().map(|(name, port)| (port, self.builder.text(name.as_str(), Vec::new(), at))).collect()
     }
 
     fn properties_type(&self) -> Option<Ty> {
@@ -264,7 +280,9 @@ impl<'a> Typing<'a> {
             Term::Port(Port::Made(_)) => self.made.clone(),
             Term::Port(Port::All) => Some(operand(Port::Last)?.called()),
             Term::Port(port) => operand(*port),
-            Term::Record(_) | Term::Function(_) => None,
+            // A row of a result is its library's.
+            Term::End(End::Sql, _) => operand(Port::Receiver),
+            Term::Record(_) | Term::Function(_) | Term::Text(_) | Term::End(..) => None,
             Term::Call(callee, _) => {
                 Some(Some(self.ty(callee)?).filter(|ty| ty.kind() == Kind::Function).unwrap_or_default().called())
             }
@@ -301,7 +319,7 @@ impl<'a> Typing<'a> {
                     | Helper::Attributes
                     | Helper::Convert
                     | Helper::Show(_)
-                    | Helper::Request
+                    | Helper::Either
                     | Helper::Reply => None,
                 }
             }

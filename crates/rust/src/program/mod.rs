@@ -16,14 +16,13 @@ pub(crate) use definitions::{Binding, Crate, CrateId, Def, DefId, Module, Module
 pub(crate) use macros::Expansions;
 use rayon::prelude::*;
 pub(crate) use resolve::{Namespace, Resolution};
-use ruling_ir::{Body, FrontEnd, FunctionId, Memo, Name, Port, Row, Span};
+use ruling_ir::{Body, FrontEnd, FunctionId, Memo, Name, Row, Span};
 use ruling_source::{SourceFile, Unread};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use crate::RustFile;
 use crate::index::Index;
-use crate::library::LIBRARY;
 use crate::syntax::FileId;
 use crate::types::TypeCaches;
 
@@ -93,12 +92,6 @@ impl Program {
     pub(crate) fn give_up(&self, at: Span, skipped: Span, cause: &str) {
         let unread = || Unread { at: self.place(at), skipped: self.place(skipped), cause: cause.to_owned() };
         self.unread.lock().unwrap_or_else(PoisonError::into_inner).entry(at).or_insert_with(unread);
-    }
-
-    /// The names of the calls whose rows use a shared store.
-    pub(crate) fn calls_using(&self, store: Name) -> Vec<&str> {
-        let own = self.rows.iter().filter(|row| row.flows.iter().any(|flow| flow.uses(Port::Store(store))));
-        own.flat_map(|row| &row.paths).filter_map(|path| path.last_name()).chain(LIBRARY.calls_using(store)).collect()
     }
 
     /// The standard library, and every dependency whose source is not in the project.

@@ -7,6 +7,7 @@ use smol_str::{SmolStr, ToSmolStr};
 use syn::ext::IdentExt;
 
 use super::attributes::{FieldAttributes, arguments_of};
+use super::wire::Keys;
 use super::{Declared, Substitution, Ty, TypeScope, names_of};
 use crate::program::{DefId, Program};
 use crate::syntax::{ItemKind, without_test_code};
@@ -51,6 +52,7 @@ pub struct DeclaredField {
     pub borrows: bool,
     pub may_fail: bool,
     pub attributes: FieldAttributes,
+    pub keys: Keys,
 }
 
 impl Layout {
@@ -105,13 +107,15 @@ impl Program {
         let written: syn::DeriveInput = syn::parse_str(&without_test_code(self.defs[def].whole_text())).ok()?;
         let generics = scope.declare(&written.generics);
         scope.generics.push(("Self".into(), Ty::Own(def, Arc::default())));
-        let fields = |fields: &syn::Fields, variant: usize, around: &[syn::Attribute]| {
+        let fields = |fields: &syn::Fields, variant: usize, of_variant: Option<&syn::Variant>| {
+            let around = &[of_variant.map_or(&[][..], |one| &one.attrs), &written.attrs].concat();
             let described = fields.iter().enumerate().map(|(index, field)| {
                 let declared = scope.declared(&field.ty);
                 let (may_fail, Declared { ty, sharing, borrows, .. }) = (declared.may_fail(), declared);
                 let name = field.ident.as_ref().map_or(index.to_smolstr(), |name| name.unraw().to_smolstr());
                 DeclaredField {
-                    field: Field { name: name.as_str().into(), holder: Some(def.holder(variant)), sharing, tag: None },
+                    field: Field { holder: Some(def.holder(variant)), sharing, ..Field::named(name.as_str().into()) },
+                    keys: Keys::of(field, of_variant, &written.attrs),
                     ty,
                     borrows,
                     may_fail,
@@ -121,17 +125,12 @@ impl Program {
             described.collect()
         };
         let variants = match &written.data {
-            syn::Data::Struct(data) => vec![(item.name.clone(), fields(&data.fields, 0, &written.attrs))],
+            syn::Data::Struct(data) => vec![(item.name.clone(), fields(&data.fields, 0, None))],
             syn::Data::Enum(data) => data
                 .variants
                 .iter()
                 .enumerate()
-                .map(|(index, one)| {
-                    (
-                        one.ident.unraw().to_smolstr(),
-                        fields(&one.fields, index, &[&one.attrs[..], &written.attrs].concat()),
-                    )
-                })
+                .map(|(index, one)| (one.ident.unraw().to_smolstr(), fields(&one.fields, index, Some(one))))
                 .collect(),
             syn::Data::Union(_) => Vec::new(),
         };

@@ -8,6 +8,7 @@ mod declarations;
 mod impls;
 mod methods;
 mod records;
+mod wire;
 mod written;
 
 use std::sync::Arc;

@@ -1,11 +1,12 @@
 //! What code outside the workspace can do with a struct or an enum: make one, or see into one.
 
-use ruling_ir::{Contents, FunctionId, Kind, Record, Showing, Shown, TypeId, Variant, View};
+use ruling_ir::{Contents, FunctionId, Kind, Record, Showing, Shown, TypeId, Variant, View, WireField};
 
 use smol_str::SmolStr;
 
 use super::attributes::{FieldAttributes, Serialized};
 use super::declarations::DeclaredField;
+use super::wire::Keys;
 use super::{Functions, Ty};
 use crate::library::{Family, LIBRARY};
 use crate::program::{DefId, Namespace, Program, Resolution};
@@ -34,6 +35,13 @@ impl Program {
             let signature = self.signature(function);
             !signature.has_receiver() && !signature.parameters.is_empty()
         };
+        let sent = layout.fields().filter(|declared| declared.attributes.serialized != Serialized::Skipped);
+        let on_wire = |&DeclaredField { field, keys: Keys { key, variant, under }, .. }: &DeclaredField| WireField {
+            field,
+            key,
+            variant,
+            under,
+        };
         Record {
             name: self.defs[def].name().as_str().into(),
             variants: variants.collect(),
@@ -47,6 +55,7 @@ impl Program {
                 .map(|one| one.1.function())
                 .collect(),
             is_widespread: self.is_widespread(def),
+            on_wire: self.trait_method(def, "Serialize", "serialize").is_none().then(|| sent.map(on_wire).collect()),
         }
     }
 

@@ -3,6 +3,7 @@
 //! Table definitions go to sqlparser (`parsed`); those it refuses are read from their tokens (`fallback`).
 //! So are the statements for which it keeps no position, or whose body is one string to it.
 
+mod access;
 mod counts;
 mod dynamic;
 mod fallback;
@@ -11,6 +12,8 @@ mod parsed;
 mod query;
 mod routine;
 mod statement;
+
+pub use access::read_access;
 
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};

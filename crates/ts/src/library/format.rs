@@ -10,6 +10,31 @@ pub struct Rows {
     pub calls: Vec<Row>,
     #[serde(default)]
     pub lists: Lists,
+    #[serde(default)]
+    pub files: Vec<FileRow>,
+    #[serde(default)]
+    pub templates: BTreeMap<String, Vec<String>>,
+}
+
+/// Files that are routes by their place. The folders below `folder` are the path, and so is a stem that is not given.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FileRow {
+    pub folder: String,
+    pub stem: Option<String>,
+    pub prefix: Option<String>,
+    pub handlers: Handlers,
+}
+
+/// Which of its exports answer.
+#[derive(Clone, Copy, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Handlers {
+    /// Those that are named for a method.
+    Methods,
+    Default,
+    /// `load`, for the page beside it.
+    Load,
 }
 
 #[derive(Default, Deserialize)]
@@ -22,6 +47,10 @@ pub struct Lists {
     pub element_types: Vec<String>,
     pub error_callbacks: Vec<String>,
     pub tags: Vec<String>,
+    pub controllers: Vec<String>,
+    pub server_directives: Vec<String>,
+    /// By the start of a package's name.
+    pub callable: BTreeMap<String, Vec<String>>,
     pub generics: BTreeMap<String, Generic>,
 }
 
@@ -34,6 +63,9 @@ impl Lists {
         self.element_types.extend(other.element_types);
         self.error_callbacks.extend(other.error_callbacks);
         self.tags.extend(other.tags);
+        self.controllers.extend(other.controllers);
+        self.server_directives.extend(other.server_directives);
+        self.callable.extend(other.callable);
         self.generics.extend(other.generics);
     }
 }
@@ -67,13 +99,20 @@ pub struct Row {
     /// Clients and the project's own objects have methods of this name too.
     #[serde(default)]
     pub ambiguous: bool,
+    /// It holds beside whatever else the call means, on any receiver.
+    #[serde(default)]
+    pub beside: bool,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Conditions {
     pub arguments: Option<usize>,
-    pub first: Option<First>,
+    pub at_least: usize,
+    pub first: Option<Given>,
+    pub last: Option<Given>,
+    /// For a row that holds beside others: the names that its receiver may be written with.
+    pub on: Vec<String>,
     /// An argument is a literal with this key.
     pub has: Option<String>,
     pub no_function: bool,
@@ -81,12 +120,21 @@ pub struct Conditions {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum First {
+pub enum Given {
     Element,
     Function,
     /// A function or a class of the project.
     Named,
-    Text(String),
+    Is(String),
+    Text,
+    NoText,
+    /// Text, or what may be.
+    Address,
+    Record,
+    MadeBy(String),
+    /// These two are only for a row that holds beside others.
+    Path,
+    Sql,
 }
 
 /// The type of a row's result.
@@ -109,6 +157,8 @@ pub enum Gives {
     /// The function that was called, as `create<State>()` does.
     Itself,
     Receiver,
+    /// That of its first argument.
+    First,
     Item,
     /// What its first argument gives.
     Called,

@@ -1,17 +1,23 @@
 //! What is known of the language's own library and of others, all of it read from `library/*.toml`.
 
 mod format;
+mod templates;
 
 use std::sync::LazyLock;
 
-use format::{First, Rows};
-pub use format::{Generic, Gives};
-use ruling_ir::{Chain, Flow, Helper, Memo, Name, PathPattern, Port, Reach, Style, Term, alternatives};
+pub use format::{Generic, Gives, Handlers};
+use format::{Given, Rows};
+use ruling_ir::{Boundary, Chain, Flow, Helper, Memo, Name, PathPattern, Port, Reach, Style, Term, Used, alternatives};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::outline::Usage;
+use crate::program::Referent;
 use crate::types::Ty;
 
-const FILES: [&str; 5] = [
+const FILES: [&str; 8] = [
+    include_str!("../../library/servers.toml"),
+    include_str!("../../library/clients.toml"),
+    include_str!("../../library/databases.toml"),
     include_str!("../../library/language.toml"),
     include_str!("../../library/io.toml"),
     include_str!("../../library/components.toml"),
@@ -30,6 +36,8 @@ pub struct Row {
     pub reach: Reach,
     pub binds_this: bool,
     pub is_ambiguous: bool,
+    /// Whether it makes a request, and so has to be called wherever its function is passed.
+    pub asks: bool,
 }
 
 #[derive(Default)]
@@ -39,6 +47,8 @@ pub struct Library {
     /// By the last name of a path, and by a method's name. A path that ends in a wildcard is under the empty name.
     by_path: FxHashMap<Name, Vec<usize>>,
     by_method: FxHashMap<Name, Vec<usize>>,
+    beside: FxHashMap<Name, Vec<usize>>,
+    pub files: Vec<format::FileRow>,
     globals: FxHashSet<String>,
     not_text: Memo<Name, bool>,
 }
@@ -47,9 +57,12 @@ impl Library {
     fn load() -> Self {
         let mut library = Self::default();
         for text in FILES {
-            let Rows { calls, lists } = toml::from_str(text).expect("a test reads the built-in rows");
+            let Rows { calls, lists, files, templates } = toml::from_str(text).expect("a test reads the built-in rows");
             library.lists.add(lists);
-            calls.into_iter().for_each(|row| library.add(row));
+            library.files.extend(files);
+            calls
+                .into_iter()
+                .for_each(|row| library.add(format::Row { flows: templates::expand(&row.flows, &templates), ..row }));
         }
         library.globals.extend(library.lists.globals.iter().chain(&library.lists.global_objects).cloned());
         library
@@ -57,14 +70,29 @@ impl Library {
 
     fn add(&mut self, written: format::Row) {
         let all = |texts: &[String]| texts.iter().flat_map(|text| alternatives(text)).collect::<Vec<_>>();
+        let flows: Vec<Flow> = written
+            .flows
+            .iter()
+            .map(|flow| flow.parse().unwrap_or_else(|cause| panic!("a test reads `{flow}`: {cause}")))
+            .collect();
+        let asks = [Boundary::Http, Boundary::Command, Boundary::Event].map(Used::Requested);
         let row = Row {
             paths: all(&written.paths)
                 .iter()
                 .map(|path| path.parse().expect("a test reads the built-in paths"))
                 .collect(),
             names: all(&written.methods).iter().map(|name| Name::from(name)).collect(),
-            flows: written.flows.iter().map(|flow| flow.parse().expect("a test reads the built-in flows")).collect(),
-            reach: if written.methods.is_empty() || written.ambiguous { Reach::Unknown } else { Reach::Everyday },
+            asks: flows.iter().any(|flow| asks.iter().any(|&used| flow.makes(used))),
+            flows,
+            reach: if written.methods.is_empty()
+                || written.ambiguous
+                || !written.paths.is_empty()
+                || written.when.first.as_ref().is_some_and(|first| matches!(first, Given::MadeBy(_) | Given::Text))
+            {
+                Reach::Unknown
+            } else {
+                Reach::Everyday
+            },
             conditions: written.when,
             gives: written.gives,
             binds_this: written.binds_this,
@@ -74,7 +102,8 @@ impl Library {
         row.paths.iter().for_each(|path| {
             self.by_path.entry(key(path.last_name().unwrap_or_default().into())).or_default().push(index)
         });
-        row.names.iter().for_each(|&name| self.by_method.entry(name).or_default().push(index));
+        let by_name = if written.beside { &mut self.beside } else { &mut self.by_method };
+        row.names.iter().for_each(|&name| by_name.entry(name).or_default().push(index));
         self.rows.push(row);
     }
 
@@ -95,6 +124,47 @@ impl Library {
         self.rows_at(&self.by_method, name).find(|row| row.fits(given))
     }
 
+    /// `first` is the text of the first argument, and `owner` the name of the receiver, as far as they are written.
+    pub fn beside(&self, name: Name, given: &[Ty], first: Option<&str>, owner: Option<Name>) -> Option<&Row> {
+        self.rows_at(&self.beside, name).find(|row| {
+            let is_first = match (&row.conditions.first, first) {
+                (Some(Given::Path), first) => first.is_some_and(|text| text.trim_start_matches("{}").starts_with('/')),
+                (Some(Given::Sql), first) => first.and_then(ruling_sql::read_access).is_some(),
+                _ => true,
+            };
+            let on = &row.conditions.on;
+            row.fits(given) && is_first && (on.is_empty() || owner.is_some_and(|owner| has(on, &owner)))
+        })
+    }
+
+    pub fn sets_global(&self, name: &str) -> bool {
+        static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+            let rows = LIBRARY.rows.iter().filter(|row| row.writes_to(Port::Store("global".into())));
+            rows.flat_map(|row| row.words(|_| true)).collect()
+        });
+        NAMES.contains(&name)
+    }
+
+    pub fn callable_in<'l>(&'l self, libraries: &[&str]) -> impl Iterator<Item = &'l str> {
+        let is_meant = |start: &str| {
+            libraries.iter().any(|name| *name == start || (start.contains('/') && name.starts_with(start)))
+        };
+        self.lists.callable.iter().filter(move |list| is_meant(list.0)).flat_map(|list| list.1).map(String::as_str)
+    }
+
+    pub fn controllers(&self) -> impl Iterator<Item = &str> {
+        self.lists.controllers.iter().map(String::as_str)
+    }
+
+    pub fn is_controller(&self, decorator: &str) -> bool {
+        has(&self.lists.controllers, decorator)
+    }
+
+    pub fn is_server_directive(&self, code: &str) -> bool {
+        code.strip_prefix(['"', '\''])
+            .is_some_and(|text| self.lists.server_directives.iter().any(|one| text.starts_with(one)))
+    }
+
     pub fn names_call(&self, name: Name) -> bool {
         self.by_path.contains_key(&name)
     }
@@ -103,11 +173,18 @@ impl Library {
         self.rows_at(&self.by_path, name).any(|row| row.binds_this)
     }
 
-    pub fn calls_using(&self, store: Port) -> impl Iterator<Item = &str> {
-        self.rows
-            .iter()
-            .filter(move |row| row.flows.iter().any(|flow| flow.uses(store)))
-            .flat_map(|row| row.words(|_| true))
+    /// The names of the calls that may be such a use in these libraries, each with the usage that it must have, if any.
+    pub fn calls_making(&self, used: Used, libraries: &[&str]) -> Vec<(&str, Option<Usage>)> {
+        let is_used = |path: &PathPattern| {
+            let package = path
+                .written()
+                .split("::")
+                .next()
+                .filter(|first| first.starts_with('@') && path.written().contains("::"));
+            package.is_none() || libraries.iter().any(|name| path.names_crate(name))
+        };
+        let rows = self.rows.iter().filter(|row| row.flows.iter().any(|flow| flow.makes(used)));
+        rows.flat_map(|row| row.words(is_used).into_iter().map(|word| (word, row.usage(word, used)))).collect()
     }
 
     /// The names of the calls that make attributes of an object, in these libraries.
@@ -171,20 +248,41 @@ fn key(name: Name) -> Name {
 
 impl Row {
     fn fits(&self, given: &[Ty]) -> bool {
-        let format::Conditions { arguments, first, has, no_function } = &self.conditions;
-        let is_first = |first: &First| match (first, given.first()) {
-            (First::Element, Some(Ty::Element)) | (First::Function, Some(Ty::Function(_))) => true,
-            (First::Named | First::Function, Some(Ty::Named(_))) => true,
-            (First::Text(text), Some(ty)) => ty.literal().is_some_and(|literal| literal == *text),
+        let format::Conditions { arguments, at_least, first, last, has, no_function, on: _ } = &self.conditions;
+        let is = |wanted: &Given, ty: Option<&Ty>| match (wanted, ty) {
+            (Given::Element, Some(Ty::Element)) | (Given::Function, Some(Ty::Function(_))) => true,
+            (Given::Named | Given::Function, Some(Ty::Named(_))) | (Given::Record, Some(Ty::Shape(_))) => true,
+            (Given::Text | Given::Address, Some(Ty::Text(_))) | (Given::Path | Given::Sql, Some(_)) => true,
+            (Given::Address, Some(Ty::Unknown | Ty::Foreign(_))) => true,
+            (Given::NoText, ty) => !matches!(ty, Some(Ty::Text(_))),
+            (Given::Is(text), Some(ty)) => ty.literal().is_some_and(|literal| literal == *text),
+            (Given::MadeBy(package), Some(Ty::Foreign(foreign))) => {
+                foreign.chain.backward().last().is_some_and(|name| name.starts_with(package))
+            }
             _ => false,
         };
         let has_key = |key: &String| {
             given.iter().any(|ty| matches!(ty, Ty::Shape(fields) if fields.iter().any(|field| field.0 == *key)))
         };
         arguments.is_none_or(|count| count == given.len())
-            && first.as_ref().is_none_or(is_first)
+            && given.len() >= *at_least
+            && first.as_ref().is_none_or(|first| is(first, given.first()))
+            && last.as_ref().is_none_or(|last| is(last, given.last()))
             && has.as_ref().is_none_or(has_key)
-            && !(*no_function && given.iter().any(|ty| matches!(ty, Ty::Function(_))))
+            && !(*no_function && given.iter().any(|ty| matches!(ty, Ty::Function(_) | Ty::Named(Referent::Def(_)))))
+    }
+
+    /// A route's or a request's method has an everyday name, and is told by what it is given.
+    fn usage(&self, word: &str, used: Used) -> Option<Usage> {
+        let is_everyday = ["get", "delete", "all", "set", "send", "on", "once", "run", "call"].contains(&word);
+        match used {
+            _ if self.conditions.at_least >= 2 => Some(Usage::GivenTwo),
+            Used::Offered(Boundary::Http) if is_everyday || matches!(word, "post" | "put" | "patch") => {
+                Some(Usage::GivenTwo)
+            }
+            Used::Requested(Boundary::Http) if matches!(word, "get" | "delete") => Some(Usage::GivenText),
+            _ => None,
+        }
     }
 
     fn words(&self, wanted: impl Fn(&PathPattern) -> bool) -> Vec<&str> {

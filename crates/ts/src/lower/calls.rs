@@ -30,6 +30,9 @@ pub(super) struct Given {
     /// The first spread's index, and its list.
     spread: Option<(usize, NodeId)>,
     this: Option<NodeId>,
+    /// The names of the receiver and of the first argument, as they are written.
+    pub owner: Option<Name>,
+    pub first: Option<Name>,
 }
 
 impl Given {
@@ -71,9 +74,10 @@ impl<'a> Lowering<'_, 'a> {
         }
         let is_library =
             matches!(&receiver, Reference::Value(Value { ty: Ty::Foreign(_), .. })).then(|| receiver.clone());
+        let owner = written_name(object);
         self.with_arguments(&call.arguments, is_library.as_ref(), |this, given| match object {
             Expression::Super(_) => this.call_inherited(name, given, at),
-            _ => this.call_method(receiver, name, given, (at, usage)),
+            _ => this.call_method(receiver, name, Given { owner, ..given }, (at, usage)),
         })
     }
 
@@ -118,6 +122,7 @@ impl<'a> Lowering<'_, 'a> {
             given.values.push(value);
         }
         self.bound_this = outer;
+        given.first = written.first().and_then(Argument::as_expression).and_then(written_name);
         let result = call(self, given);
         if let Some(this) = this {
             let made = self.part(result.node, Field::named("$this".into()), self.builder[result.node].at);
@@ -135,7 +140,16 @@ impl<'a> Lowering<'_, 'a> {
 
     pub(super) fn tagged(&mut self, tagged: &'a TaggedTemplateExpression<'a>) -> Value {
         let (tag, at) = (self.callee(&tagged.tag), self.at(tagged.tag.span()));
-        let strings = Value::of(self.builder.nothing());
+        // Its parameters are numbered as the arguments are, of which it is itself the first.
+        let pieces = tagged.quasi.quasis.iter().zip(2..);
+        let text: String = pieces
+            .map(
+                |(piece, at)| {
+                    if piece.tail { piece.value.raw.to_string() } else { format!("{} ${at} ", piece.value.raw) }
+                },
+            )
+            .collect();
+        let strings = Value::of(self.builder.text(text, Vec::new(), at));
         let values =
             [strings].into_iter().chain(tagged.quasi.expressions.iter().map(|hole| self.expression(hole))).collect();
         self.call_reference(tag, Given::of(values), at)
@@ -241,7 +255,7 @@ impl<'a> Lowering<'_, 'a> {
         if how != "bind" {
             return self.call_reference(function, given, at);
         }
-        let function = self.value_of(function);
+        let function = self.passed(function);
         if matches!(function.ty, Ty::Foreign(_) | Ty::Named(Referent::Foreign(_))) && given.values.is_empty() {
             return function;
         }
@@ -250,6 +264,31 @@ impl<'a> Lowering<'_, 'a> {
             let result = this.invoke(&function, &given, at);
             this.give_result(result, at);
         })
+    }
+
+    /// Its value for calling elsewhere. A library's function that makes requests becomes a closure that calls it.
+    pub(super) fn passed(&mut self, reference: Reference) -> Value {
+        const ARGUMENTS: usize = 4;
+        let asks = |chain| {
+            LIBRARY.call(chain, Style::Function, &[const { Ty::Unknown }; ARGUMENTS]).is_some_and(|row| row.asks)
+        };
+        match reference {
+            Reference::Named(ref named @ Referent::Foreign(ref chain), at)
+                if asks(chain) && !self.program.is_stored_global(&chain.names()[0]) =>
+            {
+                let closure = self.function_of(ARGUMENTS, at, |this, given| {
+                    let result = this.call_reference(
+                        reference.clone(),
+                        Given::of(given.into_iter().map(Value::of).collect()),
+                        at,
+                    );
+                    this.give_result(result, at);
+                });
+                let whole = self.builder.add(Op::Foreign(chain.clone()), at);
+                Value { ty: Ty::Named(named.clone()), ..Value::of(self.builder.merge(vec![closure.node, whole])) }
+            }
+            _ => self.value_of(reference),
+        }
     }
 
     pub(super) fn method_of(&self, receiver: &Ty, method: DefId) -> FunctionId {
@@ -296,6 +335,8 @@ impl<'a> Lowering<'_, 'a> {
         }
         self.hand_over(node, given);
         self.may_fail(node);
+        let is_request = program.file_number(id) != program.file_number(self.def) && program.is_server_function(id);
+        let node = if is_request { self.builder.add(Op::Across("a server action".into(), node), at) } else { node };
         self.typed(node, program.declared(id))
     }
 
@@ -360,6 +401,13 @@ impl<'a> Lowering<'_, 'a> {
         let function = self.part(object.node, Field { tag: object.tag, ..Field::named(name) }, at);
         self.invoke(&Value::of(function), given, at)
     }
+}
+
+fn written_name(written: &Expression) -> Option<Name> {
+    let written = written.get_inner_expression();
+    member_parts(written)
+        .map(|parts| parts.1)
+        .or_else(|| Some(written.get_identifier_reference()?.name.as_str().into()))
 }
 
 fn is_indirect(name: Name) -> bool {

@@ -3,7 +3,7 @@
 use oxc_ast::ast::Expression;
 use oxc_semantic::{Scoping, SemanticBuilder};
 use oxc_span::GetSpan;
-use ruling_ir::{Body, Field, FunctionId, NodeId, Version};
+use ruling_ir::{Body, Field, FunctionId, NodeId, Op, Version};
 
 use super::functions::THIS;
 use super::members::VARIABLE;
@@ -62,13 +62,19 @@ impl<'a> Lowering<'_, 'a> {
             (Written::Function(function), _) => {
                 let this = this
                     .or_else(|| Some(Value::of(*given.get(THIS).filter(|_| matches!(function, Callable::Plain(_)))?)));
+                let mut given = given.to_vec();
+                if program.is_server_function(self.def) {
+                    let sent = self.builder.add(Op::Incoming, self.own_place());
+                    given.iter_mut().for_each(|one| *one = self.builder.merge(vec![*one, sent]));
+                }
                 self.enter(function, false);
-                self.with_this(this, |this| this.function_body(function, given));
+                self.with_this(this, |this| this.function_body(function, &given));
             }
             (Written::Class(class), Role::Constructor) => {
                 self.with_this(this, |this| this.constructor_body(class, given))
             }
             (Written::Class(class), _) => {
+                self.controller_routes(class);
                 let value = self.class_value(class);
                 self.give_node(value);
             }
@@ -85,7 +91,8 @@ impl<'a> Lowering<'_, 'a> {
             (Written::Statements(all), Role::Script(starts) | Role::Component(starts)) => {
                 let own: Vec<_> =
                     all.iter().filter(|one| starts.binary_search(&self.at(one.span()).start).is_ok()).collect();
-                given.first().into_iter().for_each(|&props| self.open_component(props));
+                let loaded = given.first().map(|&props| self.with_loaded(props));
+                loaded.into_iter().for_each(|props| self.open_component(props));
                 self.block(own);
                 given.first().into_iter().for_each(|&props| self.close_component(props, self.own_place()));
             }
@@ -127,6 +134,7 @@ impl<'a> Lowering<'_, 'a> {
                 value.node
             }
             (Role::Module, _) => {
+                self.file_routes();
                 let exports = program
                     .export_names(id)
                     .into_iter()

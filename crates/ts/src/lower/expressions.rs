@@ -12,7 +12,7 @@ use crate::types::{Hint, Ty};
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn expression(&mut self, expression: &'a Expression<'a>) -> Value {
         let reference = self.reference(expression);
-        let value = self.value_of(reference);
+        let value = self.passed(reference);
         self.escapes(&value);
         value
     }
@@ -141,8 +141,8 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn string(&mut self, text: &str, at: Span) -> Value {
-        /// No address is longer, and nothing else is read from a literal.
-        const MAX_KEPT: usize = 512;
+        /// No address or query is longer, and nothing else is read from a literal.
+        const MAX_KEPT: usize = 4096;
         let node = self.builder.text(&text[..text.floor_char_boundary(MAX_KEPT)], Vec::new(), at);
         self.typed(node, Ty::Text((text.len() <= 64).then(|| text.into())))
     }

@@ -1,14 +1,14 @@
 //! Calls that may be a library's: by a row if there is one, and else by a guess that errs toward reporting.
 
 use ruling_ir::{
-    Access, Argument, Call, Callee, Effect, Flow, Kind, Name, NodeId, Op, Operand, Port, Reach, Span, Style, Writing,
-    matching,
+    Access, Argument, Call, Callee, Chain, Effect, Flow, Kind, Name, NodeId, Op, Operand, Origin, Port, Reach, Span,
+    Style, Writing, matching,
 };
 
 use super::calls::{Given, Use};
 use super::{Lowering, Reference, Value};
-use crate::library::{Gives, Row};
-use crate::outline::{Role, Usage};
+use crate::library::{Gives, LIBRARY, Row};
+use crate::outline::Role;
 use crate::program::{DefId, Referent};
 use crate::types::{LibraryCall, Source, Ty};
 
@@ -34,15 +34,15 @@ impl<'p> Lowering<'p, '_> {
             return self.by_own_row(call, &row.flows, receiver, given, at);
         }
         // Whether the project has anything that the call may mean instead.
-        let is_defined = |usage| method.is_none_or(|name| program.has_word(&name, usage));
+        let is_defined = || method.is_none_or(|name| program.may_define(name));
         let is_builtin =
             matches!(on.ty, Ty::Text(_) | Ty::Scalar | Ty::List(_) | Ty::Map(_) | Ty::Element) && library.row.is_some();
         let may_be_own = match (library.row, library.source) {
             _ if library.style == Style::Function || is_builtin => false,
-            (Some(row), _) => row.is_ambiguous && is_defined(Usage::Key),
+            (Some(row), _) => row.is_ambiguous && is_defined(),
             (None, Some(Source::Modelled)) => true,
             (None, Some(Source::Made)) => false,
-            (None, _) => is_defined(Usage::Key),
+            (None, _) => is_defined(),
         };
         let mut results = Vec::new();
         let shown = match library.row {
@@ -66,6 +66,7 @@ impl<'p> Lowering<'p, '_> {
             let invoked = if may_be_own { invoked } else { self.builder.add(Op::Blend(Box::new([invoked])), at) };
             results.push(shown.map_or(invoked, |call| self.builder.add(Op::Returned { call, value: invoked }, at)));
         }
+        results.extend(method.filter(|_| !is_builtin).and_then(|name| self.by_row_beside(name, on, given, at)));
         match results[..] {
             [only] => self.typed(only, ty),
             _ => {
@@ -73,6 +74,19 @@ impl<'p> Lowering<'p, '_> {
                 self.add(Op::Merge(results.into()), if is_sure { ty } else { Ty::Unknown }, at)
             }
         }
+    }
+
+    /// The call is a second one to the row alone. No lint can name it.
+    fn by_row_beside(&mut self, name: Name, on: &Value, given: &Given, at: Span) -> Option<NodeId> {
+        let first = given.values.first().and_then(|first| self.builder.template(first.node));
+        let row = LIBRARY.beside(name, &given.types(), first, given.owner)?;
+        let nameless = LibraryCall {
+            chain: Chain::start(Name::default(), Origin::Unseen),
+            style: Style::Method,
+            source: None,
+            row: None,
+        };
+        Some(self.by_row(Call { name, ..foreign_call(&nameless) }, row, (on, Some(name)), given, at))
     }
 
     /// A call that lints can name, and through which nothing flows.
@@ -122,6 +136,10 @@ impl<'p> Lowering<'p, '_> {
                 "callee".into(),
                 method.map_or(on.node, |name| self.part(on.node, ruling_ir::Field::named(name), at)),
             ));
+        }
+        for (port, name) in [("owner", given.owner), ("first", given.first)] {
+            let name = name.filter(|_| row.flows.iter().any(|flow| flow.uses(Port::Made(port.into()))));
+            known.extend(name.map(|name| (port.into(), self.builder.text(name.as_str(), Vec::new(), at))));
         }
         let result = self.builder.call_row_with(call, &row.flows, &operands, known, at);
         self.may_be_caught();

@@ -6,6 +6,7 @@
 mod calls;
 mod classes;
 mod components;
+mod conventions;
 mod definitions;
 mod expressions;
 mod functions;
@@ -110,7 +111,7 @@ impl<'p, 'a> Lowering<'p, 'a> {
             def,
             slice,
             scoping,
-            builder: Builder::new(Collections::Indexed),
+            builder: Builder::new(Collections::Indexed, ruling_sql::read_access),
             variables: variables::Variables::of(scoping),
             frames: Vec::new(),
             this: Vec::new(),

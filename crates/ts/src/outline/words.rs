@@ -31,6 +31,10 @@ pub enum Usage {
     Method,
     /// It is written as a member of the global object.
     Global,
+    /// It is a method that is called with two arguments or more.
+    GivenTwo,
+    /// The same with a first argument that is a path, or no literal.
+    GivenText,
     /// One of the things below, which have no name.
     Trait,
 }
@@ -205,6 +209,18 @@ impl<'a> Visit<'a> for Words {
 
     fn visit_call_expression(&mut self, it: &CallExpression<'a>) {
         let mut arguments = it.arguments.iter().filter_map(Argument::as_expression);
+        if let Some(method) = it.callee.get_member_expr().and_then(MemberExpression::static_property_name) {
+            let first = arguments.clone().next();
+            self.all.extend((it.arguments.len() > 1).then(|| Word::new(method, Usage::GivenTwo)));
+            self.all.extend(
+                first
+                    .filter(|&first| string_value(first).is_none_or(|text| text.contains('/')))
+                    .map(|_| Word::new(method, Usage::GivenText)),
+            );
+            let global =
+                first.filter(|_| it.arguments.len() == 2 && LIBRARY.sets_global(method)).and_then(string_value);
+            global.into_iter().for_each(|name| self.note(name, Usage::Global));
+        }
         if it.callee.is_specific_id("require") {
             self.loads.extend(arguments.next().and_then(string_value).map(Name::from));
         } else if it.callee.is_specific_id(ELEMENT)

@@ -1,5 +1,6 @@
 //! The project as files with definitions. Only outlines are at hand, and a body is parsed when something asks for it.
 
+mod conventions;
 mod index;
 mod manifests;
 mod names;
@@ -77,6 +78,8 @@ pub struct Program {
     exports: Memo<(DefId, Name, Namespace), Option<Referent>>,
     ambient: OnceLock<names::Ambient>,
     index: OnceLock<index::Index>,
+    libraries: OnceLock<Vec<&'static str>>,
+    callable: OnceLock<Vec<Name>>,
     unread: Mutex<BTreeMap<Span, Unread>>,
 }
 
@@ -97,7 +100,7 @@ impl Program {
             file_of.resize(file_of.len() + file.outline.defs.len(), number);
         }
         let resolver = resolver::Resolver::new(files.iter().map(|file| file.source.path.as_str()), manifests);
-        let (types, bodies, exports, ambient, index, unread) = Default::default();
+        let (types, bodies, exports, ambient, index, libraries, callable, unread) = Default::default();
         Self {
             files: files.to_vec(),
             rows: rows.to_vec(),
@@ -109,6 +112,8 @@ impl Program {
             exports,
             ambient,
             index,
+            libraries,
+            callable,
             unread,
         }
     }

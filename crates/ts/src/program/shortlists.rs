@@ -1,6 +1,8 @@
 //! The definitions that may have a use. Each list must hold every one whose lowering has it.
 
-use ruling_ir::{FunctionId, Name, Port, Shortlist, Taker, Used, Version};
+use std::collections::BTreeSet;
+
+use ruling_ir::{Boundary, FunctionId, Name, Shortlist, Taker, Used, Version};
 
 use super::index::Subject;
 use super::{DefId, Namespace, Program, Referent};
@@ -30,21 +32,24 @@ impl Program {
             Used::Read(field) if field.holder.is_none() => {
                 self.with_word(Word::new(&field.name, Usage::Member)).collect()
             }
-            Used::Published(store) | Used::Received(store) => match store.strip_prefix(GLOBALS) {
-                Some(name) => self.naming(name.into()).collect(),
-                None => {
-                    let store = Port::store_of(&store);
-                    let own = self.rows.iter().filter(|row| row.flows.iter().any(|flow| flow.uses(store)));
-                    let names = own
-                        .flat_map(|row| &row.paths)
-                        .filter_map(|path| path.last_name())
-                        .chain(LIBRARY.calls_using(store));
-                    names.flat_map(|name| self.naming(name.into())).collect()
-                }
-            },
+            Used::Published(store) | Used::Received(store) => {
+                let global = store.strip_prefix(GLOBALS).map(|name| self.naming(name.into()));
+                global.into_iter().flatten().chain(self.making(used)).collect()
+            }
+            Used::Offered(boundary) => {
+                let modules = (0..self.files.len()).map(|file| self.module(file));
+                let files =
+                    modules.filter(|&module| self.file_route(module).is_some_and(|route| route.boundary() == boundary));
+                let controllers = LIBRARY
+                    .controllers()
+                    .filter(|_| boundary == Boundary::Http)
+                    .flat_map(|name| self.naming(name.into()));
+                files.chain(controllers).chain(self.making(used)).collect()
+            }
+            Used::Requested(_) => self.making(used),
             Used::Spread(onto) => {
-                let libraries: Vec<_> = self.libraries_in_use().collect();
-                let calls = LIBRARY.calls_with_options(&libraries).flat_map(|name| self.naming(name.into()));
+                let calls =
+                    LIBRARY.calls_with_options(self.libraries_in_use()).flat_map(|name| self.naming(name.into()));
                 calls
                     .chain(self.with_word(Word::spread(onto)))
                     .chain(self.with_word(Word::spread(Taker::Input)))
@@ -54,15 +59,38 @@ impl Program {
         }
     }
 
-    pub(crate) fn libraries_in_use(&self) -> impl Iterator<Item = &str> {
-        let loaded = self.files.iter().flat_map(|file| file.outline.loaded());
-        let packages: rustc_hash::FxHashSet<_> =
-            loaded.map(|specifier| specifier.as_str()).filter(|specifier| !specifier.starts_with('.')).collect();
-        packages
-            .into_iter()
-            .map(|specifier| specifier.trim_start_matches("node:"))
-            .chain(self.dependencies())
-            .chain(LIBRARY.globals())
+    /// Those that have a call whose row may be such a use.
+    fn making(&self, used: Used) -> Vec<DefId> {
+        let own = self.rows.iter().filter(|row| row.flows.iter().any(|flow| flow.makes(used)));
+        let own = own.flat_map(|row| &row.paths).filter_map(|path| Some((path.last_name()?, None)));
+        let mut words: Vec<_> = own.chain(LIBRARY.calls_making(used, self.libraries_in_use())).collect();
+        words.dedup();
+        let users = |(name, usage): (&str, Option<Usage>)| match usage {
+            Some(usage) => self.with_word(Word::new(name, usage)).collect::<Vec<_>>(),
+            None => self.naming(name.into()).collect(),
+        };
+        words.into_iter().flat_map(users).collect()
+    }
+
+    pub(crate) fn libraries_in_use(&self) -> &[&'static str] {
+        self.libraries.get_or_init(|| {
+            let loaded = self.files.iter().flat_map(|file| file.outline.loaded());
+            let packages = loaded.map(|specifier| specifier.as_str()).filter(|specifier| !specifier.starts_with('.'));
+            let declared = self.dependencies().map(|name| Name::from(name).as_str());
+            let all: BTreeSet<_> = packages
+                .map(|name| name.trim_start_matches("node:"))
+                .chain(declared)
+                .chain(LIBRARY.globals())
+                .collect();
+            all.into_iter().collect()
+        })
+    }
+
+    /// Whether a value of no known type may have a method of this name that the search can find.
+    pub(crate) fn may_define(&self, method: Name) -> bool {
+        let callable =
+            self.callable.get_or_init(|| LIBRARY.callable_in(self.libraries_in_use()).map(Name::from).collect());
+        callable.contains(&method) || self.has_word(&method, Usage::Key)
     }
 
     /// Those that may use a library's name or a member of this name.

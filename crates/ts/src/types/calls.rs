@@ -45,7 +45,8 @@ impl LibraryCall {
         let is_clients = |row: &&Row| row.is_ambiguous && matches!(source, Some(Source::Made | Source::Declared));
         let by_path = source.and_then(|_| LIBRARY.call(&before.then(name), Style::Method, given));
         let row = by_path.or_else(|| LIBRARY.method(name, given).filter(|row| !is_clients(row)));
-        let before = if row.is_some() { before.clone() } else { with_objects(before, given) };
+        let before =
+            if row.is_some_and(|row| !row.is_ambiguous) { before.clone() } else { with_objects(before, given) };
         Self { chain: before.then(name), style: Style::Method, source, row }
     }
 
@@ -75,6 +76,7 @@ impl LibraryCall {
             Gives::Receiver => Some(receiver.clone().loosened())
                 .filter(|ty| matches!(ty, Ty::List(_) | Ty::Text(_)))
                 .unwrap_or_default(),
+            Gives::First => first(),
             Gives::Item => {
                 if let Ty::Map(value) = receiver {
                     Ty::clone(value)

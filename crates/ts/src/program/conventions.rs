@@ -1,0 +1,52 @@
+//! What a framework makes of a file by its place, or by its first line.
+
+use ruling_ir::Boundary;
+use ruling_source::path;
+
+use super::{DefId, Program};
+use crate::library::{Handlers, LIBRARY};
+
+pub struct FileRoute {
+    pub handlers: Handlers,
+    pub address: String,
+    /// As in `index.post.ts`.
+    pub method: Option<String>,
+}
+
+impl FileRoute {
+    pub fn boundary(&self) -> Boundary {
+        if self.handlers == Handlers::Load { Boundary::Page } else { Boundary::Http }
+    }
+}
+
+impl Program {
+    pub(crate) fn file_route(&self, module: DefId) -> Option<FileRoute> {
+        let file = &self.file(module).source.path;
+        let (folders, mut names) = (format!("/{}/", path::parent(file)), path::stem(file).split('.'));
+        let (stem, method) = (names.next()?, names.next());
+        LIBRARY.files.iter().filter(|row| row.stem.as_ref().is_none_or(|own| own == stem)).find_map(|row| {
+            let package = self.resolver.manifests.package_around(file).map_or(0, |package| package.folder.len());
+            let below = folders[package..].split_once(&format!("/{}/", row.folder))?.1;
+            let last = Some(stem).filter(|stem| row.stem.is_none() && *stem != "index");
+            // A folder in parentheses only groups others.
+            let segments = row
+                .prefix
+                .as_deref()
+                .into_iter()
+                .chain(below.split('/').filter(|name| !name.starts_with(['(', '@'])))
+                .chain(last);
+            let address = match row.handlers {
+                Handlers::Load => path::join(path::parent(file), stem),
+                _ => segments.collect::<Vec<_>>().join("/"),
+            };
+            Some(FileRoute { handlers: row.handlers, address, method: method.map(str::to_owned) })
+        })
+    }
+
+    /// Whether a client's call of it is a request.
+    pub(crate) fn is_server_function(&self, id: DefId) -> bool {
+        let has_directive = |code: &str| LIBRARY.is_server_directive(code.trim_start());
+        let body = || self.text(id).split_once(") {").map_or("", |parts| parts.1);
+        self.owner(id).is_none() && (has_directive(self.file(id).script()) || has_directive(body()))
+    }
+}
