@@ -148,11 +148,7 @@ impl Field {
             _ if self.name == other.name => Meeting::Same,
             // The columns of a row have numbers, which a tuple takes for its own.
             _ if self.is_position() && other.is_element() => {
-                if other.name.trim_matches(['[', ']']) == self.name.as_str() {
-                    Meeting::Same
-                } else {
-                    Meeting::Apart
-                }
+                if other.name.trim_matches(['[', ']']) == self.name.as_str() { Meeting::Same } else { Meeting::Apart }
             }
             (None, _) | (_, None) if self.is_position() != other.is_position() => Meeting::Askew,
             _ => Meeting::Apart,

@@ -51,14 +51,14 @@ impl Facts<'_> {
         }
         // One request may have several spellings, and sight ends only if none of them is joined.
         requests.sort_by(|one, other| {
-            (one.at.key(), one.routes.is_empty(), &one.address).cmp(&(
-                other.at.key(),
+            (line(one), one.routes.is_empty(), &one.address).cmp(&(
+                line(other),
                 other.routes.is_empty(),
                 &other.address,
             ))
         });
         requests.dedup_by(|later, first| {
-            later.at.key() == first.at.key() && (later.routes.is_empty() || later.address == first.address)
+            line(later) == line(first) && (later.routes.is_empty() || later.address == first.address)
         });
         Crossings { routes, requests }
     }
@@ -81,6 +81,10 @@ impl Facts<'_> {
     fn place_of(&self, at: Point) -> Place {
         self.front.place(self.body(at.body)[at.node].at)
     }
+}
+
+fn line(request: &JoinedRequest) -> (&str, usize) {
+    (request.at.path(), request.at.line())
 }
 
 /// What a reader knows an end by.

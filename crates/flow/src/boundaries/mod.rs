@@ -3,11 +3,13 @@
 //!
 //! `spelling` reads an address, `offers` puts routes together, and `paths` matches requests with them.
 
+mod chains;
 mod listing;
 mod offers;
 mod paths;
 mod spelling;
 
+pub(crate) use chains::Chains;
 use indexmap::IndexSet;
 pub(crate) use listing::label;
 pub use listing::{Crossings, JoinedRequest, Served};

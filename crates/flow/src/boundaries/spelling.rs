@@ -141,7 +141,15 @@ impl Speller<'_, '_> {
             Op::Merge(all) => self.any(all.iter().map(|&one| (at.to(one), fields)), frame),
             Op::Part(whole, field) => self.value(at.to(*whole), &[fields, &[*field]].concat(), frame),
             Op::Build(build) => {
-                let Some((wanted, rest)) = fields.split_last() else { return unknown() };
+                let Some((wanted, rest)) = fields.split_last() else {
+                    // A route may have a list of paths, or of methods.
+                    let is_list = build.fields.iter().all(|given| given.0.is_element()) && !build.fields.is_empty();
+                    return if is_list {
+                        self.any(build.fields.iter().map(|given| (at.to(given.1), fields)), frame)
+                    } else {
+                        unknown()
+                    };
+                };
                 let meeting = |given: &(Field, NodeId)| wanted.meets(given.0);
                 let given =
                     build.fields.iter().filter(|given| matches!(meeting(given), Meeting::Same | Meeting::Perhaps));

@@ -76,7 +76,8 @@ impl Search<'_, '_, '_> {
                 rest
             };
             for (argument, path) in self.guessed(&body, arguments.map(|one| one.value), rest, Unseen::Anything) {
-                let guesses = state.guesses + u8::from(self.paths.depth(path) > 0);
+                let guesses =
+                    state.guesses + u8::from(self.paths.depth(path) > 0 || state.question.body() != Some(site.body));
                 self.follow(
                     State { question: Question::Origin(site.to(argument)), path, entry, guesses, ..state },
                     None,

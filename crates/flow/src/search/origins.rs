@@ -81,6 +81,8 @@ impl Search<'_, '_, '_> {
                     self.value(at.to(*inner), keys, None);
                 }
                 Some((Step::Decoded, rest)) => self.value(at.to(*inner), rest, None),
+                Some((Step::Field(field), rest))
+                    if field.is_named() && !matches!(self.paths.first(rest), Some(Step::Result(_))) => {}
                 _ if self.seeks_target(path) => self.value(at.to(*inner), Path::WHOLE, None),
                 _ => {}
             },

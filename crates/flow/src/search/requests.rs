@@ -152,15 +152,17 @@ impl Search<'_, '_, '_> {
                     }
                 }
             },
+            _ if template.is_empty() => {}
+            _ if RequestPath::new(template).is_none() => _ = self.join(&pending, false),
             // A last segment may be an identifier, or the whole of a wrapper's path.
             (Some(last), _) if template.ends_with("/{}") => {
                 let as_segment = pending.address.with(last, &Spelling::hole(Hole::Unknown));
-                let words = RequestPath::new(template).map_or(usize::MAX, |path| path.words());
+                let words = RequestPath::new(template).map_or(0, |path| path.words());
                 let is_joined = first.is_none() && words > 0 && self.join(&pending, true);
                 if first.is_some() && words > 0 {
                     self.go_on_with(Pending { address: as_segment, ..pending.clone() });
                 }
-                if (!is_joined && words < usize::MAX) || words < 2 {
+                if !is_joined || words < 2 {
                     self.guessing(words > 1, |search| search.follow_hole(pending, last));
                 }
             }
@@ -221,7 +223,10 @@ impl Search<'_, '_, '_> {
         match pending.purpose {
             Purpose::Survey if is_tentative && offers.is_empty() => {}
             Purpose::Survey => {
-                let Pending { request, at, wrapper, .. } = *pending;
+                let Pending { request, mut at, mut wrapper, .. } = *pending;
+                if offers.is_empty() && !address.contains(char::is_alphanumeric) {
+                    (at, wrapper) = (request, None);
+                }
                 let (label, is_for_third_party) =
                     (label(boundary, &methods, address).into(), boundary == Boundary::Http && path.is_none());
                 self.facts.boundaries.sent.insert(Sent {

@@ -1,16 +1,19 @@
 //! What a search has to know of the whole project before it can cross a boundary. Each is a search of its own.
 
 use ruling_ir::{Boundary, Field, Name, Op, Used};
+use rustc_hash::FxHashSet;
 
 use super::locations::Found;
 use super::{Barriers, Outcome, Search, Start};
-use crate::boundaries::{Group, Method, Routers, Sent, label, table_key};
+use crate::boundaries::{Chains, Group, Method, Routers, Sent, label, table_key};
 use crate::facts::{Need, Point};
 use crate::targets::Roles;
 use crate::{Facts, Query};
 
 /// Such a search seldom needs a guess.
 const STEPS_FOR_DOUBTS: usize = 10_000;
+/// Many routes share a router, and many requests a client, so most of their questions are put off.
+const STEPS_FOR_EACH: usize = 100;
 
 struct Surveyor<'s, 'q, 'a> {
     facts: &'s mut Facts<'a>,
@@ -64,7 +67,11 @@ impl<'q, 'a> Surveyor<'_, 'q, 'a> {
     fn search<T>(&mut self, starts: &[Start], read: impl FnOnce(&mut Search<'_, 'q, 'a>, Vec<Outcome>) -> T) -> T {
         let barriers = Barriers::default();
         let mut search = Search::new(self.facts, self.roles, self.query, &barriers);
-        search.doubts.share = STEPS_FOR_DOUBTS;
+        search.doubts.share = if let Some(Start::Column(..)) = starts.first() {
+            STEPS_FOR_DOUBTS
+        } else {
+            STEPS_FOR_DOUBTS + starts.len() * STEPS_FOR_EACH
+        };
         search.seeks_people = matches!(starts.first(), Some(Start::Column(..)));
         let outcomes = search.run(&starts.iter().collect::<Vec<_>>(), None).outcomes;
         read(&mut search, outcomes)
@@ -75,6 +82,7 @@ impl<'q, 'a> Surveyor<'_, 'q, 'a> {
             return;
         }
         let (mut points, mut routers) = (self.facts.offer_points(boundary), Routers::default());
+        let mut chains = Chains::default();
         // Locating a router may read a function that has routes of its own.
         loop {
             let mut values = self.facts.routers_of(&points);
@@ -82,9 +90,12 @@ impl<'q, 'a> Surveyor<'_, 'q, 'a> {
             if values.is_empty() {
                 break;
             }
-            let starts: Vec<_> = values.iter().map(|&value| Start::Place(value)).collect();
+            let roots: Vec<_> = values.iter().map(|&value| chains.start_of(self.facts, value)).collect();
+            let mut seen = FxHashSet::default();
+            let starts: Vec<_> =
+                roots.iter().filter(|&&root| seen.insert(root)).map(|&root| Start::Place(root)).collect();
             let found =
-                self.search(&starts, |search, _| values.iter().map(|&value| search.located(value)).collect::<Vec<_>>());
+                self.search(&starts, |search, _| roots.iter().map(|&root| search.located(root)).collect::<Vec<_>>());
             for (value, found) in values.into_iter().zip(found) {
                 routers.insert(value, found.into_iter().flat_map(|found| self.routers_at(found)).collect());
             }

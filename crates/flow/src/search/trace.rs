@@ -10,6 +10,8 @@ use crate::boundaries::OfferId;
 use crate::facts::Point;
 use crate::{Site, TraceStep};
 
+/// A longer trace shows no more of what happens inside its calls.
+const MAX_HOPS: usize = 128;
 const UNCERTAIN: &str = " (uncertain: the receiver's type is unknown)";
 
 #[derive(Clone, Copy)]
@@ -155,18 +157,26 @@ impl Search<'_, '_, '_> {
         Route { steps, last_crossing: crossing }
     }
 
-    /// Adds a hop. A callee that only passes a value on is one step; one that makes the request or calls the closure is
-    /// on the way.
+    /// Adds a hop. A callee that only passes a value on is one step; one that makes the request, calls the closure
+    /// or takes the value out of a store is on the way.
     fn unfold(&self, hop: Option<Hop>, from: StateId, hops: &mut Vec<Hop>) {
         let Some(Hop::Through { exit, call }) = hop else { return hops.extend(hop) };
         let (outer, inner) = (self.graph.state(from), self.graph.state(exit));
-        if self.paths.goal(inner.path).is_value() && !matches!(outer.question, Question::Runs(..)) {
+        let (is_chain, is_value) =
+            (matches!(outer.question, Question::Runs(..)), self.paths.goal(inner.path).is_value());
+        let is_dynamic = inner.question.body().is_some_and(|body| self.facts.is_dynamic(body));
+        if is_value && !is_chain && (!is_dynamic || hops.len() > MAX_HOPS) {
             return hops.extend(hop);
         }
-        let is_chain = matches!(outer.question, Question::Runs(..));
+        let first = hops.len();
         hops.extend(call.map(|(at, callee)| if is_chain { Hop::Calls(at, callee) } else { Hop::Returns(at, callee) }));
         let inside = self.graph.ancestry(exit).take_while(|&(_, parent)| self.is_inside(parent, inner.entry));
         inside.collect::<Vec<_>>().into_iter().rev().for_each(|(hop, parent)| self.unfold(hop, parent, hops));
+        if is_value && !is_chain && !hops[first..].iter().any(|hop| hop.is_crossing() || matches!(hop, Hop::Shares(_)))
+        {
+            hops.truncate(first);
+            hops.extend(hop);
+        }
     }
 
     /// Makes one hop of the call of an interface's method and that method's call of an implementation.

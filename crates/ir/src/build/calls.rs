@@ -75,6 +75,14 @@ impl Builder {
         node
     }
 
+    /// Says that a call of a value is another view of a library's call.
+    pub fn made_by(&mut self, invoked: NodeId, library: NodeId) {
+        let call = if let Op::Returned { call, .. } = self[library].op { call } else { library };
+        if let Op::Invoke(invoke) = &mut self.nodes[invoked.0 as usize].op {
+            invoke.by = Some(call);
+        }
+    }
+
     fn write_after(&mut self, call: NodeId, index: usize, operand: &Operand, how: Writing) {
         let at = self[call].at;
         let after = self.add(Op::After { call, index: index as u16 }, at);

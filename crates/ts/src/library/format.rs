@@ -96,6 +96,9 @@ pub struct Row {
     /// `this` in the functions that it is given is its result's `$this`.
     #[serde(default)]
     pub binds_this: bool,
+    /// A function that is written into the call is given a value of the receiver's type.
+    #[serde(default)]
+    pub passes_its_like: bool,
     /// Clients and the project's own objects have methods of this name too.
     #[serde(default)]
     pub ambiguous: bool,

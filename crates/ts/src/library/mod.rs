@@ -35,6 +35,7 @@ pub struct Row {
     pub gives: Gives,
     pub reach: Reach,
     pub binds_this: bool,
+    passes_its_like: bool,
     pub is_ambiguous: bool,
     /// Whether it makes a request, and so has to be called wherever its function is passed.
     pub asks: bool,
@@ -96,6 +97,7 @@ impl Library {
             conditions: written.when,
             gives: written.gives,
             binds_this: written.binds_this,
+            passes_its_like: written.passes_its_like,
             is_ambiguous: written.ambiguous,
         };
         let index = self.rows.len();
@@ -167,6 +169,11 @@ impl Library {
 
     pub fn names_call(&self, name: Name) -> bool {
         self.by_path.contains_key(&name)
+    }
+
+    pub fn passes_its_like(&self, on: &Chain, method: Name) -> bool {
+        self.rows_at(&self.by_path, method)
+            .any(|row| row.passes_its_like && row.paths.iter().any(|path| path.names_foreign(&on.then(method))))
     }
 
     pub fn binds_this(&self, name: Name) -> bool {
@@ -274,7 +281,7 @@ impl Row {
 
     /// A route's or a request's method has an everyday name, and is told by what it is given.
     fn usage(&self, word: &str, used: Used) -> Option<Usage> {
-        let is_everyday = ["get", "delete", "all", "set", "send", "on", "once", "run", "call"].contains(&word);
+        let is_everyday = ["get", "delete", "all", "set", "send", "on", "once", "run"].contains(&word);
         match used {
             _ if self.conditions.at_least >= 2 => Some(Usage::GivenTwo),
             Used::Offered(Boundary::Http) if is_everyday || matches!(word, "post" | "put" | "patch") => {
@@ -286,8 +293,11 @@ impl Row {
     }
 
     fn words(&self, wanted: impl Fn(&PathPattern) -> bool) -> Vec<&str> {
-        let written =
-            self.paths.iter().filter(|path| wanted(path)).filter_map(|path| path.written().rsplit("::").next());
+        let written = self
+            .paths
+            .iter()
+            .filter(|path| wanted(path))
+            .filter_map(|path| path.written().rsplit("::").find(|&name| name != Chain::CALL));
         written.chain(self.names.iter().map(|name| -> &str { name })).collect()
     }
 

@@ -13,7 +13,7 @@ use crate::library::LIBRARY;
 use crate::markup::ELEMENT;
 use crate::outline::{MemberKind, Role, Word};
 use crate::program::{DefId, Referent};
-use crate::syntax::member_parts;
+use crate::syntax::{Callable, member_parts};
 use crate::types::{Exactness, LibraryCall, Ty};
 
 /// What a call is made for.
@@ -74,6 +74,12 @@ impl<'a> Lowering<'_, 'a> {
         }
         let is_library =
             matches!(&receiver, Reference::Value(Value { ty: Ty::Foreign(_), .. })).then(|| receiver.clone());
+        if let Reference::Value(Value { ty: ty @ Ty::Foreign(on), .. }) = &receiver
+            && LIBRARY.passes_its_like(&on.chain, name)
+        {
+            let function = call.arguments.iter().find_map(|one| Callable::of(one.as_expression()?));
+            self.expected = function.map(|function| (function.parameters().span.start, ty.clone()));
+        }
         let owner = written_name(object);
         self.with_arguments(&call.arguments, is_library.as_ref(), |this, given| match object {
             Expression::Super(_) => this.call_inherited(name, given, at),

@@ -62,7 +62,8 @@ impl<'p> Lowering<'p, '_> {
                 Some(name) => self.invoke_field(on, name, given, at).node,
                 None => self.invoke(on, given, at).node,
             };
-            // Of a library's method, it only matters which one it is.
+            // Of a library's method, it only matters which one it is. The call beside this one has its arguments.
+            results.first().filter(|_| !may_be_own).into_iter().for_each(|&call| self.builder.made_by(invoked, call));
             let invoked = if may_be_own { invoked } else { self.builder.add(Op::Blend(Box::new([invoked])), at) };
             results.push(shown.map_or(invoked, |call| self.builder.add(Op::Returned { call, value: invoked }, at)));
         }

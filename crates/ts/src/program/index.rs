@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{DefId, Namespace, Program, Referent};
 use crate::outline::{Binding, Role, Usage, Value, Word};
+use crate::types::Ty;
 
 #[derive(Default)]
 pub struct Index {
@@ -104,9 +105,18 @@ impl Program {
                         .iter()
                         .filter(is_renamed)
                         .for_each(|(&exported, _)| name(self.export(id, exported, Namespace::Values), exported));
-                    wholes.extend(scope.parent.map(|_| id));
+                    wholes.extend((scope.parent.is_some() || self.file_route(id).is_some()).then_some(id));
                 }
-                Role::Value(Value::Alias) | Role::Part(..) => name(Some(self.unaliased(Referent::Def(id))), def.name),
+                Role::Value(Value::Alias) | Role::Part(..) => match self.unaliased(Referent::Def(id)) {
+                    Referent::Def(same)
+                        if same == id
+                            && matches!(def.role, Role::Value(_))
+                            && let Ty::Foreign(method) = self.declared(id) =>
+                    {
+                        name(Some(Referent::Foreign(method.chain)), def.name)
+                    }
+                    other => name(Some(other), def.name),
+                },
                 Role::Object(aliases) => {
                     aliases
                         .iter()
