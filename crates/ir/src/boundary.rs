@@ -14,6 +14,8 @@ pub enum Boundary {
     Event,
     /// Whoever writes a row offers, and its readers ask.
     Table,
+    /// A key of a browser's storage.
+    Storage,
     /// What a server loads for a page.
     Page,
 }
@@ -68,6 +70,7 @@ impl FromStr for Boundary {
             "command" => Self::Command,
             "event" => Self::Event,
             "table" => Self::Table,
+            "storage" => Self::Storage,
             "page" => Self::Page,
             _ => return Err(()),
         })

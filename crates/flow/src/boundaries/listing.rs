@@ -98,6 +98,7 @@ pub(crate) fn label(boundary: Boundary, methods: &[super::Method], address: &str
         Boundary::Command => format!("command {address}"),
         Boundary::Event => format!("event {address}"),
         Boundary::Table => format!("table {address}"),
+        Boundary::Storage => format!("stored key {address}"),
         Boundary::Page => format!("page {address}"),
     }
 }

@@ -3,7 +3,7 @@
 use ruling_ir::{Kind, TypeId};
 
 use super::Search;
-use super::paths::{Goal, Maker, Path, Step};
+use super::paths::{ERROR, Goal, Maker, Path, Step};
 
 impl Search<'_, '_, '_> {
     /// What is left to ask of a value of this kind. `None` if it cannot hold what is sought.
@@ -60,6 +60,12 @@ impl Search<'_, '_, '_> {
     }
 
     fn narrowed_text(&mut self, kind: Kind, path: Path) -> Option<Path> {
+        // A method of text throws nothing of the project's.
+        if self.paths.steps(path).skip(1).any(|step| step.0 == ERROR)
+            && matches!(self.paths.first(path), Some(Step::Field(_)))
+        {
+            return None;
+        }
         let encoded = self.paths.starting_at(path, Step::Decoded).filter(|_| kind == Kind::Text);
         encoded.or_else(|| self.narrowed(kind, path).map(|path| if path == Path::WHOLE { Path::TEXT } else { path }))
     }

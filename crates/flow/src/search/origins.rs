@@ -1,6 +1,6 @@
 //! Where a value comes from: one step backward.
 
-use ruling_ir::{Body, Field, Frame, FunctionId, Kind, NodeId, Op, Sharing, Side, Used};
+use ruling_ir::{Body, Field, Frame, Kind, NodeId, Op, Sharing, Side, Used};
 
 use super::Search;
 use super::entries::{Exit, Resume};
@@ -140,14 +140,17 @@ impl Search<'_, '_, '_> {
                 }
             }
             Op::Static(value) if self.roles.of_function(*value) == Role::Gate => {}
-            Op::Static(value) => self.static_value(at, &body, *value),
+            Op::Static(value) => {
+                let door = Question::Door(self.facts.id(*value), Door::Result);
+                self.ask_shared(door, &body, Some(Hop::ReadsStatic(at, *value)));
+            }
             Op::Foreign(chain) => {
                 self.lose_address();
                 self.arrive_at_library(at, chain, Obtained::Named);
             }
             Op::Receive(store) => {
                 for from in self.partners(Used::Published(*store), node.kind) {
-                    self.ask_anywhere(Question::Origin(from), path, Some(Hop::Publishes(from)));
+                    self.ask_shared(Question::Origin(from), &body, Some(Hop::Publishes(from)));
                 }
             }
             Op::Closure(frame) => self.closure(at, frame),
@@ -186,16 +189,16 @@ impl Search<'_, '_, '_> {
         nodes.iter().for_each(|&node| self.value(at.to(node), path, None));
     }
 
-    fn static_value(&mut self, at: Point, body: &Body, value: FunctionId) {
-        let (door, hop) = (Question::Door(self.facts.id(value), Door::Result), Some(Hop::ReadsStatic(at, value)));
+    /// Asks the current question of a static or of a store.
+    fn ask_shared(&mut self, question: Question, body: &Body, hop: Option<Hop>) {
         let path = self.state().path;
         if !body.is_dynamic {
-            return self.ask_anywhere(door, path, hop);
+            return self.ask_anywhere(question, path, hop);
         }
         // Many a function is the value of a static here, and its calls must not mix.
         let sites = self.paths.steps(path).filter_map(|step| if let Step::Result(site) = step.0 { site } else { None });
         self.distant_calls.extend(sites);
-        self.ask_outside(door, path, hop);
+        self.ask_outside(question, path, hop);
     }
 
     /// Whether the question is what a literal gives when it is called or decoded, which is nothing.

@@ -1,6 +1,6 @@
 //! The fields of one value: its literal, and the writes that it has had since.
 
-use ruling_ir::{Body, Build, Field, Kind, Meeting, NodeId, Op, TypeId, Write};
+use ruling_ir::{Body, Build, Field, Kind, Meeting, NodeId, Op, Sharing, TypeId, Write};
 
 use super::Search;
 use super::paths::{Goal, Path, Step};
@@ -55,7 +55,10 @@ impl Search<'_, '_, '_> {
             may_be_in_rest &= may_be_elsewhere;
         }
         self.turn_at_field(at, path);
-        if may_be_in_rest && build.rest.is_none() && self.paths.depth(path) == 1 && self.is_in_dynamic_body() {
+        // An instance is given its fields later, by its constructor.
+        let body = self.facts.body(at.body);
+        let is_instance = body.users(at.node).iter().any(|&user| matches!(body[user].op, Op::Cell(_, Sharing::Object)));
+        if may_be_in_rest && build.rest.is_none() && self.paths.depth(path) == 1 && body.is_dynamic && !is_instance {
             self.lose_base();
         }
         if let Some(rest) = build.rest.filter(|_| may_be_in_rest) {

@@ -145,11 +145,8 @@ impl Search<'_, '_, '_> {
             _ if pending.boundary != Boundary::Http => match (0..holes.len()).rev().find(is_open) {
                 Some(hole) if template.len() == HOLE.len() * holes.len() => self.follow_hole(pending, hole),
                 open => {
-                    if !self.join(&pending, open.is_some())
-                        && let Some(hole) = open
-                    {
-                        self.follow_hole(pending, hole);
-                    }
+                    self.join(&pending, open.is_some());
+                    open.into_iter().for_each(|hole| self.follow_hole(pending.clone(), hole));
                 }
             },
             _ if template.is_empty() => {}
@@ -280,7 +277,9 @@ impl Search<'_, '_, '_> {
             for base in self.facts.spell(at.to(proxy.base)).into_iter().chain([Spelling::hole(Hole::Unknown)]).take(1) {
                 // Such a client is typed by the project's own server, so its base matters only if it is plainly a path.
                 let base = Some(base)
-                    .filter(|base| base.text().is_some_and(|text| text.starts_with('/')))
+                    .and_then(|base| {
+                        Some(Spelling::of(base.text().filter(|text| text.starts_with('/'))?.trim_end_matches('/')))
+                    })
                     .unwrap_or(Spelling::hole(Hole::Unknown));
                 let (address, methods) = (base.then(&address), vec![method]);
                 let pending = Pending {

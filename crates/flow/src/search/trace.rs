@@ -266,6 +266,7 @@ impl Search<'_, '_, '_> {
         Some(match (self.boundary_of(id)?, column) {
             (Boundary::Table, Some(column)) => (at, format!("it is stored in the column `{address}.{column}`")),
             (Boundary::Table, None) => (at, format!("it is stored in the table `{address}`")),
+            (Boundary::Storage, _) => (at, format!("it is kept in the browser's storage as `{address}`")),
             (Boundary::Event, _) => (at, format!("it is sent as the event `{address}`")),
             _ => (from, self.served(id)),
         })

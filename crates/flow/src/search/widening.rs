@@ -5,13 +5,15 @@ use ruling_ir::TypeId;
 use rustc_hash::FxHashMap;
 
 use super::Search;
-use super::paths::{Goal, Path, Step};
+use super::paths::{ERROR, Goal, Path, Step};
 use super::state::{EntryId, Question, State, Writers};
 use super::trace::Hop;
 
 const MAX_DEPTH: usize = 7;
 /// Elements, calls and what a library keeps inside are steps too.
 const MAX_DYNAMIC_DEPTH: usize = 12;
+/// What throws lies at most so deep in a value, as in `client.chats.send()`.
+const MAX_THROWER_DEPTH: usize = 5;
 /// A cell or a closure that lies deeper is told well enough by the field that holds it.
 const MAX_LOCATION_DEPTH: usize = 2;
 /// When so many paths into one part of a value have been asked for, further ones are cut to this depth.
@@ -30,8 +32,15 @@ impl Search<'_, '_, '_> {
         let Some(first) = self.paths.first(path).filter(|_| depth > 1 && self.graph.find(&state).is_none()) else {
             return Some(path);
         };
-        if state.question.body().is_some_and(|body| self.facts.is_dynamic(body)) {
-            return (depth <= MAX_DYNAMIC_DEPTH).then_some(path);
+        let body = match state.question {
+            Question::Offer(offer, _) => Some(self.facts.boundaries[offer].at.body),
+            // A callee that has not been read yet is in its caller's language.
+            Question::Door(callee, _) if !self.facts.is_lowered(callee) => self.state().question.body(),
+            question => question.body(),
+        };
+        if body.is_some_and(|body| self.facts.is_dynamic(body)) {
+            let is_remote_error = self.paths.steps(path).skip(MAX_THROWER_DEPTH).any(|step| step.0 == ERROR);
+            return (depth <= MAX_DYNAMIC_DEPTH && !is_remote_error).then_some(path);
         }
         let holders = self
             .paths

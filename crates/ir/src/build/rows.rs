@@ -225,7 +225,11 @@ impl<'a> Expansion<'a> {
             Term::Call(callee, given) => {
                 let function = self.read(callee)?;
                 let given: Vec<_> = given.iter().map(|term| self.term(term).unwrap_or(self.call)).collect();
-                self.builder.run(self.call, function, &given)
+                match **callee {
+                    // The row may also hand it out, and then others call it too.
+                    Term::Port(Port::Made(_)) => self.builder.call_back(self.call, function, &given),
+                    _ => self.builder.run(self.call, function, &given),
+                }
             }
             Term::Helper(helper, terms) => self.helper(*helper, terms)?,
             Term::End(end, terms) => self.end(*end, terms)?,

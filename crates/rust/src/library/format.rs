@@ -8,6 +8,7 @@ pub struct Rows {
     pub derive_attributes: Option<DeriveAttributes>,
     pub common: Vec<String>,
     pub attributes: Vec<Attribute>,
+    pub derives: Vec<Derive>,
     pub types: Vec<Type>,
     pub macros: Vec<Macro>,
     pub calls: Vec<Call>,
@@ -31,6 +32,14 @@ pub struct Type {
 pub struct Attribute {
     pub paths: Vec<String>,
     pub serves: Serves,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Derive {
+    pub name: String,
+    pub library: String,
+    pub declares: Vec<String>,
 }
 
 #[derive(Clone, Copy, Deserialize)]

@@ -14,6 +14,7 @@ pub struct Library {
     common: FxHashSet<String>,
     /// By name, each with its library.
     attributes: FxHashMap<String, Vec<(String, Serves)>>,
+    pub derives: Vec<format::Derive>,
     types: ByName<TypeRow>,
     macros: ByName<(MacroSyntax, bool)>,
     calls: ByName<CallPath>,
@@ -89,8 +90,10 @@ impl Library {
         let mut files = files.collect::<Result<Vec<_>, _>>()?;
         let common = files.iter_mut().flat_map(|file| file.common.drain(..)).collect();
         let derive_attributes = files.iter_mut().find_map(|file| file.derive_attributes.take()).unwrap_or_default();
+        let derives = files.iter_mut().flat_map(|file| file.derives.drain(..)).collect();
         let mut library = Self {
             common,
+            derives,
             derive_attributes,
             attributes: FxHashMap::default(),
             types: ByName::new(),
@@ -118,7 +121,12 @@ impl Library {
             let row = Arc::new(CallRow { flows, gives: written.gives, written });
             for path in paths(&row.written.paths) {
                 let owner = path.rsplit("::").nth(1).filter(|owner| !owner.contains('*'));
-                let owner = owner.and_then(|owner| library.types.get(owner).first().cloned());
+                let from = path.split("::").next().filter(|from| !from.contains('*') && *from != "std");
+                let is_meant = |ty: &TypeRow| {
+                    ty.family != Family::Environment
+                        && ty.library.as_ref().zip(from).is_none_or(|(own, from)| own.matches(from))
+                };
+                let owner = owner.and_then(|owner| library.types.get(owner).iter().find(|ty| is_meant(ty)).cloned());
                 // The prelude leaves `std` unwritten.
                 let pattern = Arc::new(path.strip_prefix("std::").unwrap_or(&path).parse()?);
                 library.calls.add(

@@ -72,6 +72,7 @@ impl Lowering<'_> {
             syn::Lit::Str(text) if self.foreign_macros > 0 => self.template(text, &mut []),
             syn::Lit::Str(text) => self.text(text.value(), Vec::new(), self.span(text.span())),
             syn::Lit::Char(_) | syn::Lit::ByteStr(_) | syn::Lit::CStr(_) => self.constant(Ty::Text),
+            syn::Lit::Int(number) => self.add(Op::Constant(None), Ty::Scalar, self.span(number.span())),
             _ => self.constant(Ty::Scalar),
         }
     }

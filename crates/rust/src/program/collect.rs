@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use super::{Binding, Crate, CrateId, Def, DefId, Expansions, Module, ModuleId, Program, Target};
+use crate::library::LIBRARY;
 use crate::syntax::{Code, FileId, Item, ItemKind, Tokens, outline};
 
 /// Where items are being collected.
@@ -189,6 +190,16 @@ impl<'p> Collector<'p> {
         if let Some(name) = second_name.filter(|name| name.starts_with(char::is_uppercase)) {
             self.program.renames.entry(item.name.clone()).or_default().push(name.into());
             self.bind(at.module, name.into(), Target::Def(id), item.is_public);
+        }
+        let is_derived =
+            |name: &str| item.attributes.iter().any(|attribute| code.text()[attribute.clone()].contains(name));
+        for derive in LIBRARY.derives.iter().filter(|derive| item.kind == ItemKind::Struct && is_derived(&derive.name))
+        {
+            let module = self.program.modules[at.module].name.clone().unwrap_or_default();
+            for name in &derive.declares {
+                let path = vec![derive.library.as_str().into(), module.clone(), name.into()];
+                self.bind(at.module, name.into(), Target::Import(path), true);
+            }
         }
         if !item.children.is_empty() {
             self.collect(

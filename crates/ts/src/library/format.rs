@@ -35,6 +35,8 @@ pub enum Handlers {
     Default,
     /// `load`, for the page beside it.
     Load,
+    /// What makes the props of its default export.
+    Props,
 }
 
 #[derive(Default, Deserialize)]
@@ -49,6 +51,8 @@ pub struct Lists {
     pub tags: Vec<String>,
     pub controllers: Vec<String>,
     pub server_directives: Vec<String>,
+    pub props_makers: Vec<String>,
+    pub page_states: Vec<String>,
     /// By the start of a package's name.
     pub callable: BTreeMap<String, Vec<String>>,
     pub generics: BTreeMap<String, Generic>,
@@ -65,6 +69,8 @@ impl Lists {
         self.tags.extend(other.tags);
         self.controllers.extend(other.controllers);
         self.server_directives.extend(other.server_directives);
+        self.props_makers.extend(other.props_makers);
+        self.page_states.extend(other.page_states);
         self.callable.extend(other.callable);
         self.generics.extend(other.generics);
     }

@@ -158,6 +158,14 @@ impl Library {
         self.lists.controllers.iter().map(String::as_str)
     }
 
+    pub fn props_makers(&self) -> impl Iterator<Item = &str> {
+        self.lists.props_makers.iter().map(String::as_str)
+    }
+
+    pub fn is_page_state(&self, package: &str) -> bool {
+        has(&self.lists.page_states, package)
+    }
+
     pub fn is_controller(&self, decorator: &str) -> bool {
         has(&self.lists.controllers, decorator)
     }

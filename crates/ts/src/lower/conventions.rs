@@ -25,10 +25,12 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn file_routes(&mut self) {
         let (program, module) = (self.program, self.def);
         let Some(route) = program.file_route(module).filter(|_| program.scope(module).parent.is_none()) else { return };
+        // Each with its method, or with the row that it is given to.
         let exports = match route.handlers {
             Handlers::Methods => METHODS.map(|method| (method, method)).into(),
             Handlers::Default => vec![(DEFAULT, route.method.as_deref().unwrap_or_default())],
-            Handlers::Load => vec![("load", "")],
+            Handlers::Load => vec![("load", "$load"), ("actions", "$actions")],
+            Handlers::Props => LIBRARY.props_makers().map(|name| (name, "$server_props")).collect(),
         };
         for (name, method) in exports {
             let Some(export) =
@@ -37,11 +39,19 @@ impl<'a> Lowering<'_, 'a> {
                 continue;
             };
             let at = export.def().map_or(self.own_place(), |def| program.span(def, program[def].at));
-            let (method, address) = (self.string(method, at), self.string(&route.address, at));
+            let address = self.string(&route.address, at);
             let handler = self.value_of(Reference::Named(export, at));
             match route.handlers {
-                Handlers::Load => self.call_row_named("$load", vec![address, handler], at),
-                _ => self.call_row_named("$route", vec![method, address, handler], at),
+                Handlers::Load => self.call_row_named(method, vec![address, handler], at),
+                Handlers::Props => {
+                    let Some(page) = program.export(module, DEFAULT.into(), Namespace::Values) else { continue };
+                    let page = self.value_of(Reference::Named(page, at));
+                    self.call_row_named(method, vec![page, handler], at)
+                }
+                Handlers::Methods | Handlers::Default => {
+                    let method = self.string(method, at);
+                    self.call_row_named("$route", vec![method, address, handler], at)
+                }
             };
         }
     }

@@ -83,7 +83,15 @@ impl<'a> Lowering<'_, 'a> {
                         names[1..].iter().fold(global, |whole, &name| self.part(whole, Field::named(name), at));
                     return Value::of(if names.len() > 1 { stored } else { self.builder.merge(vec![named, stored]) });
                 }
-                named
+                match names.get(2..).filter(|_| LIBRARY.is_page_state(&names[0])) {
+                    Some(members) => {
+                        let loaded = self.with_loaded(named);
+                        return Value::of(
+                            members.iter().fold(loaded, |whole, &name| self.part(whole, Field::named(name), at)),
+                        );
+                    }
+                    None => named,
+                }
             }
         };
         self.typed(node, ty)
@@ -97,7 +105,11 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn member_reference(&mut self, member: &'a MemberExpression<'a>) -> Reference {
         let object = self.reference(member.object());
         let (field, at) = self.field_of(member);
-        self.member(object, field, at)
+        let tag = self.subject_of(member.object(), Some(field.name)).and_then(|subject| self.tag_of(subject));
+        match self.member(object, field, at) {
+            Reference::Value(value) => Reference::Value(Value { tag: tag.or(value.tag), ..value }),
+            named => named,
+        }
     }
 
     pub(super) fn field_of(&mut self, member: &'a MemberExpression<'a>) -> (Field, Span) {
@@ -148,6 +160,12 @@ impl<'a> Lowering<'_, 'a> {
         let (program, object) = (self.program, self.named(object));
         if let Some(member) = self.named_member(&object, field.name).filter(|_| field.is_named()) {
             return Reference::Named(member, at);
+        }
+        if let Reference::Named(whole, _) = &object
+            && let Some(text) = program.constant(whole, field.name)
+        {
+            let node = self.builder.text(text.as_str(), Vec::new(), at);
+            return Reference::Value(self.typed(node, Ty::Text(Some(text))));
         }
         let whole = self.value_of(object);
         if let Ty::Instance(class, _) = whole.ty

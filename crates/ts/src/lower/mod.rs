@@ -14,11 +14,12 @@ mod libraries;
 mod literals;
 mod markup;
 mod members;
+mod narrowing;
 mod patterns;
 mod statements;
 mod variables;
 
-use oxc_semantic::{Scoping, SymbolId};
+use oxc_semantic::Scoping;
 use ruling_ir::{Builder, Collections, Field, Label, Name, NodeId, Op, OpenFrame, Sharing, Span, Tag};
 
 use crate::program::{DefId, Program, Referent, Slice};
@@ -50,7 +51,7 @@ struct Lowering<'p, 'a> {
     closures: rustc_hash::FxHashMap<u32, NodeId>,
     component: Option<components::Instance>,
     /// The variables whose tags a branch has tested.
-    narrowed: Vec<(SymbolId, Tag)>,
+    narrowed: Vec<(narrowing::Subject, Tag)>,
     /// What `arguments` is.
     arguments: Option<NodeId>,
     /// How many classes that are no definitions are open.

@@ -1,14 +1,12 @@
 //! Statements and the order in which they run.
 
 use oxc_ast::ast::*;
-use oxc_semantic::SymbolId;
 use oxc_span::GetSpan;
-use ruling_ir::{Field, Name, NodeId, Op, Side, Span, Tag};
+use ruling_ir::{Field, Name, NodeId, Op, Side, Span};
 
 use super::calls::Use;
 use super::{Handler, JumpTarget, Lowering, Reference, Value};
-use crate::library::LIBRARY;
-use crate::syntax::{Callable, member_parts, string_value};
+use crate::syntax::Callable;
 use crate::types::Ty;
 
 impl<'a> Lowering<'_, 'a> {
@@ -36,7 +34,12 @@ impl<'a> Lowering<'_, 'a> {
             self.initialize(slot, Value { ty, ..Value::of(later) }, None);
             hoisted.push((id, Callable::Plain(function), later));
         }
-        statements.into_iter().for_each(|statement| self.statement(statement, &[]));
+        let count = self.narrowed.len();
+        for statement in statements {
+            self.statement(statement, &[]);
+            self.narrow_after(statement);
+        }
+        self.narrowed.truncate(count);
         for (id, function, later) in hoisted {
             let closure = self.hoisted(function).node;
             self.builder.add_to_merge(later, closure);
@@ -161,37 +164,6 @@ impl<'a> Lowering<'_, 'a> {
         choice.alternate.iter().for_each(|other| self.statement(other, &[]));
         self.builder.may_jump(end);
         self.builder.land(end);
-    }
-
-    /// Lowers code that runs only if a test holds, such as `action.type === "saved"`.
-    pub(super) fn narrowed_by<T>(&mut self, test: &'a Expression<'a>, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let (count, mut pending) = (self.narrowed.len(), vec![test]);
-        while let Some(test) = pending.pop() {
-            match test {
-                Expression::LogicalExpression(both) if both.operator == LogicalOperator::And && pending.len() < 4 => {
-                    pending.extend([&both.left, &both.right])
-                }
-                Expression::BinaryExpression(same)
-                    if matches!(same.operator, BinaryOperator::StrictEquality | BinaryOperator::Equality) =>
-                {
-                    self.narrowed.extend(self.tag_test(&same.left, &same.right));
-                }
-                _ => {}
-            }
-        }
-        let lowered = lower(self);
-        self.narrowed.truncate(count);
-        lowered
-    }
-
-    fn tag_test(&self, member: &'a Expression<'a>, constant: &Expression) -> Option<(SymbolId, Tag)> {
-        let (object, key, _) = member_parts(member)?;
-        let (symbol, key) = (self.symbol(object.get_identifier_reference()?)?, LIBRARY.tag_key(&key)?);
-        let named = || {
-            let name = constant.get_identifier_reference().filter(|name| self.slot(self.symbol(name)).is_none())?;
-            self.program.type_of(&self.program.value_named(self.def, name.name.as_str().into())).literal()
-        };
-        Some((symbol, Tag::new(key, &string_value(constant).map(Name::from).or_else(named)?)))
     }
 
     fn switch(&mut self, switch: &'a SwitchStatement<'a>, names: &[Name]) {

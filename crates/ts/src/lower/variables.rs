@@ -20,14 +20,14 @@ pub(super) struct Variables {
 }
 
 #[derive(Default)]
-struct Variable {
+pub(super) struct Variable {
     name: Name,
     at: Span,
     /// How many frames were open when it was declared.
     depth: usize,
     ty: Ty,
     is_annotated: bool,
-    is_reassigned: bool,
+    pub is_reassigned: bool,
     /// `None` before its declaration has run.
     current: Option<VariableId>,
     /// Every value that it is given, and those that it is given from here on.
@@ -64,7 +64,7 @@ impl Variables {
 }
 
 impl<'a> Lowering<'_, 'a> {
-    fn variable(&mut self, Slot(index): Slot) -> &mut Variable {
+    pub(super) fn variable(&mut self, Slot(index): Slot) -> &mut Variable {
         &mut self.variables.all[index]
     }
 
@@ -215,12 +215,8 @@ impl<'a> Lowering<'_, 'a> {
         match &self.variable(slot).ty {
             Ty::Named(named) => Reference::Named(named.clone(), at),
             _ => {
-                let tag =
-                    self.narrowed.iter().rev().find(|narrowed| Some(narrowed.0) == symbol).map(|narrowed| narrowed.1);
-                Reference::Value(Value {
-                    tag: tag.filter(|_| !self.variable(slot).is_reassigned),
-                    ..self.read(slot, at)
-                })
+                let tag = symbol.and_then(|symbol| self.tag_of((symbol, None)));
+                Reference::Value(Value { tag, ..self.read(slot, at) })
             }
         }
     }

@@ -18,7 +18,9 @@ impl Collector {
             implements: class.implements.iter().map(|one| Hint::of_type_name(&one.expression)).collect(),
             is_decorated: !class.decorators.is_empty(),
         };
-        let def = self.add(name, at, class.span, Role::Class(heritage));
+        // Decorators may stand before `export`.
+        let text = class.decorators.iter().fold(class.span, |whole, decorator| whole.merge(decorator.span));
+        let def = self.add(name, at, text, Role::Class(heritage));
         let constructor = class.body.body.iter().find_map(|element| match element {
             ClassElement::MethodDefinition(method) if method.kind.is_constructor() && method.value.body.is_some() => {
                 Some(method)
@@ -34,6 +36,7 @@ impl Collector {
             (self.def(part).owner, self.def(part).parameters) = (Some(def), parameters);
         }
         let others: Vec<_> = class.body.body.iter().filter(|element| self.method(def, element).is_none()).collect();
+        class.decorators.iter().for_each(|decorator| self.words.visit_decorator(decorator));
         for (part, is_static) in [(def, true), (def + 1, false)] {
             class.heritage_expression().into_iter().for_each(|base| self.words.visit_expression(base));
             let own = others.iter().filter(|element| is_static == (element.r#static() || element.is_static_block()));

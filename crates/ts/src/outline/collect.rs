@@ -12,7 +12,7 @@ use super::{Binding, DEFAULT, Def, Holder, Member, MemberKind, Outline, Role, Sc
 use crate::TsFile;
 use crate::lower::MAX_ARGUMENTS;
 use crate::paths::Dialect;
-use crate::syntax::{Callable, key_name};
+use crate::syntax::{Callable, key_name, string_value};
 
 const SCRIPT: &str = "(top level)";
 
@@ -97,8 +97,12 @@ impl Collector {
             (Declaration::ClassDeclaration(class), Some((name, at))) => Some(self.class(name, at, class)),
             (Declaration::TSNamespaceDeclaration(namespace), _) => return self.namespace(namespace),
             (Declaration::TSImportEqualsDeclaration(import), _) => return self.import_equals(import),
-            (Declaration::TSEnumDeclaration(_), Some((name, at))) => {
-                Some(self.add(name, at, at, Role::Value(Value::Plain)))
+            (Declaration::TSEnumDeclaration(written), Some((name, at))) => {
+                let (def, members) = (self.add(name, at, at, Role::Value(Value::Plain)), written.body.members.iter());
+                self.def(def).constants = members
+                    .filter_map(|one| constant(one.id.static_name().as_str().into(), one.initializer.as_ref()?))
+                    .collect();
+                Some(def)
             }
             _ => {
                 self.type_declaration(declaration);
@@ -186,8 +190,17 @@ impl Collector {
         let def_at = &mut self.outline.defs[def as usize];
         self.words.give_to(def_at);
         def_at.role = Role::Object(aliases);
+        if matches!(value, Expression::TSAsExpression(cast) if cast.type_annotation.is_const_type_reference()) {
+            let properties = object.properties.iter().filter_map(ObjectPropertyKind::as_property);
+            def_at.constants = properties.filter_map(|one| constant(key_name(&one.key)?, &one.value)).collect();
+        }
         def
     }
+}
+
+fn constant(key: Name, value: &Expression) -> Option<(Name, Name)> {
+    const MAX_LENGTH: usize = 64;
+    Some((key, string_value(value).filter(|text| text.len() <= MAX_LENGTH && !text.contains(' '))?.into()))
 }
 
 pub(super) fn parameter_count(parameters: &FormalParameters) -> u8 {

@@ -74,6 +74,8 @@ pub struct Def {
     pub loads: Vec<Name>,
     /// As written, or as many as a function can be given if it takes a rest.
     pub parameters: u8,
+    /// The texts of an enum, or of an object that is `as const`, that may be keys.
+    pub constants: Box<[(Name, Name)]>,
 }
 
 pub enum Role {
@@ -153,6 +155,7 @@ impl Def {
             words: Box::default(),
             loads: Vec::new(),
             parameters: 0,
+            constants: Box::default(),
         }
     }
 

@@ -15,7 +15,7 @@ pub struct FileRoute {
 
 impl FileRoute {
     pub fn boundary(&self) -> Boundary {
-        if self.handlers == Handlers::Load { Boundary::Page } else { Boundary::Http }
+        if matches!(self.handlers, Handlers::Load | Handlers::Props) { Boundary::Page } else { Boundary::Http }
     }
 }
 
@@ -27,6 +27,10 @@ impl Program {
         LIBRARY.files.iter().filter(|row| row.stem.as_ref().is_none_or(|own| own == stem)).find_map(|row| {
             let package = self.resolver.manifests.package_around(file).map_or(0, |package| package.folder.len());
             let below = folders[package..].split_once(&format!("/{}/", row.folder))?.1;
+            let has_export = |name: &str| self.scope(module).exports.contains_key(&name.into());
+            if row.handlers == Handlers::Props && !LIBRARY.props_makers().any(has_export) {
+                return None;
+            }
             let last = Some(stem).filter(|stem| row.stem.is_none() && *stem != "index");
             // A folder in parentheses only groups others.
             let segments = row

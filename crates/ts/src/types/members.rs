@@ -81,6 +81,10 @@ impl Program {
         self.ancestors(class).into_iter().find_map(|one| self.members(one).find(is_it))
     }
 
+    pub(crate) fn constant(&self, whole: &Referent, name: Name) -> Option<Name> {
+        Some(self[whole.def()?].constants.iter().find(|constant| constant.0 == name)?.1)
+    }
+
     /// A member that can be named without looking at any value.
     pub(crate) fn named_member(&self, whole: &Referent, name: Name) -> Option<Referent> {
         let id = match whole {
