@@ -2,6 +2,7 @@
 
 mod adopt;
 mod bad_input;
+mod boundaries;
 mod cases;
 mod changes;
 mod docs;

@@ -16,7 +16,7 @@ pub use listing::{Crossings, JoinedRequest, Served};
 pub(crate) use offers::{OfferId, Offered, Routers, table_key};
 pub(crate) use paths::{Method, RequestPath};
 use ruling_ir::{Boundary, FunctionId, Name, Op};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub(crate) use spelling::{HOLE, Hole, Spelling};
 
 use crate::Facts;
@@ -47,8 +47,8 @@ pub(crate) struct Sent {
 pub(crate) struct Boundaries {
     offers: Vec<Offered>,
     groups: FxHashMap<Group, std::ops::Range<u32>>,
-    /// The functions that may write to a table, each with its text in one case.
-    writers: Option<Vec<(FunctionId, String)>>,
+    /// The functions that may write to a table, each with the keys of the tables that it may name.
+    writers: Option<Vec<(FunctionId, FxHashSet<String>)>>,
     /// The requests that have been followed to their offers.
     pub sent: IndexSet<Sent, FxBuildHasher>,
     /// The kinds of boundary whose requests are all among those. With a word, those of proxies that have it.

@@ -1,7 +1,7 @@
 //! All that is offered at one kind of boundary, each under its whole address.
 
 use ruling_ir::{Boundary, NodeId, Op, Used};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::paths::{Method, RequestPath, RoutePath};
 use super::spelling::{HOLE, Spelling};
@@ -30,13 +30,17 @@ pub type Routers = FxHashMap<Point, Vec<Point>>;
 
 /// A model is named for one row and in its language's case, and its table for many and in another.
 pub fn table_key(name: &str) -> String {
-    let key = without_case(name);
+    let key: String = name.chars().filter(|&letter| letter != '_').map(|letter| letter.to_ascii_lowercase()).collect();
     let stem = ["ies", "es", "s", "e", "y"].iter().find_map(|ending| key.strip_suffix(ending));
     stem.unwrap_or(&key).trim_end_matches('s').to_owned()
 }
 
-fn without_case(text: &str) -> String {
-    text.chars().filter(|&letter| letter != '_').map(|letter| letter.to_ascii_lowercase()).collect()
+/// The tables that some code may mean by its words, as `noteDrafts` and `noteDraftsTable` do.
+fn table_keys_in(code: &str) -> FxHashSet<String> {
+    const ENDINGS: [&str; 4] = ["Table", "Schema", "_table", "_TABLE"];
+    let words: FxHashSet<_> = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
+    let stems = words.iter().filter_map(|word| ENDINGS.iter().find_map(|ending| word.strip_suffix(ending)));
+    words.iter().copied().chain(stems).map(table_key).collect()
 }
 
 impl Facts<'_> {
@@ -54,10 +58,10 @@ impl Facts<'_> {
             lists
                 .iter()
                 .flat_map(|list| list.iter())
-                .map(|&one| (one, without_case(front.function(one).text)))
+                .map(|&one| (one, table_keys_in(front.function(one).text)))
                 .collect()
         });
-        let named = writers.iter().filter(|writer| keys.iter().any(|key| writer.1.contains(key)));
+        let named = writers.iter().filter(|writer| keys.iter().any(|&key| writer.1.contains(key)));
         let functions: Vec<_> = named.map(|writer| writer.0).collect();
         self.lower(functions.clone());
         let mut points = self.lowered_uses(used);

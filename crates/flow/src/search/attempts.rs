@@ -35,13 +35,14 @@ pub(crate) fn decide(
     };
     let mut all =
         Decision { outcomes: starts.iter().map(|_| Outcome::Undecided).collect(), watched: FxHashSet::default() };
-    for attempt in attempts {
-        // With no types there is nothing to screen by, and so nothing to try without.
-        let is_due = |start: &Start| attempt == attempts.last().unwrap_or(attempt) || !start.is_dynamic(facts);
+    // With no types there is nothing to screen by, and so nothing to try without. Such sites put questions off that
+    // the others must not, so they have a search of their own.
+    let last = attempts.last().map(|attempt| (attempt, true));
+    for (attempt, is_dynamic) in attempts.iter().map(|attempt| (attempt, false)).chain(last) {
         let open = starts
             .iter()
             .zip(&mut all.outcomes)
-            .filter(|(start, outcome)| matches!(outcome, Outcome::Undecided) && is_due(start));
+            .filter(|(start, outcome)| matches!(outcome, Outcome::Undecided) && start.is_dynamic(facts) == is_dynamic);
         let (starts, outcomes): (Vec<_>, Vec<_>) = open.unzip();
         let (screening, max_steps) = match attempt {
             _ if starts.is_empty() => continue,

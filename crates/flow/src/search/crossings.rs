@@ -14,6 +14,10 @@ use crate::facts::{Need, Point};
 /// The options under which a wrapper is given a body.
 const BODY_OPTIONS: [&str; 3] = ["body", "data", "json"];
 
+/// Finding who sends a request means reading every request. A large search for shown text goes without: such text has
+/// seldom been to a client and back.
+const SENDERS_BELOW: usize = 50_000;
+
 impl Search<'_, '_, '_> {
     pub(super) fn cross_to_reply(&mut self, from: Point, offer: OfferId, path: Path) {
         // One end may see a stream of chunks where the other sees one text.
@@ -94,6 +98,9 @@ impl Search<'_, '_, '_> {
         let (body, path) = (self.facts.body(at.body), self.state().path);
         if self.seeks_people {
             return self.graph.hit(self.current, Hit::Call(at));
+        }
+        if self.query.text_only && self.graph.size() > SENDERS_BELOW {
+            return;
         }
         let takes_it = |node| {
             if let Op::Offer(offer) = &body[node].op {

@@ -28,10 +28,17 @@ const AT_ONCE: usize = 64;
 /// Sites that have had fewer questions than this are served together.
 const SMALL_SEARCH: usize = 1000;
 
+/// How many questions one site gets in code with types that lies beyond a boundary, the nearest first.
+const QUESTIONS_BEYOND: usize = 2000;
+
 type Sought = (Path, Option<HandleId>);
 
 pub struct Doubts {
     pub share: usize,
+    /// Whether the sites are in code with no types, so that any with types lies beyond a boundary.
+    pub is_from_dynamic: bool,
+    /// How many questions each has had there.
+    beyond: FxHashMap<u32, usize>,
     /// By the site that first led to them.
     put_off: BTreeMap<u32, BinaryHeap<Reverse<(usize, StateId)>>>,
     /// What each value has been asked for at once, the long paths apart from the short.
@@ -42,7 +49,14 @@ pub struct Doubts {
 
 impl Default for Doubts {
     fn default() -> Self {
-        Self { share: SHARE_OF_STEPS, put_off: BTreeMap::new(), sought: FxHashMap::default(), limit: None }
+        Self {
+            share: SHARE_OF_STEPS,
+            is_from_dynamic: false,
+            beyond: FxHashMap::default(),
+            put_off: BTreeMap::new(),
+            sought: FxHashMap::default(),
+            limit: None,
+        }
     }
 }
 
@@ -62,6 +76,9 @@ impl Search<'_, '_, '_> {
     /// Puts the current state off, if it is doubtful and has not been before.
     pub(super) fn is_put_off(&mut self) -> bool {
         let State { question, path, guesses, .. } = self.state();
+        if self.is_far_beyond_boundary(question) {
+            return true;
+        }
         let (at, handle) = match question {
             Question::Origin(at) => (at, None),
             Question::Uses(at, handle) => (at, Some(handle)),
@@ -83,6 +100,18 @@ impl Search<'_, '_, '_> {
         let of_site = self.doubts.put_off.entry(self.graph.owner(self.current)).or_default();
         of_site.push(Reverse((depth + doubts * STEPS_PER_DOUBT, self.current)));
         true
+    }
+
+    /// A server's settings or state lead to all of it, and are no reason to give a page's site up.
+    fn is_far_beyond_boundary(&mut self, question: Question) -> bool {
+        let is_typed =
+            matches!(question, Question::Field(..)) || question.body().is_some_and(|body| !self.facts.is_dynamic(body));
+        let is_beyond = self.query.text_only && self.doubts.is_from_dynamic && is_typed && self.goal().is_value();
+        is_beyond && {
+            let asked = self.doubts.beyond.entry(self.graph.owner(self.current)).or_default();
+            *asked += 1;
+            *asked > QUESTIONS_BEYOND
+        }
     }
 
     fn has_room(&mut self, at: Point, sought: Sought, room: usize) -> bool {

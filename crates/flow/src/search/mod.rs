@@ -207,6 +207,9 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
 
     fn run(&mut self, starts: &[&Start], longest: Option<Journey>) -> Decision {
         self.max_hand_overs = longest.map(|journey| journey.hand_overs);
+        self.doubts.is_from_dynamic = starts
+            .iter()
+            .all(|start| start.is_dynamic(self.facts) && !matches!(start, Start::Place(_) | Start::Sent(_)));
         let roots: Vec<_> = starts.iter().zip(0..).map(|(start, number)| self.begin(start, number)).collect();
         let mut open: Vec<_> = (0..starts.len()).collect();
         // Going over the whole graph is paid for by its growth since the last time.
@@ -277,8 +280,10 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             Start::Column(table, column) => {
                 for offer in self.facts.boundaries.of(*table).map(|one| one.0).collect::<Vec<_>>() {
                     for spelling in crossings::spellings(*column) {
-                        let path = self.paths.prepend(Step::Field(spelling), Path::WHOLE);
-                        self.ask(Question::Offer(offer, self.facts.boundaries[offer].via.len() as u8), path, None);
+                        for inside in [Path::TEXT, self.paths.prepend(Step::Field(Field::computed()), Path::TEXT)] {
+                            let path = self.paths.prepend(Step::Field(spelling), inside);
+                            self.ask(Question::Offer(offer, self.facts.boundaries[offer].via.len() as u8), path, None);
+                        }
                     }
                 }
             }

@@ -96,7 +96,7 @@ impl Search<'_, '_, '_> {
         }
     }
 
-    fn pending(&self, path: Path) -> Option<Pending> {
+    pub(super) fn pending(&self, path: Path) -> Option<Pending> {
         let Goal::Address(id) = self.paths.goal(path) else { return None };
         if let Sought::Request(pending) = self.addresses.get(id) { Some(pending.clone()) } else { None }
     }

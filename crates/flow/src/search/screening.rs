@@ -30,7 +30,9 @@ impl Search<'_, '_, '_> {
     pub(super) fn part(&mut self, holder: Point, field: Field, inner: Path, hop: Option<Hop>) {
         let goal = self.paths.goal(inner);
         let path = self.paths.prepend(Step::Field(field), inner);
+        // The address of a request is sought for its own sake, and leads to no target.
         if self.screening.is_none()
+            || self.pending(inner).is_some()
             || field.holder.is_none()
             || !matches!(goal, Goal::Value(_) | Goal::Made(_) | Goal::Address(_))
         {

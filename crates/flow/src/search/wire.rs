@@ -84,7 +84,8 @@ impl Search<'_, '_, '_> {
                 if self.seeks_target(path) && body[at.node].kind != Kind::Function =>
             {
                 let is_plain = record.is_none_or(|record| record.conversions.is_empty());
-                let keys = self.by_keys(if is_plain { path } else { Path::WHOLE });
+                // With no field to go by, any of its keys may be meant.
+                let keys = if is_plain && self.paths.depth(path) > 0 { self.by_keys(path) } else { Path::WHOLE };
                 let decoded = self.paths.prepend(Step::Decoded, keys);
                 self.value(text, decoded, None);
             }

@@ -98,7 +98,11 @@ impl Program {
     pub(crate) fn foreign_crates(&self) -> impl Iterator<Item = &str> {
         let dependencies = self.packages.iter().flat_map(|package| package.dependencies.values());
         let foreign = dependencies.filter(|dependency| !self.packages_by_name.contains_key(&dependency.package));
-        foreign.map(|dependency| dependency.package.as_str()).chain(["std"])
+        // Files with no manifest, such as a lint's examples, have the libraries that they import.
+        let loose = self.packages.is_empty().then(|| self.live_files.iter().flat_map(|&file| self.files[file].items()));
+        let imported =
+            loose.into_iter().flatten().flat_map(|item| &item.imports).filter_map(|import| import.path.first());
+        foreign.map(|dependency| dependency.package.as_str()).chain(imported.map(SmolStr::as_str)).chain(["std"])
     }
 
     pub(crate) fn def_ids(&self) -> impl Iterator<Item = DefId> + use<> {

@@ -140,6 +140,7 @@ pub enum Given {
     /// Text, or what may be.
     Address,
     Record,
+    List,
     MadeBy(String),
     /// These two are only for a row that holds beside others.
     Path,

@@ -269,6 +269,7 @@ impl Row {
             (Given::Named | Given::Function, Some(Ty::Named(_))) | (Given::Record, Some(Ty::Shape(_))) => true,
             (Given::Text | Given::Address, Some(Ty::Text(_))) | (Given::Path | Given::Sql, Some(_)) => true,
             (Given::Address, Some(Ty::Unknown | Ty::Foreign(_))) => true,
+            (Given::List, Some(Ty::List(_))) => true,
             (Given::NoText, ty) => !matches!(ty, Some(Ty::Text(_))),
             (Given::Is(text), Some(ty)) => ty.literal().is_some_and(|literal| literal == *text),
             (Given::MadeBy(package), Some(Ty::Foreign(foreign))) => {
