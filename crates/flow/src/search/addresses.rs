@@ -44,7 +44,9 @@ impl Search<'_, '_, '_> {
             (Boundary::Http | Boundary::Command, Question::Runs(..)) => self.ask_other_end(at, request, Purpose::Run),
             (_, Question::Runs(..)) => {}
             _ => {
-                let whole = self.paths.goal(if self.query.text_only { Path::TEXT } else { Path::WHOLE });
+                // Typed code that names no key means the whole of a record.
+                let is_text = self.query.text_only && (body.is_dynamic || self.paths.depth(state.path) > 1);
+                let whole = self.paths.goal(if is_text { Path::TEXT } else { Path::WHOLE });
                 let path =
                     if matches!(goal, Goal::Value(_)) { state.path } else { self.paths.with_goal(state.path, whole) };
                 self.ask_other_end(at, request, Purpose::Reply(path));

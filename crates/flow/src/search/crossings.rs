@@ -61,7 +61,9 @@ impl Search<'_, '_, '_> {
             self.paths.split(path).filter(|first| matches!(first.0, Step::Field(field) if field.is_named()))
         else {
             // A row is no text, and a column that is not named may be anyone's.
-            let offers = offers.into_iter().filter(|_| !self.query.spares_users_columns);
+            // Screening asks only whether any of them may hold a target.
+            let is_asked = !self.query.spares_users_columns || matches!(self.goal(), Goal::Made(_));
+            let offers = offers.into_iter().filter(|_| is_asked);
             return offers
                 .collect::<Vec<_>>()
                 .into_iter()

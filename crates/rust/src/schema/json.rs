@@ -19,7 +19,8 @@ pub(super) fn may_declare_json(text: &str) -> bool {
         Regex::new(r#"(?-u)\w: (?:Option<)?(?:\w+::)*Jsonb?<|sqlx\(json|FromJsonQueryResult|column_type = "Json"#)
             .expect("the pattern is constant")
     });
-    FIELD.is_match(text) && ["sqlx", "diesel", "sea_orm", "postgres"].iter().any(|library| text.contains(library))
+    let names = |library: &&str| memchr::memmem::find(text.as_bytes(), library.as_bytes()).is_some();
+    ["sqlx", "diesel", "sea_orm", "postgres"].iter().any(names) && FIELD.is_match(text)
 }
 
 struct Field {
