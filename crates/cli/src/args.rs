@@ -28,25 +28,23 @@ pub enum Command {
     Audit {
         #[command(flatten)]
         root: Root,
+        #[command(flatten)]
+        picked: Picked,
         /// How to write the result
         #[arg(long, value_enum, default_value_t)]
         format: AuditFormat,
     },
-    /// Write ruling.toml, the git hook or the CI job; nothing is overwritten
-    Init {
-        #[command(flatten)]
-        root: Root,
-        /// Also install the git pre-commit hook
-        #[arg(long)]
-        hook: bool,
-        /// Also write a CI job
-        #[arg(long, value_enum)]
-        ci: Option<Ci>,
-    },
+    /// Write ruling.toml, the git hook, the CI job or a lint file; nothing is overwritten
+    Init(Init),
     /// Record today's findings, so that only later ones fail
     Baseline(Root),
     /// Run the examples in every lint file
-    Test(Root),
+    Test {
+        #[command(flatten)]
+        root: Root,
+        #[command(flatten)]
+        picked: Picked,
+    },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Check as the pre-commit framework needs: a range of commits, the index, or else everything
@@ -60,10 +58,37 @@ pub struct Root {
     pub path: Option<PathBuf>,
 }
 
+#[derive(Args, Default)]
+pub struct Picked {
+    /// Only this lint, even if it is switched off; may be repeated
+    #[arg(long = "lint", value_name = "NAME")]
+    pub lints: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Init {
+    #[command(flatten)]
+    pub root: Root,
+    /// Also install the git pre-commit hook
+    #[arg(long)]
+    pub hook: bool,
+    /// Also write a CI job
+    #[arg(long, value_enum)]
+    pub ci: Option<Ci>,
+    /// Also write a lint file of this name
+    #[arg(long, value_name = "NAME", requires = "from")]
+    pub lint: Option<String>,
+    /// The working lint to start it from
+    #[arg(long, value_enum, value_name = "RECIPE", requires = "lint")]
+    pub from: Option<Recipe>,
+}
+
 #[derive(Args)]
 pub struct Check {
     #[command(flatten)]
     pub root: Root,
+    #[command(flatten)]
+    pub picked: Picked,
     /// Judge the git index, and report what is new against HEAD
     #[arg(long, conflicts_with = "since")]
     pub staged: bool,
@@ -102,6 +127,31 @@ pub enum AuditFormat {
 pub enum Ci {
     Github,
     Gitlab,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Recipe {
+    /// Some code never calls something, however indirectly
+    Reach,
+    /// Some values never go somewhere
+    #[value(alias = "from-values")]
+    Flow,
+    /// Only some code may name something
+    Use,
+    /// Some functions must reach a call
+    Must,
+    /// No column is of some name or type
+    #[value(alias = "schema", alias = "sql-type")]
+    Columns,
+    /// Every table has some property
+    #[value(alias = "row-security")]
+    Tables,
+    /// SQL never says something
+    Statements,
+    /// Some packages never depend on others
+    Dependencies,
+    /// Some files never change once they are merged
+    Frozen,
 }
 
 pub fn parse() -> Command {

@@ -4,14 +4,15 @@ use ruling_source::Tree;
 
 use crate::baseline::Baseline;
 use crate::judge::Judgement;
+use crate::options::Options;
 use crate::project::{Project, Scope};
-use crate::report::{Options, Report};
+use crate::report::Report;
 use crate::settings::Settings;
 
 pub fn check(tree: &dyn Tree, settings: &Settings, baseline: Option<&Baseline>, options: Options) -> Report {
     let project = Project::read(tree, &Scope::of(settings, options), None);
     let program = project.programs(settings);
-    let mut report = Judgement { project: &project, tree, settings, options }.in_full(&|_| true, &program);
+    let mut report = Judgement { project: &project, tree, base: None, settings, options }.in_full(&|_| true, &program);
     if let Some(baseline) = baseline {
         let is_held = baseline.review(&mut report, settings);
         report.summary.baselined = is_held.iter().filter(|&&held| held).count();

@@ -13,8 +13,10 @@ use crate::identity::{Identity, pair_up};
 use crate::input::UsageError;
 use crate::judge::Judgement;
 use crate::lint::Lint;
+use crate::options::Options;
 use crate::project::{Project, Scope};
-use crate::report::{Options, Report};
+use crate::report::Report;
+use crate::rules::Subject;
 use crate::settings::Settings;
 
 /// Judges `head`, and keeps what is new against `base`. Each is judged by its own settings.
@@ -29,15 +31,17 @@ pub fn check_change(
     let is_changed = |path: &str| head.content_id(path) != base.content_id(path);
     let is_configured_alike = !settings.files().any(is_changed)
         && base.paths().iter().all(|path| !path.ends_with(".toml") || head.has_file(path));
-    let old_settings = (!is_configured_alike).then(|| Settings::load(base, built_in));
+    let old_settings =
+        (!is_configured_alike).then(|| Settings::load(base, built_in).map(|old| old.picked_like(settings)));
     let (baseline, old_baseline) = (Baseline::load(head)?, Baseline::load(base).ok().flatten());
     let project = Project::read(head, &Scope::of(settings, options), None);
     let program = project.programs(settings);
-    let mut report = Judgement { project: &project, tree: head, settings, options }.in_full(&|_| true, &program);
+    let mut report =
+        Judgement { project: &project, tree: head, base: Some(base), settings, options }.in_full(&|_| true, &program);
     let is_baselined = baseline.as_ref().map(|baseline| baseline.review(&mut report, settings)).unwrap_or_default();
 
     let is_of_code = |one: &Finding| match settings.lint(&one.lint) {
-        Some(lint) => !lint.is_of_schema(),
+        Some(lint) => lint.subject() == Subject::Bodies,
         None => one.lint == Notice::Unread.name() && one.basis == Basis::Project,
     };
     let has_same_answers = options.effort == Effort::Pruned
@@ -51,8 +55,12 @@ pub fn check_change(
     };
     let mut is_old: Vec<_> = report.findings.iter().map(|one| is_configured_alike && is_plainly_old(one)).collect();
     report.exceptions.retain(|exception| is_changed(exception.at.path()));
-    let in_doubt =
-        report.findings.iter().zip(&is_old).filter(|(_, is_old)| !**is_old).map(|(finding, _)| &finding.lint);
+    let in_doubt = report
+        .findings
+        .iter()
+        .zip(&is_old)
+        .filter(|(one, is_old)| !**is_old && one.basis != Basis::Run)
+        .map(|(finding, _)| &finding.lint);
     let in_doubt: BTreeSet<_> =
         in_doubt.chain(report.exceptions.iter().map(|exception| &exception.lint)).cloned().collect();
     let judge_base = |settings: &Settings| {
@@ -62,8 +70,8 @@ pub fn check_change(
         if is_configured_alike && options.effort == Effort::Pruned {
             earlier_program.rust.take_over_from(&program.rust);
         }
-        let mut before =
-            Judgement { project: &earlier, tree: base, settings, options }.in_full(&is_wanted, &earlier_program);
+        let mut before = Judgement { project: &earlier, tree: base, base: None, settings, options }
+            .in_full(&is_wanted, &earlier_program);
         drop_elsewhere((earlier, earlier_program));
         old_baseline.iter().for_each(|baseline| _ = baseline.review(&mut before, settings));
         before

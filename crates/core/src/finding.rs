@@ -19,7 +19,17 @@ pub struct Finding {
     pub label: String,
     pub help: String,
     pub trace: Vec<TraceStep>,
+    /// The calls or names that it is made of, if it may have several.
+    pub parts: Vec<Part>,
     pub(crate) basis: Basis,
+}
+
+#[derive(Clone, Debug)]
+pub struct Part {
+    /// It stays the same when code is moved or reformatted.
+    pub name: String,
+    pub at: Place,
+    pub trace: Vec<TraceStep>,
 }
 
 /// What a finding rests on, which decides whether it can be older than a change.
@@ -118,7 +128,17 @@ impl Finding {
             label,
             help,
             trace: Vec::new(),
+            parts: Vec::new(),
             basis: Basis::Project,
+        }
+    }
+
+    /// With what decided it after the message.
+    pub(crate) fn with_facts(self, facts: &[String]) -> Self {
+        if facts.is_empty() {
+            self
+        } else {
+            Self { message: format!("{}: {}", self.message, facts.join(", ")), ..self }
         }
     }
 

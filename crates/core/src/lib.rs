@@ -8,6 +8,9 @@ mod input;
 mod config;
 mod finding;
 mod lint_file;
+mod options;
+
+mod programs;
 
 mod rules;
 
@@ -16,8 +19,6 @@ mod lint;
 mod settings;
 
 // One tree.
-mod programs;
-
 mod exceptions;
 
 mod report;
@@ -39,14 +40,16 @@ pub use baseline::{BASELINE_FILE, Baseline};
 pub use check::check;
 pub use compare::check_change;
 pub use config::{CONFIG_FILE, config_schema};
-pub use examples::ExampleOutcome;
+pub use examples::Failure;
 pub use exceptions::{Exception, ExceptionKind};
-pub use finding::{Finding, Notice, Severity};
+pub use finding::{Finding, Notice, Part, Severity};
 pub use input::{UsageError, nearest};
 pub use lint::{Example, Lint};
-pub use lint_file::{Decision, Verdict, lint_schema};
+pub use lint_file::{Decision, Verdict};
+pub use options::Options;
 pub use project::is_input;
-pub use report::{Inventory, Options, Report, Summary};
+pub use report::{Inventory, Report, Summary};
+pub use rules::lint_schema;
 pub use ruling_flow::{Effort, JoinedRequest, Served, Site, SiteKind, TraceStep};
 pub use ruling_sql::{History, Order};
 pub use settings::Settings;

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use ruling_source::{Place, SourceFile};
+use ruling_source::{Place, SourceFile, path};
 use serde::Deserialize;
 
 use crate::config::Config;
 use crate::input::{Entry, UsageError, parse_toml};
-use crate::lint_file::format::{self, LintFile};
 use crate::lint_file::{Code, Compiler, Decision, Languages, Lists, Triggers, Verdict};
-use crate::rules::{CodeRule, Rule, SchemaRule, Wording};
+use crate::rules::{LintFile, Rule, Subject, VERSION};
 
 pub struct Lint {
     pub name: String,
@@ -19,7 +18,7 @@ pub struct Lint {
     pub examples: Vec<Example>,
     pub(crate) languages: Languages,
     pub(crate) name_at: Place,
-    pub(crate) rule: Rule,
+    pub(crate) rule: Box<dyn Rule>,
     pub(crate) triggers: Triggers,
 }
 
@@ -39,12 +38,7 @@ impl Lint {
         let file: LintFile = parse_toml(source)?;
         let Entry { text: name, at: name_at } = file.name.in_file(source);
         let refuse = |cause: &str, next_step: &str| Err(UsageError::new(cause, next_step).at(name_at.clone()));
-        if name.is_empty() || !name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-') {
-            return refuse(
-                "a lint's name has lower-case letters, digits and dashes",
-                "write a name such as `no-card-numbers`",
-            );
-        }
+        Self::check_name(&name).map_err(|error| error.at(name_at.clone()))?;
         let Decision { title, record, why, way_out } = &file.decision;
         if [title, record, why, way_out].iter().any(|text| text.trim().is_empty()) {
             return refuse("this lint's decision has an empty key", "fill in `title`, `record`, `why` and `way-out`");
@@ -52,36 +46,23 @@ impl Lint {
         let Some(languages) = Languages::of(file.languages.as_deref().unwrap_or(&[Code::Rust])) else {
             return refuse("this lint's `languages` is empty", "list \"rust\", \"typescript\" or both");
         };
-        let lists = Lists::new(&file, source, config, config_file)?;
+        let lists = Lists::new((&file.name, &file.lists), source, config, config_file)?;
         let mut compiler = Compiler::new(&lists);
-        let rule = match (&file.schema, &file.reach, &file.flow) {
-            (Some(_), None, None) if file.owner_ruling => {
-                return refuse(
-                    "no attribute can sit on a table, so a schema rule takes no owner ruling",
-                    "remove `owner-ruling`",
-                );
-            }
-            (Some(schema), None, None) => Rule::Schema(SchemaRule::new(schema, &mut compiler)?),
-            (None, Some(reach), None) => Rule::Code(Box::new(CodeRule::reach(reach, &lists)?)),
-            (None, None, Some(flow)) => Rule::Code(Box::new(CodeRule::flow(flow, &lists, &mut compiler)?)),
-            _ => {
-                return refuse(
-                    "a lint has exactly one rule",
-                    "give it one of `[[schema.columns]]`, `[reach]` and `[flow]`",
-                );
-            }
-        };
+        let rule = file.rule(&lists, &mut compiler)?;
+        if file.owner_ruling && !rule.subject().is_code() {
+            return refuse(
+                "an attribute can only sit on code, so this kind of rule takes no owner ruling",
+                "remove `owner-ruling`",
+            );
+        }
         if let Some(flaw) = rule.flaw() {
             return refuse(flaw, "say what the rule is about");
         }
-        let triggers = match (&rule, &file.schema) {
-            _ if !file.triggers.is_empty() => compiler.condition(&file.triggers)?,
-            (Rule::Code(code), _) => {
-                compiler.condition_of(code.own_words().map(|text| Entry { text, at: name_at.clone() }).collect())?
-            }
-            (_, schema) => compiler
-                .condition(&schema.iter().flat_map(format::Schema::rejected_names).cloned().collect::<Vec<_>>())?,
-        };
+        let triggers = if file.triggers.is_empty() {
+            compiler.condition_of(rule.own_words())
+        } else {
+            compiler.condition(&file.triggers)
+        }?;
         let examples = [(Verdict::Reject, &file.examples.rejected), (Verdict::Accept, &file.examples.clean)].map(
             |(expected, texts)| {
                 texts.iter().map(move |text| Example {
@@ -104,53 +85,58 @@ impl Lint {
         })
     }
 
-    pub(crate) fn is_of_schema(&self) -> bool {
-        matches!(self.rule, Rule::Schema(_))
+    pub fn check_name(name: &str) -> Result<(), UsageError> {
+        if name.is_empty() || !name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-') {
+            let cause = "a lint's name has lower-case letters, digits and dashes";
+            return Err(UsageError::new(cause, "write a name such as `no-card-numbers`"));
+        }
+        Ok(())
     }
 
-    pub(crate) fn wording(&self) -> Wording<'_> {
-        Wording {
-            name: &self.name,
-            title: &self.decision.title,
-            help: Box::new(|file| self.help_in(Code::of_file(file))),
-        }
+    pub(crate) fn subject(&self) -> Subject {
+        self.rule.subject()
     }
 
     /// The way out, and how to get an exception.
     pub fn help(&self) -> String {
-        self.help_in(self.first_language())
+        self.help_in(self.example_file())
     }
 
-    /// What its examples are written in, unless they say. `None` is SQL.
-    pub(crate) fn first_language(&self) -> Option<Code> {
-        [Code::Rust, Code::TypeScript].into_iter().find(|&code| !self.is_of_schema() && self.languages.has(code))
+    /// What its examples are, unless they say.
+    pub(crate) fn example_file(&self) -> &'static str {
+        match (self.subject(), self.languages.has(Code::Rust)) {
+            (Subject::Schema | Subject::Changes, _) => "migrations/0001_example.sql",
+            (Subject::Manifests, true) => "Cargo.toml",
+            (Subject::Manifests, false) => "package.json",
+            (Subject::Bodies | Subject::Code, true) => "src/lib.rs",
+            (Subject::Bodies | Subject::Code, false) => "src/index.tsx",
+        }
     }
 
-    fn help_in(&self, code: Option<Code>) -> String {
-        let (name, way_out) = (&self.name, self.decision.way_out.trim());
+    /// For a finding in this file.
+    pub(crate) fn help_in(&self, file: &str) -> String {
+        let (name, way_out, code) = (&self.name, self.decision.way_out.trim(), Code::of_file(file));
         let way_out = format!("{way_out}{}", if way_out.ends_with(['.', '!', '?']) { "" } else { "." });
         if self.takes_rulings {
             let (before, after) =
                 if code == Some(Code::TypeScript) { ("/** @ownerRuling", " */") } else { ("#[owner_ruling", "]") };
-            format!(
+            return format!(
                 "{way_out} Or ask the owner for a ruling:\n{before}(lint = \"{name}\", owner = \"..\", date = \"YYYY-MM-DD\", reason = \"..\"){after}"
-            )
-        } else {
-            let comment = if code.is_some() { "//" } else { "--" };
-            format!(
-                "{way_out} No owner ruling permits this. If the lint has misjudged it, mark the line of this finding:\n{comment} ruling: allow({name}) REASON"
-            )
+            );
         }
-    }
-}
-
-impl format::Schema {
-    fn rejected_names(&self) -> impl Iterator<Item = &crate::input::Text> {
-        let tables = self.tables.iter().map(|clause| (clause.verdict, &clause.name));
-        let all = tables.chain(self.columns.iter().map(|clause| (clause.verdict, &clause.name)));
-        all.filter(|(verdict, _)| *verdict == Verdict::Reject)
-            .flat_map(|(_, names)| names)
-            .filter(|name| !name.as_str().starts_with('!'))
+        let comment = match code {
+            _ if self.subject() == Subject::Changes || path::has_extension(file, "json") => {
+                return format!(
+                    "{way_out} To permit it, give its `lint`, its `item` and a `reason` under `[[allow]]` in ruling.toml."
+                );
+            }
+            Some(_) => "//",
+            None if path::has_extension(file, "toml") => "#",
+            None => "--",
+        };
+        format!(
+            "{way_out} No owner ruling permits this. If the lint has misjudged it, mark the line of this finding:\n{comment} ruling: allow({name}) REASON"
+        )
     }
 }
 
@@ -160,11 +146,11 @@ fn check_version(source: &Arc<SourceFile>) -> Result<(), UsageError> {
         version: Option<toml::Spanned<u32>>,
     }
     match parse_toml::<Versioned>(source)?.version {
-        Some(version) if *version.get_ref() != format::VERSION => {
+        Some(version) if *version.get_ref() != VERSION => {
             let cause = format!(
                 "this lint file has version {}, and this cargo-ruling reads version {}",
                 version.get_ref(),
-                format::VERSION
+                VERSION
             );
             Err(UsageError::new(cause, "upgrade cargo-ruling").at(source.place(version.span())))
         }

@@ -27,6 +27,13 @@ impl Programs {
         Joined(all)
     }
 
+    /// The files of product code.
+    pub fn paths(&self, languages: Languages) -> Vec<&str> {
+        let rust = self.rust.live_files().filter(|_| languages.has(Code::Rust)).map(|file| file.source.path.as_str());
+        let typescript = self.typescript.files().iter().filter(|_| languages.has(Code::TypeScript));
+        rust.chain(typescript.map(|file| file.source.path.as_str())).collect()
+    }
+
     pub fn rulings(&self) -> Vec<Attribute> {
         self.rust.attributes(RULING_ATTRIBUTE).into_iter().chain(self.typescript.rulings()).collect()
     }

@@ -1,31 +1,12 @@
-//! What a run is asked for, and what it gives.
+//! What a run gives.
 
-use jiff::civil::Date;
-use ruling_flow::{Crossings, Effort, Site, TraceStep};
+use ruling_flow::{Crossings, Site, TraceStep};
 use ruling_sql::History;
 use serde::Serialize;
 
 use crate::exceptions::Exception;
 use crate::finding::Finding;
-
-#[derive(Clone, Copy)]
-pub struct Options {
-    pub today: Date,
-    pub effort: Effort,
-    /// Whether to find every call that a lint looks for, and not only those that a site reaches.
-    pub lists_targets: bool,
-    /// The steps after which a search gives up.
-    pub max_steps: usize,
-}
-
-impl Options {
-    /// About 2 GB of questions.
-    const MAX_STEPS: usize = 16_000_000;
-
-    pub fn on(today: Date) -> Self {
-        Self { today, effort: Effort::Pruned, lists_targets: false, max_steps: Self::MAX_STEPS }
-    }
-}
+use crate::rules::Gap;
 
 #[derive(Default)]
 pub struct Report {
@@ -34,6 +15,10 @@ pub struct Report {
     pub exceptions: Vec<Exception>,
     pub summary: Summary,
     pub inventory: Inventory,
+    /// The lints that judge only a change, when there is none.
+    pub skipped: Vec<String>,
+    /// With the name of their lint.
+    pub(crate) gaps: Vec<(String, Gap)>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -43,9 +28,13 @@ pub struct Summary {
     pub rust_files: usize,
     /// With JavaScript, Vue, Svelte and Prisma.
     pub typescript_files: usize,
+    /// Counted only if a lint is about them.
+    pub manifests: usize,
     pub sites: usize,
     /// Those that sites reach, with a permit or without. All of them if targets are listed.
     pub model_calls: usize,
+    #[serde(skip)]
+    pub guards_models: bool,
     /// Findings that the baseline hides.
     pub baselined: usize,
     /// For a change, the findings that were there before it.

@@ -27,6 +27,8 @@ pub struct Settings {
     empty_lint_dirs: Vec<Entry>,
     /// How many of the lints, from the first, are built in.
     built_in: usize,
+    /// The lints that a run is limited to. Empty if it is not.
+    picked: Vec<String>,
 }
 
 impl Settings {
@@ -68,9 +70,26 @@ impl Settings {
             file,
             empty_lint_dirs,
             built_in: built_in.len(),
+            picked: Vec::new(),
         };
         settings.check_lint_names()?;
         Ok(settings)
+    }
+
+    /// Limits a run to some lints, even ones that are off. With no name, it stays as it is.
+    pub fn picking(self, names: &[String]) -> Result<Self, UsageError> {
+        match names.iter().find(|name| self.lint(name).is_none()) {
+            Some(name) => Err(UsageError::unknown("lint", name, self.lints.iter().map(|lint| lint.name.as_str()))),
+            None => Ok(Self { picked: names.to_vec(), ..self }),
+        }
+    }
+
+    pub(crate) fn picked_like(self, other: &Self) -> Self {
+        Self { picked: other.picked.clone(), ..self }
+    }
+
+    pub fn is_picked(&self, lint: &str) -> bool {
+        self.picked.is_empty() || self.picked.iter().any(|name| name == lint)
     }
 
     fn check_lint_names(&self) -> Result<(), UsageError> {
@@ -93,6 +112,10 @@ impl Settings {
         lint_files.chain([self.file.path.as_str()])
     }
 
+    pub fn lint_dirs(&self) -> impl Iterator<Item = &str> {
+        self.config.lint_dirs.iter().map(Text::as_str)
+    }
+
     pub fn lint(&self, name: &str) -> Option<&Lint> {
         self.lints.iter().find(|lint| lint.name == name)
     }
@@ -102,7 +125,12 @@ impl Settings {
     }
 
     pub(crate) fn level(&self, lint: &str) -> Option<Level> {
-        self.config.levels.iter().find(|(name, _)| name.as_str() == lint).map(|(_, level)| *level)
+        let written = self.config.levels.iter().find(|(name, _)| name.as_str() == lint).map(|(_, level)| *level);
+        match self.is_picked(lint) {
+            _ if self.picked.is_empty() || Notice::named(lint).is_some() => written,
+            true => written.filter(|&level| level != Level::Off),
+            false => Some(Level::Off),
+        }
     }
 
     pub(crate) fn lints_in_force(&self) -> impl Iterator<Item = &Lint> {

@@ -39,7 +39,7 @@ impl Point {
 }
 
 pub struct Facts<'a> {
-    pub(crate) front: &'a dyn FrontEnd,
+    pub front: &'a dyn FrontEnd,
     pub(crate) effort: Effort,
     bodies: IndexMap<FunctionId, Option<Arc<Body>>, FxBuildHasher>,
     /// The uses in the lowered bodies. A call of unknown callee is a use of its name.

@@ -5,15 +5,17 @@
 //! Internal to `cargo-ruling`; nothing here is a stable interface.
 
 mod boundaries;
+mod duties;
 mod facts;
 mod presence;
 mod query;
 mod search;
 mod sites;
 mod targets;
+mod uses;
 
 pub use boundaries::{Crossings, JoinedRequest, Served};
 pub use facts::{Effort, Facts};
 pub use presence::Presence;
-pub use query::{Join, Naming, Query, Site, SiteKind, TraceStep, Verdicts};
+pub use query::{Join, Naming, Offence, Query, Site, SiteKind, TraceStep, Verdicts};
 pub use targets::{Calls, Clients, Endpoint};

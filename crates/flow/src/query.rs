@@ -1,6 +1,6 @@
 //! What a lint asks, and what it is answered.
 
-use ruling_ir::PathPattern;
+use ruling_ir::{FunctionId, PathPattern};
 use ruling_source::Place;
 
 use crate::Calls;
@@ -13,7 +13,7 @@ pub struct Query<'a> {
     /// Functions through which the targets may be used.
     pub gates: &'a [PathPattern],
     /// Functions that must not reach the targets.
-    pub functions: &'a [PathPattern],
+    pub functions: Option<&'a (dyn Fn(FunctionId) -> bool + Sync)>,
     /// Arguments that must not come from the targets.
     pub slots: &'a [PathPattern],
     pub naming: Option<&'a dyn Naming>,
@@ -70,6 +70,22 @@ pub struct Site {
     pub at: Place,
     /// Empty for a clean site. From a function to the target; for a value, from the target to the site.
     pub trace: Vec<TraceStep>,
+    /// For a function that is rejected, each of its own calls that reaches a target.
+    pub offences: Vec<Offence>,
+}
+
+impl Site {
+    pub fn new(kind: SiteKind, name: String, item: String, at: Place) -> Self {
+        Self { kind, name, item, at, trace: Vec::new(), offences: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Offence {
+    /// The name of what is called.
+    pub name: String,
+    pub at: Place,
+    pub trace: Vec<TraceStep>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,6 +94,8 @@ pub enum SiteKind {
     Function,
     /// Judged by where its value comes from.
     Slot,
+    /// A name, a statement, a dependency or a file, which a rule judges without a search.
+    Other,
 }
 
 #[derive(Clone, Debug)]

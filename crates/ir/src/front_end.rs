@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ruling_source::Place;
 use rustc_hash::FxHashMap;
 
-use crate::{Body, Boundary, Field, Name, QualifiedName, Span, Taker, TypeId};
+use crate::{Body, Boundary, Field, Mark, Name, Naming, QualifiedName, Span, Taker, TypeId, Wanted};
 
 /// An interface with more implementations is one that a whole program plugs into.
 pub const FEW_IMPLEMENTATIONS: usize = 8;
@@ -60,6 +60,22 @@ pub trait FrontEnd: Sync {
 
     fn shown(&self, _ty: TypeId, _view: View) -> Shown {
         Shown::Everything
+    }
+
+    /// Every path that is written outside test code and resolves to something that is wanted.
+    fn namings(&self, wanted: Wanted) -> Vec<Naming>;
+    /// As in a `Naming`.
+    fn attributes_at(&self, _at: Span) -> Vec<String> {
+        Vec::new()
+    }
+    fn name_of_field(&self, _ty: TypeId, _field: Name) -> Option<QualifiedName> {
+        None
+    }
+    /// Whether a test holds for any module, type, field, function or constant of the project.
+    fn declares(&self, holds: &(dyn Fn(&QualifiedName) -> bool + Sync)) -> bool;
+    /// Whether the language runs it with no call of its name, as it does a constructor or a file's statements.
+    fn is_implicit(&self, _id: FunctionId) -> bool {
+        false
     }
 
     /// The libraries that the project can call.
@@ -150,6 +166,8 @@ pub struct Record {
     pub conversions: Vec<FunctionId>,
     /// Its fields as they are serialized. `None` if a function of its own does that.
     pub on_wire: Option<Vec<WireField>>,
+    /// The fields that a lint starts from.
+    pub marks: Vec<(Field, Mark)>,
     /// Whether so much code handles it that following each value of it would mean reading most of the program.
     pub is_widespread: bool,
 }
@@ -162,10 +180,12 @@ pub struct Contents {
     pub handles: bool,
     /// Whether the field itself can be an error. Its parts do not count.
     pub error: bool,
+    /// The record that it is, or is a collection of.
+    pub record: Option<TypeId>,
 }
 
 impl Contents {
-    pub const ANYTHING: Self = Self { text: true, handles: true, error: true };
+    pub const ANYTHING: Self = Self { text: true, handles: true, error: true, record: None };
 }
 
 pub struct WireField {

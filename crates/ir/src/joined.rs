@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use ruling_source::Place;
 
-use crate::{Body, FrontEnd, Function, FunctionId, QualifiedName, Record, Shortlist, Shown, Span, TypeId, Used, View};
+use crate::{
+    Body, FrontEnd, Function, FunctionId, Name, Naming, QualifiedName, Record, Shortlist, Shown, Span, TypeId, Used,
+    View, Wanted,
+};
 
 /// A front end numbers its definitions, files and types from here on, so that a number says whose it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,6 +103,26 @@ impl FrontEnd for Joined<'_> {
 
     fn shown(&self, ty: TypeId, view: View) -> Shown {
         self.owner(ty.0).shown(ty, view)
+    }
+
+    fn namings(&self, wanted: Wanted) -> Vec<Naming> {
+        self.all().flat_map(|front| front.namings(wanted)).collect()
+    }
+
+    fn attributes_at(&self, at: Span) -> Vec<String> {
+        self.owner(at.file).attributes_at(at)
+    }
+
+    fn name_of_field(&self, ty: TypeId, field: Name) -> Option<QualifiedName> {
+        self.owner(ty.0).name_of_field(ty, field)
+    }
+
+    fn declares(&self, holds: &(dyn Fn(&QualifiedName) -> bool + Sync)) -> bool {
+        self.all().any(|front| front.declares(holds))
+    }
+
+    fn is_implicit(&self, id: FunctionId) -> bool {
+        self.owner(id.definition).is_implicit(id)
     }
 
     fn libraries(&self) -> Vec<&str> {

@@ -1,6 +1,6 @@
 //! The named things in a body, among which a lint looks for its sites.
 
-use crate::{FunctionKind, Holder, Name, NodeId, Span};
+use crate::{FunctionKind, Holder, Mark, Name, NodeId, Span};
 
 #[derive(Default)]
 pub struct Spots {
@@ -8,6 +8,14 @@ pub struct Spots {
     pub properties: Vec<Property>,
     pub spreads: Vec<Spread>,
     pub functions: Vec<Inner>,
+    pub marks: Vec<Marked>,
+}
+
+/// A value that a lint starts from by how it is declared, or one field of it.
+pub struct Marked {
+    pub node: NodeId,
+    pub field: Option<Name>,
+    pub mark: Mark,
 }
 
 pub struct Local {

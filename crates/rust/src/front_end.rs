@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use ruling_ir::{
-    Body, FrontEnd, Function, FunctionId, FunctionKind, Layout, Name, QualifiedName, Record, Shortlist, Shown, Span,
-    TypeId, Used, Version, View,
+    Body, FrontEnd, Function, FunctionId, FunctionKind, Layout, Name, Naming, QualifiedName, Record, Shortlist, Shown,
+    Span, TypeId, Used, Version, View, Wanted,
 };
 use ruling_source::Place;
 
-use crate::program::{DefId, Program};
+use crate::program::{DefId, ModuleId, Program};
 use crate::syntax::{ItemKind, Tokens};
 use crate::types::Ty;
 
@@ -109,6 +109,28 @@ impl FrontEnd for Program {
 
     fn shown(&self, ty: TypeId, view: View) -> Shown {
         self.shown_by(DefId(ty.0), view)
+    }
+
+    fn namings(&self, wanted: Wanted) -> Vec<Naming> {
+        self.find_namings(wanted)
+    }
+
+    fn attributes_at(&self, at: Span) -> Vec<String> {
+        self.find_attributes(at)
+    }
+
+    fn name_of_field(&self, ty: TypeId, field: Name) -> Option<QualifiedName> {
+        Some(self.name_of_member(DefId(ty.0), &field))
+    }
+
+    fn declares(&self, holds: &(dyn Fn(&QualifiedName) -> bool + Sync)) -> bool {
+        let has = |def: DefId| {
+            let mut members = self.defs[def].item.members.iter();
+            holds(&self.qualified_name(def.function()))
+                || members.any(|member| holds(&self.name_of_member(def, member)))
+        };
+        (0..self.modules.len() as u32).any(|module| holds(&self.name_of_module(ModuleId(module))))
+            || self.def_ids().filter(|&def| self.defs[def].item.kind != ItemKind::Impl).any(has)
     }
 
     fn libraries(&self) -> Vec<&str> {

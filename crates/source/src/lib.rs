@@ -12,5 +12,5 @@ mod words;
 pub use file::{Attribute, Place, SourceFile, Unread};
 pub use spliced::Spliced;
 pub use statement::{Output, Source, Statement};
-pub use tree::{MemoryTree, Tree, decode};
+pub use tree::{MemoryTree, Tree, UNSTORED, decode};
 pub use words::words;

@@ -3,6 +3,9 @@ use std::io::{self, Read};
 
 use crate::path;
 
+/// The id of content that git has not stored. No commit has it, so the file counts as changed.
+pub const UNSTORED: &str = "only on disk";
+
 /// A list of files: the disk, the git index, a git revision or a lint's example.
 pub trait Tree: Sync {
     /// The files that are not ignored, sorted.

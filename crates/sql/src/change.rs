@@ -65,6 +65,10 @@ pub enum Change {
         schema: String,
     },
     Exchange(TableName, TableName),
+    RowSecurity {
+        table: TableName,
+        is_enabled: bool,
+    },
     Comment {
         table: TableName,
         comment: Option<Evidence>,

@@ -69,7 +69,7 @@ fn defines(change: &Change) -> bool {
 }
 
 /// A script's history, and the versions of the folders and the file that lead from there to it.
-fn position(file: &str) -> (Order, &str, Vec<Version>) {
+pub(crate) fn position(file: &str) -> (Order, &str, Vec<Version>) {
     let mut folder = path::parent(file);
     if path::file_name(folder).eq_ignore_ascii_case("up") {
         folder = path::parent(folder);
@@ -87,7 +87,7 @@ fn position(file: &str) -> (Order, &str, Vec<Version>) {
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Version {
+pub(crate) enum Version {
     /// Each part is compared as a number: first by its length, then by its digits.
     Numbers(Vec<(usize, String)>),
     /// Flyway's `R__`, which runs after all the others.

@@ -8,6 +8,7 @@ mod layout;
 mod read;
 mod replay;
 mod schema;
+mod standing;
 mod syntax;
 
 use rayon::prelude::*;
@@ -15,8 +16,12 @@ use ruling_source::Unread;
 
 pub use change::{Change, ColumnChange, Creation, Script, ScriptKind, TableName};
 pub use layout::{Order, is_down_name, is_replayed};
-pub use read::{comments, keys_in_json, may_define, read_access, read_embedded, read_file};
+pub use read::{
+    Effect, Said, comments, keys_in_json, may_define, may_say, read_access, read_embedded, read_file, said_in_file,
+    said_in_string,
+};
 pub use schema::{Column, Evidence, Key, Name, Storage, Table, TableKind, ValueKind};
+pub use standing::keep_standing;
 
 /// One database, as its migrations leave it.
 #[derive(Debug)]

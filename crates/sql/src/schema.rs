@@ -33,6 +33,8 @@ pub struct Table {
     pub former_names: Vec<Name>,
     pub columns: Vec<Column>,
     pub comment: Option<Evidence>,
+    /// `None` if no migration is seen to create it.
+    pub has_row_security: Option<bool>,
 }
 
 impl Table {
@@ -49,6 +51,8 @@ pub struct Column {
     /// What a model calls it.
     pub name_in_code: Option<String>,
     pub kind: ValueKind,
+    /// Its type as SQL last declared it, at the column's name there.
+    pub sql_type: Option<Evidence>,
     pub storage: Storage,
     pub comment: Option<Evidence>,
     /// The keys of a JSON default.
@@ -60,12 +64,19 @@ pub struct Column {
 }
 
 impl Column {
+    pub(crate) fn of_sql_type(name: Name, written: &str) -> Self {
+        let sql_type =
+            (!written.trim().is_empty()).then(|| Evidence { text: written.to_lowercase(), at: name.at.clone() });
+        Self { sql_type, ..Self::new(name, ValueKind::of_type(written)) }
+    }
+
     pub fn new(name: Name, kind: ValueKind) -> Self {
         Self {
             name,
             former_names: Vec::new(),
             name_in_code: None,
             kind,
+            sql_type: None,
             storage: Storage::Stored,
             comment: None,
             json_keys: Vec::new(),

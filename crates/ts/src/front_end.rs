@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use crate::types::Ty;
 use rayon::prelude::*;
 use ruling_ir::{
-    Body, FrontEnd, Function, FunctionId, FunctionKind, Layout, Name, QualifiedName, Shortlist, Span, Used,
+    Body, FrontEnd, Function, FunctionId, FunctionKind, Layout, Name, Naming, QualifiedName, Shortlist, Span, Used,
+    Wanted,
 };
 use ruling_source::{Place, path};
 
@@ -105,6 +107,24 @@ impl FrontEnd for Program {
 
     fn shortlists(&self, used: Used) -> Vec<Shortlist> {
         vec![self.shortlist(used)]
+    }
+
+    fn namings(&self, wanted: Wanted) -> Vec<Naming> {
+        self.find_namings(wanted)
+    }
+
+    fn declares(&self, holds: &(dyn Fn(&QualifiedName) -> bool + Sync)) -> bool {
+        let has_field = |id: DefId| match self[id].role {
+            Role::Type(_) | Role::Class(_) if let Ty::Shape(fields) = self.declared(id) => {
+                fields.iter().any(|field| holds(&self.name_of_member(id, field.0)))
+            }
+            _ => false,
+        };
+        self.def_ids().any(|id| holds(&self.qualified_name(id.function()))) || self.def_ids().any(has_field)
+    }
+
+    fn is_implicit(&self, function: FunctionId) -> bool {
+        matches!(self[DefId::of(function)].role, Role::Constructor | Role::Script(_))
     }
 
     fn libraries(&self) -> Vec<&str> {

@@ -7,13 +7,13 @@ use ruling_core::{
 use serde_json::{Value, json};
 
 use super::{open, options};
-use crate::args::AuditFormat;
+use crate::args::{AuditFormat, Picked};
 use crate::output::json::{exception, finding, located, pretty, step};
 use crate::output::{self, count, mermaid, text};
 use crate::progress::while_working;
 
-pub fn run(root: &Path, format: AuditFormat) -> Result<(), UsageError> {
-    let (disk, settings) = open(root)?;
+pub fn run(root: &Path, picked: &Picked, format: AuditFormat) -> Result<(), UsageError> {
+    let (disk, settings) = open(root, picked)?;
     let (baseline, options) =
         (Baseline::load(&disk)?, Options { lists_targets: !matches!(format, AuditFormat::Mermaid), ..options() });
     let report = while_working(|| check(&disk, &settings, baseline.as_ref(), options));
@@ -110,7 +110,12 @@ fn as_json(report: &Report) -> Value {
         json!({ "path": folder(history), "ordered": history.order == Order::Versioned, "migrations": history.migrations, "tables": Value::from_iter(tables) })
     });
     let sites = inventory.sites.iter().map(|(lint, site)| {
-        let (kind, trace) = (if site.kind == SiteKind::Function { "function" } else { "slot" }, Value::from_iter(site.trace.iter().map(step)));
+        let kind = match site.kind {
+            SiteKind::Function => "function",
+            SiteKind::Slot => "slot",
+            SiteKind::Other => "other",
+        };
+        let trace = Value::from_iter(site.trace.iter().map(step));
         located(&site.at, json!({ "lint": lint, "kind": kind, "item": site.item, "verdict": verdict(report, lint, site), "trace": trace }))
     });
     let targets = inventory

@@ -3,7 +3,7 @@ use std::path::Path;
 use ruling_core::{Baseline, Report, Settings, Severity, UsageError, check, check_change};
 
 use super::{open, options};
-use crate::args::Check;
+use crate::args::{Check, Picked};
 use crate::output::{self, Checked};
 use crate::progress::while_working;
 use crate::trees::{Repository, Snapshot, find_root, find_root_in_repository, folder_in_repository};
@@ -13,7 +13,7 @@ pub fn run(arguments: &Check) -> Result<Outcome, UsageError> {
     let is_change = arguments.staged || arguments.since.is_some();
     let root = if is_change { find_root_in_repository } else { find_root }(arguments.root.path.as_deref())?;
     let (report, settings) =
-        while_working(|| if is_change { judge_change(&root, arguments.since.as_deref()) } else { judge_all(&root) })?;
+        while_working(|| if is_change { judge_change(&root, arguments) } else { judge_all(&root, &arguments.picked) })?;
     let added = if is_change { report.exceptions.as_slice() } else { &[] };
     output::report(
         &Checked { report: &report, settings: &settings, added, prefix: folder_in_repository(&root) },
@@ -34,19 +34,19 @@ pub fn run_as_hook(mut arguments: Check) -> Result<Outcome, UsageError> {
     run(&arguments)
 }
 
-fn judge_all(root: &Path) -> Result<(Report, Settings), UsageError> {
-    let (disk, settings) = open(root)?;
+fn judge_all(root: &Path, picked: &Picked) -> Result<(Report, Settings), UsageError> {
+    let (disk, settings) = open(root, picked)?;
     Ok((check(&disk, &settings, Baseline::load(&disk)?.as_ref(), options()), settings))
 }
 
 /// The work tree against its merge base with `since`, or else the index against HEAD.
-fn judge_change(root: &Path, since: Option<&str>) -> Result<(Report, Settings), UsageError> {
+fn judge_change(root: &Path, arguments: &Check) -> Result<(Report, Settings), UsageError> {
     let repository = Repository::around(root)?;
-    let (head, base) = match since {
+    let (head, base) = match &arguments.since {
         Some(revision) => (Snapshot::work_tree(&repository)?, Some(repository.merge_base(revision)?)),
         None => (Snapshot::index(&repository)?, repository.commit("HEAD")),
     };
     let (base, settings) = rayon::join(|| head.commit(base.as_deref()), || Settings::load(&head, &BUILT_IN));
-    let settings = settings?;
+    let settings = settings?.picking(&arguments.picked.lints)?;
     Ok((check_change(&head, &settings, &base?, &BUILT_IN, options())?, settings))
 }

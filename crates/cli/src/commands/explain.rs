@@ -6,7 +6,7 @@ use super::open;
 use crate::output::{self, text};
 
 pub fn run(root: &Path, name: Option<&str>) -> Result<(), UsageError> {
-    let (_, settings) = open(root)?;
+    let (_, settings) = open(root, &Default::default())?;
     let lints = settings.lints.iter().map(|lint| (lint.name.as_str(), lint.decision.title.as_str()));
     let all = lints.chain(Notice::ALL.map(|notice| (notice.name(), notice.meaning())));
     let page = match name {

@@ -5,10 +5,13 @@ mod explain;
 mod init;
 mod test;
 
+use std::io::{self, Write};
+use std::path::Path;
+
 use clap::CommandFactory;
 use ruling_core::{Options, Settings, UsageError};
 
-use crate::args::{Cli, Command, Root};
+use crate::args::{Cli, Command, Picked, Root};
 use crate::trees::{Disk, find_root, find_root_in_repository};
 use crate::{BUILT_IN, Outcome, output};
 
@@ -17,10 +20,10 @@ pub fn run(command: Command) -> Result<Outcome, UsageError> {
     match command {
         Command::Check(arguments) => return check::run(&arguments),
         Command::Hook(arguments) => return check::run_as_hook(arguments),
-        Command::Test(root) => return test::run(&root_of(root)?),
+        Command::Test { root, picked } => return test::run(&root_of(root)?, &picked),
         Command::Explain { lint } => explain::run(&find_root(None)?, lint.as_deref()),
-        Command::Audit { root, format } => audit::run(&root_of(root)?, format),
-        Command::Init { root, hook, ci } => init::run(&find_root_in_repository(root.path.as_deref())?, hook, ci),
+        Command::Audit { root, picked, format } => audit::run(&root_of(root)?, &picked, format),
+        Command::Init(arguments) => init::run(&find_root_in_repository(arguments.root.path.as_deref())?, &arguments),
         Command::Baseline(root) => baseline::run(&root_of(root)?),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -31,13 +34,25 @@ pub fn run(command: Command) -> Result<Outcome, UsageError> {
     Ok(Outcome::Clean)
 }
 
-fn open(root: &std::path::Path) -> Result<(Disk, Settings), UsageError> {
+fn open(root: &Path, picked: &Picked) -> Result<(Disk, Settings), UsageError> {
     let disk = Disk::read(root);
-    let settings = Settings::load(&disk, &BUILT_IN)?;
+    let settings = Settings::load(&disk, &BUILT_IN)?.picking(&picked.lints)?;
     Ok((disk, settings))
 }
 
 /// Days are counted in UTC, so that a ruling expires everywhere at once.
 fn options() -> Options {
     Options::on(jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date())
+}
+
+/// Readers see the old file or the new one, never a part.
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let mut file =
+        tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), |name| std::fs::File::create_new(name))?;
+    file.write_all(text.as_bytes())?;
+    if let Ok(old) = path.metadata() {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.persist(&path)?.sync_all()
 }

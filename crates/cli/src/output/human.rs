@@ -1,21 +1,18 @@
 //! Diagnostics for a terminal.
 
-use std::fmt;
 use std::io::{IsTerminal, stderr, stdout};
 
-use miette::{
-    Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError, MietteSpanContents, SourceCode,
-    SourceSpan, SpanContents,
-};
+use miette::{GraphicalReportHandler, GraphicalTheme};
 use ruling_core::{Finding, Severity, UsageError};
 use ruling_source::Place;
 
+use super::excerpt::{CONTEXT_BYTES, Shown};
 use super::{Checked, text};
 
 /// A longer trace shows only its two ends.
 const MAX_STEPS_SHOWN: usize = 40;
-/// How much of a very long line shows on each side of a place.
-const CONTEXT_BYTES: usize = 120;
+/// Of the calls or names that a finding is made of.
+const MAX_PARTS_SHOWN: usize = 3;
 
 pub fn report(checked: &Checked) -> String {
     let handler = handler(stdout().is_terminal());
@@ -46,7 +43,7 @@ pub fn ending(checked: &Checked) -> String {
 }
 
 pub fn usage_error(error: &UsageError) -> String {
-    let shown = Shown::new(Severity::Error, format!("error: {}", error.cause), error.at.as_ref(), "here");
+    let shown = Shown::new(Severity::Error, format!("error: {}", error.cause), error.at.iter().map(|at| (at, "here")));
     text::inert(
         &(shown.render(&handler(stderr().is_terminal())) + &text::paragraphs(&error.next_step, "  help: ", "        ")),
     )
@@ -60,7 +57,10 @@ fn handler(is_terminal: bool) -> GraphicalReportHandler {
 
 fn one_finding(checked: &Checked, finding: &Finding, handler: &GraphicalReportHandler) -> String {
     let title = format!("{}[{}]: {}", finding.severity.name(), finding.lint, finding.message);
-    let mut page = Shown::new(finding.severity, title, Some(&finding.at), &finding.label).render(handler);
+    let parts = finding.parts.iter().filter(|part| part.at.path() == finding.at.path());
+    let parts = parts.map(|part| (&part.at, part.trace.first().map_or("and here", |step| step.note.as_str())));
+    let labels = [(&finding.at, finding.label.as_str())].into_iter().chain(parts.take(MAX_PARTS_SHOWN));
+    let mut page = Shown::new(finding.severity, title, labels).render(handler);
     let hidden = MAX_STEPS_SHOWN / 2..finding.trace.len().saturating_sub(MAX_STEPS_SHOWN / 2);
     for (index, step) in finding.trace.iter().enumerate() {
         if !hidden.contains(&index) {
@@ -79,102 +79,4 @@ fn code_around(at: &Place) -> String {
     let (line, start) = (at.file.line_bytes(at.line()), at.bytes.start);
     let shown = line.start.max(start.saturating_sub(CONTEXT_BYTES))..line.end.min(start + CONTEXT_BYTES);
     text::line(&at.file.place(shown).text().trim().replace('\t', " "))
-}
-
-#[derive(Debug)]
-struct Shown {
-    severity: Severity,
-    title: String,
-    excerpt: Option<Excerpt>,
-}
-
-/// The one line that holds a place. miette would otherwise scan the whole file for each finding.
-#[derive(Debug)]
-struct Excerpt {
-    name: String,
-    text: String,
-    line: usize,
-    column: usize,
-    label: LabeledSpan,
-}
-
-impl Shown {
-    fn new(severity: Severity, title: String, at: Option<&Place>, label: &str) -> Self {
-        let without_text = at.filter(|at| at.file.text.is_empty()).map(|at| format!(" ({})", at.path()));
-        let title = text::line(&(title + &without_text.unwrap_or_default()));
-        Self { severity, title, excerpt: at.filter(|at| !at.file.text.is_empty()).map(|at| Excerpt::new(at, label)) }
-    }
-
-    fn render(&self, handler: &GraphicalReportHandler) -> String {
-        let mut page = String::new();
-        _ = handler.render_report(&mut page, self);
-        page
-    }
-}
-
-impl Excerpt {
-    fn new(at: &Place, label: &str) -> Self {
-        let (line, start) = (at.file.line_bytes(at.line()), at.bytes.start);
-        let end = at.bytes.end.min(line.end).min(start + CONTEXT_BYTES).max(start);
-        let parts = [
-            line.start.max(start.saturating_sub(CONTEXT_BYTES))..start,
-            start..end,
-            end..line.end.min(end + CONTEXT_BYTES),
-        ];
-        let [before, own, after] = parts.map(|bytes| {
-            at.file.place(bytes).text().replace(|one| one != '\t' && text::is_unprintable(one), "\u{fffd}")
-        });
-        let label = LabeledSpan::new_primary_with_span(
-            Some(text::line(label)).filter(|label| !label.is_empty()),
-            (before.len(), own.len()),
-        );
-        Self {
-            name: text::line(at.path()),
-            text: format!("{before}{own}{after}\n"),
-            line: at.line() - 1,
-            column: at.column() - 1,
-            label,
-        }
-    }
-}
-
-impl SourceCode for Excerpt {
-    fn read_span<'a>(
-        &'a self,
-        _: &SourceSpan,
-        _: usize,
-        _: usize,
-    ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
-        let whole = (0, self.text.len()).into();
-        Ok(Box::new(MietteSpanContents::new_named(
-            self.name.clone(),
-            self.text.as_bytes(),
-            whole,
-            self.line,
-            self.column,
-            1,
-        )))
-    }
-}
-
-impl fmt::Display for Shown {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.title)
-    }
-}
-
-impl std::error::Error for Shown {}
-
-impl Diagnostic for Shown {
-    fn severity(&self) -> Option<miette::Severity> {
-        Some(if self.severity == Severity::Error { miette::Severity::Error } else { miette::Severity::Warning })
-    }
-
-    fn source_code(&self) -> Option<&dyn SourceCode> {
-        self.excerpt.as_ref().map(|excerpt| excerpt as _)
-    }
-
-    fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        Some(Box::new(self.excerpt.iter().map(|excerpt| excerpt.label.clone())))
-    }
 }

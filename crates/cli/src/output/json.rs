@@ -9,6 +9,7 @@ pub fn report(checked: &Checked) -> Value {
         "version": 1,
         "findings": Value::from_iter(checked.report.findings.iter().map(finding)),
         "added_exceptions": Value::from_iter(checked.added.iter().map(exception)),
+        "skipped": checked.report.skipped,
         "summary": checked.report.summary,
     })
 }

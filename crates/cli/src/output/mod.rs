@@ -1,5 +1,6 @@
 //! One report, many renderings. Each escapes the checked project's text for its own reader.
 
+mod excerpt;
 mod github;
 mod gitlab;
 pub mod human;
@@ -36,12 +37,16 @@ impl Checked<'_> {
     }
 
     fn closing_line(&self) -> String {
-        let Report { findings, summary, .. } = self.report;
+        let Report { findings, summary, skipped, .. } = self.report;
         let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
         let mut line = format!("{}, {}", count(errors, "error"), count(findings.len() - errors, "warning"));
         line.extend((summary.baselined > 0).then(|| format!(", {} in the baseline", summary.baselined)));
         line.extend((summary.not_new > 0).then(|| format!(", {} not new", summary.not_new)));
-        format!("{line}. {}\n", looked_at(summary))
+        let skipped = match skipped.as_slice() {
+            [] => String::new(),
+            lints => format!(" Skipped {}: only --staged and --since have a base to compare with.", lints.join(", ")),
+        };
+        format!("{line}. {}{skipped}\n", looked_at(summary))
     }
 }
 
@@ -61,19 +66,19 @@ pub fn report(checked: &Checked, format: Format) -> Result<(), UsageError> {
 }
 
 pub fn looked_at(summary: &Summary) -> String {
-    let Summary { migrations, tables, rust_files, typescript_files, sites, model_calls, .. } = *summary;
+    let Summary { migrations, tables, rust_files, typescript_files, manifests, sites, model_calls, .. } = *summary;
+    // A project is not told of a language that it does not have, or of what none of its lints is about.
     let counted = [
-        (migrations, "migration"),
-        (tables, "table"),
-        (rust_files, "Rust file"),
-        (typescript_files, "TypeScript file"),
-        (sites, "site"),
-        (model_calls, "model call"),
+        (migrations, "migration", true),
+        (tables, "table", true),
+        (rust_files, "Rust file", rust_files > 0 || typescript_files == 0),
+        (typescript_files, "TypeScript file", typescript_files > 0),
+        (manifests, "manifest", manifests > 0),
+        (sites, "site", true),
+        (model_calls, "model call", summary.guards_models),
     ];
-    // A project is not told of a language that it does not have.
-    let absent = if typescript_files == 0 { "TypeScript file" } else { "Rust file" };
-    let told = counted.into_iter().filter(|&(number, noun)| number > 0 || noun != absent);
-    format!("Looked at {}.", told.map(|(number, noun)| count(number, noun)).collect::<Vec<_>>().join(", "))
+    let told = counted.into_iter().filter(|one| one.2).map(|(number, noun, _)| count(number, noun));
+    format!("Looked at {}.", told.collect::<Vec<_>>().join(", "))
 }
 
 pub fn count(number: usize, noun: &str) -> String {

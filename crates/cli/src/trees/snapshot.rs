@@ -10,8 +10,6 @@ use super::blobs::Blobs;
 use super::disk::open_regular;
 use super::{Repository, is_build_output};
 
-/// The id of content that git has not stored. No commit has it, so the file counts as changed.
-const ONLY_ON_DISK: &str = "only on disk";
 const MAX_LINKS: usize = 8;
 
 pub struct Snapshot<'r> {
@@ -75,7 +73,7 @@ impl<'r> Snapshot<'r> {
             if repository.top.join(file).symlink_metadata().is_ok_and(|found| !found.is_dir()) {
                 entries.insert(
                     file.to_owned(),
-                    Entry { id: ONLY_ON_DISK.to_owned(), is_link: false, on_disk: OnDisk::Same },
+                    Entry { id: ruling_source::UNSTORED.to_owned(), is_link: false, on_disk: OnDisk::Same },
                 );
             } else if entries.get(file).is_some_and(|entry| entry.on_disk == OnDisk::Different) {
                 entries.remove(file);

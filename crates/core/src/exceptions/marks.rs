@@ -22,7 +22,7 @@ pub(super) fn may_be_in(text: &str) -> bool {
 }
 
 /// `schemas` are SQL and Prisma files.
-pub(super) fn find(schemas: &[Arc<SourceFile>], programs: &Programs) -> Vec<Permit> {
+pub(super) fn find(schemas: &[Arc<SourceFile>], manifests: &[Arc<SourceFile>], programs: &Programs) -> Vec<Permit> {
     let mut found = Vec::new();
     for file in schemas.iter().filter(|file| may_be_in(&file.text)) {
         if ruling_ts::paths::is_prisma(&file.path) {
@@ -32,6 +32,11 @@ pub(super) fn find(schemas: &[Arc<SourceFile>], programs: &Programs) -> Vec<Perm
                 ruling_sql::comments(&file.text).into_iter().map(|comment| comment.start).collect();
             found.extend(marks(file, |at, _| starts.contains(&at)));
         }
+    }
+    for file in
+        manifests.iter().filter(|file| ruling_source::path::has_extension(&file.path, "toml") && may_be_in(&file.text))
+    {
+        found.extend(marks(file, |_, opener| opener == "#"));
     }
     for file in programs.rust.live_files().filter(|file| may_be_in(&file.source.text)) {
         found.extend(in_code(&file.source, &file.comments()));
@@ -73,7 +78,7 @@ fn marks(file: &Arc<SourceFile>, opens_comment: impl Fn(usize, &str) -> bool) ->
                 Exception::new(ExceptionKind::Mark, file.place(at.clone()), &lint.trim().to_lowercase(), item);
             Permit {
                 exception: Exception { reason: Some(reason.to_owned()), ..exception },
-                covers: Scope::Bytes(covered.clone()),
+                covers: Scope::Line(covered.clone(), statement(file, covered.clone())),
                 is_used: false,
             }
         }));
@@ -89,4 +94,22 @@ fn covered_line(file: &SourceFile, mark: usize) -> Range<usize> {
         return own;
     }
     file.line_bytes(file.line_of(file.text.len() - file.text[own.end..].trim_start().len()))
+}
+
+/// A line with those that continue it, as code is usually laid out. A block is no part of it.
+fn statement(file: &SourceFile, first: Range<usize>) -> Range<usize> {
+    let depth = |line: &str| line.len() - line.trim_start().len();
+    let (own_depth, mut last) = (depth(&file.text[first.clone()]), first.clone());
+    while !file.text[last.clone()].trim_end().ends_with([';', '{']) && last.end < file.text.len() {
+        let next = file.line_bytes(file.line_of(last.start) + 1);
+        let text = &file.text[next.clone()];
+        if text.trim().is_empty()
+            || !(depth(text) > own_depth
+                || (depth(text) == own_depth && text.trim_start().starts_with(['.', ')', ']'])))
+        {
+            break;
+        }
+        last = next;
+    }
+    first.start..last.end
 }

@@ -16,6 +16,7 @@ use crate::finding::{Finding, Notice};
 use crate::input::{Text, nearest};
 use crate::lint::Lint;
 use crate::programs::{Programs, RULING_ATTRIBUTE};
+use crate::rules::Subject;
 use crate::settings::Settings;
 
 #[derive(Clone, Debug)]
@@ -80,6 +81,8 @@ struct Permit {
 enum Scope {
     /// Of the permit's own file.
     Bytes(Range<usize>),
+    /// A line, and the statement that starts on it. That counts only for the parts of a finding.
+    Line(Range<usize>, Range<usize>),
     Item,
 }
 
@@ -130,6 +133,7 @@ pub(crate) fn in_settings(settings: &Settings) -> Vec<Exception> {
 impl Permits {
     pub fn find(
         schemas: &[Arc<SourceFile>],
+        manifests: &[Arc<SourceFile>],
         programs: &Programs,
         tree: &dyn Tree,
         settings: &Settings,
@@ -142,7 +146,7 @@ impl Permits {
                 Err(cause) => permits.refuse(attribute.at, &attribute.item_name, "owner ruling", &cause),
             }
         }
-        for permit in marks::find(schemas, programs) {
+        for permit in marks::find(schemas, manifests, programs) {
             permits.add_correction(permit, "allow mark", settings);
         }
         for allow in &settings.config.allow {
@@ -170,6 +174,9 @@ impl Permits {
         let cause = match settings.lint(lint) {
             None => unknown_lint(lint, settings),
             Some(lint) if lint.takes_rulings => format!("only an owner ruling can permit a violation of {}", lint.name),
+            Some(lint) if lint.subject() == Subject::Changes && permit.exception.kind == ExceptionKind::Mark => {
+                format!("only an entry under `[[allow]]` in ruling.toml can permit a violation of {}", lint.name)
+            }
             Some(_) if reason.as_ref().is_none_or(|reason| !reason.contains(char::is_alphanumeric)) => {
                 "it gives no reason".to_owned()
             }
@@ -186,7 +193,8 @@ impl Permits {
     fn covering(&self, lint: &str, at: &Place, item: Option<&str>) -> Vec<usize> {
         let nearby = [at.path(), ""].into_iter().filter_map(|file| self.by_file.get(file)).flatten().copied();
         let covers = |permit: &Permit| match (&permit.covers, item) {
-            (Scope::Bytes(bytes), _) => bytes.contains(&at.bytes.start),
+            (Scope::Line(_, statement), None) => statement.contains(&at.bytes.start),
+            (Scope::Bytes(bytes) | Scope::Line(bytes, _), _) => bytes.contains(&at.bytes.start),
             // An entry may also name the item's schema.
             (Scope::Item, Some(item)) => {
                 let named = &permit.exception.item;
@@ -203,13 +211,27 @@ impl Permits {
         !self.covering(lint, at, None).is_empty()
     }
 
-    /// Whether a finding is covered. Whatever covers it is then in use.
-    pub fn permit(&mut self, finding: &Finding) -> bool {
-        let covering = self.covering(&finding.lint, &finding.at, Some(&finding.item));
+    /// What is left of a finding that is not covered. Whatever covers it, or a part of it, is then in use.
+    pub fn apply(&mut self, mut finding: Finding) -> Option<Finding> {
+        let Finding { lint, at, item, parts, .. } = &mut finding;
+        if self.take_up(self.covering(lint, at, Some(item)), item) {
+            return None;
+        }
+        let all = parts.len();
+        parts.retain(|part| !self.take_up(self.covering(lint, &part.at, None), item));
+        match parts.first() {
+            None if all > 0 => return None,
+            Some(first) if parts.len() < all && !first.trace.is_empty() => finding.trace = first.trace.clone(),
+            _ => {}
+        }
+        Some(finding)
+    }
+
+    fn take_up(&mut self, covering: Vec<usize>, item: &str) -> bool {
         for &index in &covering {
             let permit = &mut self.valid[index];
             if permit.exception.kind == ExceptionKind::Mark {
-                permit.exception.item.clone_from(&finding.item);
+                item.clone_into(&mut permit.exception.item);
             }
             permit.is_used = true;
         }
@@ -219,8 +241,10 @@ impl Permits {
     /// What is wrong with the permits, and those that are in force.
     pub fn review(self, judged: &[&Lint]) -> (Vec<Finding>, Vec<Exception>) {
         let (mut findings, mut exceptions) = (self.invalid, Vec::new());
+        // An earlier commit of the same branch may need it.
+        let may_be_unused = |lint: &Lint| lint.subject() != Subject::Changes;
         for Permit { exception, is_used, .. } in self.valid {
-            if !is_used && judged.iter().any(|lint| lint.name == exception.lint) {
+            if !is_used && judged.iter().any(|lint| lint.name == exception.lint && may_be_unused(lint)) {
                 let message = format!("nothing here breaks {}, so this exception covers nothing", exception.lint);
                 findings.push(Finding {
                     label: "unused".to_owned(),

@@ -1,28 +1,30 @@
 //! One tree by some lints: facts, then rules, then exceptions.
 
+mod summary;
 mod unread;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
-use ruling_flow::{Facts, Presence, SiteKind};
+use ruling_flow::{Facts, Presence};
 use ruling_source::Tree;
-use ruling_sql::{History, Order, Script};
-use ruling_ts::paths::is_prisma;
+use ruling_sql::History;
 
 use crate::exceptions::{self, Permits};
 use crate::finding::Finding;
 use crate::lint::Lint;
 use crate::lint_file::{Code, Languages};
+use crate::options::Options;
 use crate::programs::Programs;
 use crate::project::Project;
-use crate::report::{Inventory, Options, Report, Summary};
-use crate::rules::{CodeRule, Rule};
+use crate::report::Report;
+use crate::rules::{Brief, Evidence, Judged, Subject, scripts_in};
 use crate::settings::Settings;
 
 pub struct Judgement<'a> {
     pub project: &'a Project,
     pub tree: &'a dyn Tree,
+    /// What the tree is a change of.
+    pub base: Option<&'a dyn Tree>,
     pub settings: &'a Settings,
     pub options: Options,
 }
@@ -35,78 +37,89 @@ impl Judgement<'_> {
         let mut report = self.by(&lints, programs);
         report.findings.extend(settings.unmatched_paths(self.tree));
         report.findings.extend(self.unmatched_rows(programs));
-        report.findings.extend(self.project.is_empty().then(unread::nothing_read));
+        let has_compared = self.base.is_some() && lints.iter().any(|lint| lint.subject() == Subject::Changes);
+        report.findings.extend(
+            (self.project.is_empty() && report.summary.manifests == 0 && !has_compared).then(unread::nothing_read),
+        );
         report.exceptions.extend(exceptions::in_settings(settings));
         settings.finish(&mut report.findings);
         report
     }
 
     pub fn by(&self, lints: &[&Lint], programs: &Programs) -> Report {
-        let mut report = Report::default();
-        let languages_of = |is_of_schema| -> BTreeSet<_> {
-            lints.iter().filter(|lint| lint.is_of_schema() == is_of_schema).map(|lint| lint.languages).collect()
-        };
-        let fronts: BTreeMap<_, _> = languages_of(false).into_iter().map(|one| (one, programs.joined(one))).collect();
-        let mut permits = Permits::find(&self.project.schemas, programs, self.tree, self.settings, self.options.today);
-        if languages_of(true).iter().any(|one| one.has(Code::TypeScript)) {
-            programs.typescript.prepare();
-        }
-        let mut scripts = BTreeMap::new();
-        let mut findings = Vec::new();
-        // A search keeps one thread busy for much of its time, and no script needs what it is working out.
-        rayon::in_place_scope(|scope| {
-            let (project, languages) = (self.project, languages_of(true));
-            scope.spawn(|_| scripts.extend(languages.into_iter().map(|one| (one, scripts_in(project, programs, one)))));
-            let mut facts: BTreeMap<_, _> = BTreeMap::new();
-            for lint in lints {
-                let Rule::Code(rule) = &lint.rule else { continue };
-                let facts = facts
-                    .entry(lint.languages)
-                    .or_insert_with(|| Facts::new(&fronts[&lint.languages], self.options.effort));
-                findings.extend(self.search(lint, rule, facts, &permits, &mut report.inventory));
+        let (project, mut report) = (self.project, Report::default());
+        let mut permits =
+            Permits::find(&project.schemas, &project.manifests, programs, self.tree, self.settings, self.options.today);
+        let (verdicts, mut histories) = self.verdicts(lints, programs, &permits);
+        let mut unread = Vec::new();
+        for (lint, judged) in verdicts {
+            let (name, inventory) = (|| lint.name.clone(), &mut report.inventory);
+            report.findings.extend(judged.findings.into_iter().filter_map(|finding| permits.apply(finding)));
+            report.findings.extend(judged.undecided.iter().map(|site| self.undecided(lint, site)));
+            let unmatched =
+                judged.gaps.iter().flat_map(|gap| gap.entries.iter().map(|entry| Finding::unmatched(entry, gap.what)));
+            report.findings.extend(unmatched);
+            report.gaps.extend(judged.gaps.into_iter().map(|gap| (name(), gap)));
+            report.skipped.extend((lint.subject() == Subject::Changes && self.base.is_none()).then(name));
+            inventory.sites.extend(judged.sites.into_iter().map(|site| (name(), site)));
+            inventory.targets.extend(judged.targets.into_iter().map(|target| (name(), target)));
+            if let Some(crossings) =
+                judged.crossings.filter(|_| lint.languages == Languages::Both || inventory.crossings.routes.is_empty())
+            {
+                inventory.crossings = crossings;
             }
-        });
-        let mut schemas: BTreeMap<_, _> =
-            scripts.into_iter().map(|(one, all)| (one, histories(all, programs, one))).collect();
-        for lint in lints {
-            let Rule::Schema(rule) = &lint.rule else { continue };
-            findings.extend(rule.judge(&lint.wording(), &schemas[&lint.languages]));
+            unread.extend(judged.unread);
         }
-        report.findings.extend(findings.into_iter().filter(|finding| !permits.permit(finding)));
-        report.inventory.histories = schemas.pop_last().map(|widest| widest.1).unwrap_or_default();
+        report.inventory.histories = histories.pop_last().map(|widest| widest.1).unwrap_or_default();
         let (problems, exceptions) = permits.review(lints);
         report.findings.extend(problems);
-        report.findings.extend(self.unread(programs, &report.inventory.histories, lints));
+        unread.extend(report.inventory.histories.iter().flat_map(|history| history.unread.clone()));
+        report.findings.extend(self.unread(programs, &unread, lints));
         report.exceptions = exceptions;
-        report.summary = summary(self.project, &report.inventory, lints);
+        report.summary = summary::summary(project, &report.inventory, lints);
         report.inventory.sites.sort_by(|one, other| (one.1.at.key(), &one.0).cmp(&(other.1.at.key(), &other.0)));
         report.inventory.targets.sort_by(|one, other| (one.1.at.key(), &one.0).cmp(&(other.1.at.key(), &other.0)));
         report
     }
 
-    fn search(
+    fn verdicts<'l>(
         &self,
-        lint: &Lint,
-        rule: &CodeRule,
-        facts: &mut Facts,
+        lints: &[&'l Lint],
+        programs: &Programs,
         permits: &Permits,
-        inventory: &mut Inventory,
-    ) -> Vec<Finding> {
-        let is_permitted = |at: &_| permits.covers(&lint.name, at);
-        let (query, wording) =
-            (rule.query(&is_permitted, &self.settings.joins, self.options.max_steps), lint.wording());
-        let verdicts = facts.judge(query);
-        let rejected = verdicts.sites.iter().filter_map(|site| rule.finding(&wording, site));
-        let undecided = verdicts.undecided.iter().map(|site| self.undecided(lint, site));
-        let findings = rejected.chain(undecided).chain(rule.unmatched_paths(facts)).collect();
-        inventory.sites.extend(verdicts.sites.into_iter().map(|site| (lint.name.clone(), site)));
-        if self.options.lists_targets {
-            if lint.languages == Languages::Both || inventory.crossings.routes.is_empty() {
-                inventory.crossings = facts.crossings(query);
-            }
-            inventory.targets.extend(facts.targets(query).into_iter().map(|target| (lint.name.clone(), target)));
+    ) -> (Vec<(&'l Lint, Judged)>, BTreeMap<Languages, Vec<History>>) {
+        let (of_schema, others): (Vec<&Lint>, Vec<&Lint>) =
+            lints.iter().partition(|lint| lint.subject() == Subject::Schema);
+        let searched: BTreeSet<_> =
+            others.iter().filter(|lint| lint.subject().is_code()).map(|lint| lint.languages).collect();
+        let replayed: BTreeSet<_> = of_schema.iter().map(|lint| lint.languages).collect();
+        let fronts = searched.into_iter().map(|one| (one, programs.joined(one))).collect();
+        if replayed.iter().any(|one| one.has(Code::TypeScript)) {
+            programs.typescript.prepare();
         }
-        findings
+        let Self { project: Project { schemas, manifests, .. }, tree, base, options, .. } = *self;
+        let mut evidence =
+            Evidence { tree, base, schemas, manifests, programs, options, fronts: &fronts, known: Default::default() };
+        let judge = |lint: &'l Lint, evidence: &mut Evidence| {
+            let brief = Brief {
+                name: &lint.name,
+                title: &lint.decision.title,
+                languages: lint.languages,
+                help: &|file| lint.help_in(file),
+                is_permitted: &|at| permits.covers(&lint.name, at),
+                joins: &self.settings.joins,
+            };
+            (lint, lint.rule.judge(&brief, evidence))
+        };
+        let mut scripts = BTreeMap::new();
+        // A search keeps one thread busy for much of its time, and no script needs what it is working out.
+        let mut verdicts: Vec<_> = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| scripts.extend(replayed.into_iter().map(|one| (one, scripts_in(schemas, programs, one)))));
+            others.into_iter().map(|lint| judge(lint, &mut evidence)).collect()
+        });
+        evidence.known.scripts = scripts;
+        verdicts.extend(of_schema.into_iter().map(|lint| judge(lint, &mut evidence)));
+        (verdicts, evidence.known.histories)
     }
 
     fn unmatched_rows(&self, programs: &Programs) -> Vec<Finding> {
@@ -125,61 +138,5 @@ impl Judgement<'_> {
             paths.filter(|(_, path)| !path.is_optional()).map(|(written, path)| (written, path, Presence::Called));
         let unmatched = paths.chain(ends).filter(|&(_, path, presence)| !facts.has_match(path, presence));
         unmatched.map(|(written, ..)| Finding::unmatched(&settings.entry(written), "function")).collect()
-    }
-}
-
-/// All but those in Rust.
-fn scripts_in(project: &Project, programs: &Programs, languages: Languages) -> Vec<Script> {
-    let (prisma, sql): (Vec<_>, Vec<_>) = project.schemas.iter().partition(|file| is_prisma(&file.path));
-    let mut scripts: Vec<_> = sql.into_par_iter().map(ruling_sql::read_file).collect();
-    if languages.has(Code::TypeScript) {
-        scripts.extend(programs.typescript.scripts().into_iter().chain(ruling_ts::read_prisma(&prisma)));
-    }
-    scripts
-}
-
-fn histories(mut scripts: Vec<Script>, programs: &Programs, languages: Languages) -> Vec<History> {
-    let mut in_rust = Vec::new();
-    if languages.has(Code::Rust) {
-        let migrations = programs.rust.migrations();
-        scripts.extend(migrations.scripts);
-        in_rust = migrations.histories;
-    }
-    ruling_sql::histories(scripts).into_iter().chain(in_rust).collect()
-}
-
-/// A model of a table that a migration makes is not another table.
-fn table_count(histories: &[History]) -> usize {
-    let names = |orders: [Order; 2]| {
-        let tables =
-            histories.iter().filter(move |history| orders.contains(&history.order)).flat_map(|history| &history.tables);
-        tables.map(|table| table.name.text.to_lowercase())
-    };
-    let made: Vec<_> = names([Order::Versioned, Order::Loose]).collect();
-    let known: BTreeSet<_> = made.iter().collect();
-    made.len() + names([Order::Models; 2]).filter(|name| !known.contains(name)).count()
-}
-
-fn summary(project: &Project, inventory: &Inventory, lints: &[&Lint]) -> Summary {
-    let guards_model = |name: &str| {
-        lints
-            .iter()
-            .any(|lint| lint.name == name && matches!(&lint.rule, Rule::Code(rule) if rule.noun == "model call"))
-    };
-    let reached = inventory.sites.iter().filter_map(|(lint, site)| {
-        Some((lint, if site.kind == SiteKind::Function { site.trace.last() } else { site.trace.first() }?))
-    });
-    let calls = reached
-        .chain(inventory.targets.iter().map(|(lint, target)| (lint, target)))
-        .filter(|(lint, _)| guards_model(lint));
-    Summary {
-        migrations: inventory.histories.iter().map(|history| history.migrations).sum(),
-        tables: table_count(&inventory.histories),
-        rust_files: project.rust.len() + project.passed_over,
-        typescript_files: project.typescript.len()
-            + project.schemas.iter().filter(|file| is_prisma(&file.path)).count(),
-        sites: inventory.sites.iter().map(|(_, site)| site.at.key()).collect::<BTreeSet<_>>().len(),
-        model_calls: calls.map(|(_, step)| step.at.key()).collect::<BTreeSet<_>>().len(),
-        ..Summary::default()
     }
 }

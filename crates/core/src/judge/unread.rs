@@ -5,7 +5,6 @@ use std::io::Read;
 
 use ruling_flow::Site;
 use ruling_source::{SourceFile, Tree, Unread, decode, path};
-use ruling_sql::History;
 
 use super::Judgement;
 use crate::finding::{Basis, Finding, Notice, Severity};
@@ -13,9 +12,10 @@ use crate::lint::Lint;
 use crate::lint_file::Code;
 use crate::programs::Programs;
 use crate::project::Project;
+use crate::rules::Subject;
 
 impl Judgement<'_> {
-    pub(super) fn unread(&self, programs: &Programs, histories: &[History], lints: &[&Lint]) -> Vec<Finding> {
+    pub(super) fn unread(&self, programs: &Programs, others: &[Unread], lints: &[&Lint]) -> Vec<Finding> {
         let project = self.project;
         let broken = project.broken_rust().into_iter().chain(project.rust.iter().filter_map(|file| file.unread()));
         let broken = broken.chain(project.typescript.iter().filter_map(|file| file.unread().cloned()));
@@ -29,8 +29,8 @@ impl Judgement<'_> {
                 || (live.contains(&one.at.file.path)
                     && reported.insert((one.at.file.path.clone(), one.skipped.bytes.start)))
         });
-        let others = project.unread.iter().chain(histories.iter().flat_map(|history| &history.unread));
-        let all = in_code.iter().map(|(one, basis)| (one, *basis)).chain(others.map(|one| (one, Basis::OwnFile)));
+        let others = project.unread.iter().chain(others);
+        let all = others.map(|one| (one, Basis::OwnFile)).chain(in_code.iter().map(|(one, basis)| (one, *basis)));
         all.map(|(one, basis)| Finding { basis, ..unread_finding(one, project, self.tree, lints) }).collect()
     }
 
@@ -62,16 +62,23 @@ pub(super) fn nothing_read() -> Finding {
 fn unread_finding(unread: &Unread, project: &Project, tree: &dyn Tree, lints: &[&Lint]) -> Finding {
     let file = unread.at.path();
     let trigger = |text: &str| {
-        let mut concerned = lints.iter().filter(|lint| match Code::of_file(file) {
-            Some(code) if !lint.languages.has(code) => false,
-            Some(Code::Rust) if lint.is_of_schema() => ruling_rust::may_hold_schema(text),
-            Some(Code::TypeScript) if ruling_ts::paths::is_prisma(file) => lint.is_of_schema(),
-            Some(Code::TypeScript) if lint.is_of_schema() => ruling_ts::may_hold_schema(text),
-            Some(_) => true,
-            None => lint.is_of_schema() && path::has_extension(file, "sql"),
+        let mut concerned = lints.iter().filter(|lint| match (lint.subject(), Code::of_file(file)) {
+            (Subject::Changes, _) => false,
+            (Subject::Manifests, _) => Code::of_manifest(file).is_some_and(|code| lint.languages.has(code)),
+            (_, Some(code)) if !lint.languages.has(code) => false,
+            (Subject::Schema, None) => path::has_extension(file, "sql"),
+            (subject, _) if ruling_ts::paths::is_prisma(file) => subject == Subject::Schema,
+            (Subject::Schema, Some(Code::Rust)) => {
+                ruling_rust::may_hold_schema(text) || lint.rule.is_about_queries_in(text)
+            }
+            (Subject::Schema, Some(Code::TypeScript)) => {
+                ruling_ts::may_hold_schema(text) || lint.rule.is_about_queries_in(text)
+            }
+            (Subject::Bodies | Subject::Code, code) => code.is_some(),
         });
-        concerned.find_map(|lint| {
-            Some(format!(", and it holds `{}`, which concerns {}", lint.triggers.find(text)?, lint.name))
+        concerned.find_map(|lint| match lint.subject() {
+            Subject::Manifests => Some(format!(", and {} is about manifests", lint.name)),
+            _ => Some(format!(", and it holds `{}`, which concerns {}", lint.triggers.find(text)?, lint.name)),
         })
     };
     let found = if project.too_large.iter().any(|large| large == file) {

@@ -13,6 +13,13 @@ pub enum Code {
 }
 
 impl Code {
+    pub fn of_manifest(file: &str) -> Option<Self> {
+        match path::file_name(file) {
+            "Cargo.toml" => Some(Self::Rust),
+            name => (name == "package.json").then_some(Self::TypeScript),
+        }
+    }
+
     pub fn of_file(file: &str) -> Option<Self> {
         match file {
             _ if path::has_extension(file, "rs") => Some(Self::Rust),

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use ruling_source::SourceFile;
 
-use super::format::LintFile;
 use crate::config::Config;
 use crate::input::{Entry, Text, UsageError};
 
@@ -19,18 +18,18 @@ pub struct Lists<'a> {
 
 impl<'a> Lists<'a> {
     pub fn new(
-        lint: &'a LintFile,
+        (lint, written): (&Text, &'a BTreeMap<String, Vec<Text>>),
         file: &'a Arc<SourceFile>,
         config: &Config,
         config_file: &Arc<SourceFile>,
     ) -> Result<Self, UsageError> {
         let placed = |texts: &[Text], file| texts.iter().map(|text| text.in_file(file)).collect::<Vec<_>>();
         let mut named: BTreeMap<_, _> =
-            lint.lists.iter().map(|(name, texts)| (name.as_str(), placed(texts, file))).collect();
+            written.iter().map(|(name, texts)| (name.as_str(), placed(texts, file))).collect();
         for (name, added) in [("agent-names", &config.agent_names), ("model-clients", &config.model_clients)] {
             named.entry(name).and_modify(|list| list.extend(placed(added, config_file)));
         }
-        for (name, added) in config.extend.get(&lint.name).into_iter().flatten() {
+        for (name, added) in config.extend.get(lint).into_iter().flatten() {
             let Some(list) = named.get_mut(name.as_str()) else {
                 return Err(
                     UsageError::unknown("list", name.as_str(), named.into_keys()).at(name.in_file(config_file).at)

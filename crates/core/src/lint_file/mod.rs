@@ -1,12 +1,12 @@
 //! What a lint file can say: its keys, its lists and its word patterns. Rules are made of these.
 
-pub mod format;
+mod format;
 mod languages;
 mod lists;
 mod triggers;
 mod words;
 
-pub use format::{Decision, Verdict, lint_schema};
+pub use format::{Decision, Examples, Verdict};
 pub use languages::{Code, Languages};
 pub use lists::Lists;
 pub use triggers::Triggers;

@@ -7,12 +7,14 @@ use std::io::Read;
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use ruling_ir::Sources;
 use ruling_rust::{Program, RustFile};
 use ruling_source::{SourceFile, Tree, Unread, decode, path};
 use ruling_ts::{TsFile, paths as ts};
 use rustc_hash::FxHashMap;
 
 use crate::exceptions;
+use crate::lint_file::Code;
 use crate::programs::Programs;
 use crate::settings::Settings;
 pub use scope::Scope;
@@ -66,7 +68,7 @@ impl Project {
             included().filter(|path| is_input(path)).partition(|path| path::has_extension(path, "rs"));
         let mut project = Self::default();
         if !others.iter().any(|path| ts::is_source(path)) {
-            others.retain(|path| !ts::is_manifest(path));
+            others.retain(|path| !ts::is_manifest(path) || Code::of_manifest(path).is_some());
         }
         let (mut wanted, mut tests) =
             (others, Vec::from_iter(included().filter(|path| ts::is_source(path) && ts::is_test(path))));
@@ -127,9 +129,11 @@ impl Project {
 
     pub fn programs(&self, settings: &Settings) -> Programs {
         let of_cargo = self.manifests_of(|file| !self.rust.is_empty() && !ts::is_manifest(file));
+        let of_npm = self.manifests_of(|file| !self.typescript.is_empty() && ts::is_manifest(file));
+        let sources = Sources(settings.lints.iter().flat_map(|lint| lint.rule.sources()).cloned().collect());
         let (rust, typescript) = rayon::join(
-            || Program::new(&self.rust, &of_cargo, &settings.rows),
-            || ruling_ts::Program::new(&self.typescript, &self.manifests_of(ts::is_manifest), &settings.rows),
+            || Program::new(&self.rust, &of_cargo, &settings.rows, &sources),
+            || ruling_ts::Program::new(&self.typescript, &of_npm, &settings.rows, &sources),
         );
         Programs { rust, typescript }
     }

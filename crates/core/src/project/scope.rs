@@ -7,8 +7,7 @@ use ruling_source::SourceFile;
 use crate::exceptions;
 use crate::lint::Lint;
 use crate::lint_file::{Code, Languages};
-use crate::report::Options;
-use crate::rules::Rule;
+use crate::options::Options;
 use crate::settings::Settings;
 
 pub enum Scope<'a> {
@@ -35,22 +34,17 @@ impl<'a> Scope<'a> {
     /// Whether a file of another language may have a site, whose value may come from Rust.
     pub fn has_site_in(&self, file: &SourceFile) -> bool {
         let Self::Concerning(settings) = self else { return true };
-        let has_site = |lint: &Lint| matches!(&lint.rule, Rule::Code(rule) if lint.languages == Languages::Both && [&file.path, &file.text].iter().any(|text| rule.may_have_site(text)));
+        let has_site = |lint: &Lint| {
+            lint.languages == Languages::Both
+                && [&file.path, &file.text].iter().any(|text| lint.rule.may_lead_to_rust(text))
+        };
         settings.lints_in_force().any(has_site)
     }
 
     /// False if a file's text shows that it is sound and holds no site, no definition and no permit.
     pub fn is_concerned_by(&self, file: &RustFile) -> bool {
         let Self::Concerning(settings) = self else { return true };
-        let concerns = |lint: &Lint| match &lint.rule {
-            _ if !lint.languages.has(Code::Rust) => false,
-            Rule::Schema(_) => file.may_change_schema(),
-            Rule::Code(rule) => {
-                !rule.depends_on_text_alone()
-                    || rule.may_have_site(&file.source.path)
-                    || file.has_name(|text| rule.may_have_site(text))
-            }
-        };
+        let concerns = |lint: &Lint| lint.languages.has(Code::Rust) && lint.rule.is_concerned_by(file);
         file.unread().is_some() || exceptions::may_be_in(&file.source.text) || settings.lints_in_force().any(concerns)
     }
 }

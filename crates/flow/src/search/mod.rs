@@ -28,6 +28,7 @@ mod records;
 mod requests;
 mod runs;
 mod screening;
+mod sources;
 mod state;
 mod surveys;
 mod trace;
@@ -59,6 +60,7 @@ const STEPS_AT_ONCE: usize = 50_000;
 /// In a larger search, putting questions off costs more than it saves.
 const CALLEES_FIRST_BELOW: usize = 50_000;
 
+#[derive(Clone)]
 pub(crate) enum Start {
     /// What a function calls, or a closure in it.
     Calls(Scope),
@@ -95,7 +97,7 @@ pub(crate) struct Journey {
     pub hand_overs: u8,
 }
 
-/// A function, or one closure in it.
+/// A function, or one closure or call in it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Scope {
     pub body: BodyId,
@@ -459,6 +461,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             at.node = match &node.op {
                 _ if at.node.0 / STRETCH != stretch => break,
                 _ if has_marks && self.barriers.watched.contains(&at) => break,
+                _ if self.source_at(&body, at.node, path).is_some() => break,
                 _ if matches!(node.kind, Kind::Record(_)) && self.is_on_wire(path) => break,
                 _ if self.view_of(node.kind, path).is_some() || self.mismatch(node.kind, path).is_some() => break,
                 Op::Constant(_) if !self.has_shared_field(path) => return None,

@@ -66,8 +66,11 @@ impl Search<'_, '_, '_> {
     }
 }
 
-/// The nodes of a frame in order, without those of the closures in it.
+/// The nodes of a frame in order, without those of the closures in it. A call is its own only one.
 fn own_nodes(body: &Body, closure: Option<NodeId>) -> Vec<NodeId> {
+    if let Some(call) = closure.filter(|&node| !matches!(body[node].op, Op::Closure(_))) {
+        return vec![call];
+    }
     let (first, mut next) = (body.frame_of(closure).first.0, closure.map_or(body.nodes.len() as u32, |node| node.0));
     let mut nodes = Vec::new();
     while next > first {

@@ -33,6 +33,7 @@ impl Search<'_, '_, '_> {
         // The address of a request is sought for its own sake, and leads to no target.
         if self.screening.is_none()
             || self.pending(inner).is_some()
+            || self.mark_of(field).is_some()
             || field.holder.is_none()
             || !matches!(goal, Goal::Value(_) | Goal::Made(_) | Goal::Address(_))
         {

@@ -9,13 +9,13 @@ use ruling_source::words;
 use rustc_hash::FxHashSet;
 
 use super::{Candidate, Rank, Subject};
-use crate::targets::{Role, Roles, matches_call, matches_function};
+use crate::targets::{Role, Roles, matches_call};
 use crate::{Effort, Facts, Naming, Query, Site, SiteKind};
 
 pub(super) fn candidates(facts: &mut Facts, roles: &mut Roles, query: Query) -> Vec<Candidate> {
     let front = facts.front;
     let mut functions = match query.naming {
-        _ if !query.functions.is_empty() => front.functions(),
+        _ if query.functions.is_some() => front.functions(),
         Some(naming) => front.functions_named(&|name| naming.may_occur_in(name)),
         None => Vec::new(),
     };
@@ -104,7 +104,7 @@ impl Finder<'_, '_> {
             Subject::Result(_) => (SiteKind::Slot, function),
             Subject::Values(_) | Subject::Fields(..) => (SiteKind::Slot, format!("{function}.{name}")),
         };
-        let site = Site { kind, name: name.to_owned(), item, at: self.facts.front.place(at), trace: Vec::new() };
+        let site = Site::new(kind, name.to_owned(), item, self.facts.front.place(at));
         self.found.push(Candidate { site, holder: self.facts.id(holder), subject, rank, is_undecided: false });
     }
 
@@ -112,7 +112,7 @@ impl Finder<'_, '_> {
         let (front, naming) = (self.facts.front, self.query.naming);
         let function = front.function(id);
         let is_listed = matches!(function.kind, FunctionKind::Function | FunctionKind::Component)
-            && !matching(self.query.functions, |path| matches_function(front, path, id)).is_empty();
+            && self.query.functions.is_some_and(|is_listed| is_listed(id));
         let says_so = naming.is_some_and(|naming| self.is_named(id, naming));
         if is_listed || says_so || naming.is_some_and(|naming| self.is_in_container(id, naming)) {
             self.add(id, function.name, function.at, Subject::Calls(None), Rank::Primary);

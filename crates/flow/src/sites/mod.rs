@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use crate::facts::{BodyId, Point};
 use crate::search::{self, Barriers, Journey, Outcome, Scope, Start};
 use crate::targets::{Role, Roles};
-use crate::{Facts, Query, Site, TraceStep, Verdicts};
+use crate::{Facts, Offence, Query, Site, TraceStep, Verdicts};
 
 /// No slot is known to show what a getter gives, so only a short journey is evidence enough.
 const SECONDARY_JOURNEY: Journey = Journey { functions: 5, hand_overs: 2 };
@@ -160,6 +160,43 @@ impl Judge<'_, '_> {
                 rejected.partition(|one| slots.iter().any(|&slot| self.holds(one.scope(), slot)));
             outer.into_iter().for_each(|one| one.site.trace.clear());
             self.trace(&for_calls, None, others.into_iter());
+        }
+        self.list_offences(
+            &for_calls,
+            candidates.iter_mut().filter(|one| one.is_rejected() && one.is_function()).collect(),
+        );
+    }
+
+    /// An exception for one call of a function is none for the others.
+    fn list_offences(&mut self, barriers: &Barriers, mut rejected: Vec<&mut Candidate>) {
+        let mut calls = Vec::new();
+        for (index, Scope { body: id, closure }) in rejected.iter().map(|one| one.scope()).enumerate() {
+            let body = self.facts.body(id);
+            for node in body.ids().filter(|&node| closure.is_none_or(|closure| body.is_within(closure, node))) {
+                let name = match &body[node].op {
+                    Op::Call(call) => call.name.as_str(),
+                    Op::Request(request) => body.call(request.call).map_or("", |call| call.name.as_str()),
+                    Op::Static(value) => self.facts.front.function(*value).name,
+                    Op::Invoke(invoke) if body.closure_behind(invoke.function).is_none() => "",
+                    _ => continue,
+                };
+                calls.push((
+                    index,
+                    name.to_owned(),
+                    body[node].at,
+                    Start::Calls(Scope { body: id, closure: Some(node) }),
+                ));
+            }
+        }
+        let starts: Vec<_> = calls.iter().map(|call| call.3.clone()).collect();
+        let outcomes = search::decide(self.facts, &mut self.roles, self.query, barriers, &starts, None).outcomes;
+        for ((index, name, at, _), outcome) in calls.into_iter().zip(outcomes) {
+            let (offences, at) = (&mut rejected[index].site.offences, self.facts.front.place(at));
+            if let Outcome::Rejected(route) = outcome
+                && offences.iter().all(|known| known.at.key() != at.key())
+            {
+                offences.push(Offence { name, at, trace: route.steps });
+            }
         }
     }
 

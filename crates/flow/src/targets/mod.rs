@@ -5,7 +5,9 @@ mod endpoints;
 
 pub use clients::Clients;
 pub use endpoints::Endpoint;
-use ruling_ir::{Call, Callee, Chain, FrontEnd, FunctionId, Name, PathPattern, Reach, Style, Used, Version, matching};
+use ruling_ir::{
+    Call, Callee, Chain, FrontEnd, FunctionId, Name, PathPattern, Reach, Sources, Style, Used, Version, matching,
+};
 use rustc_hash::FxHashMap;
 
 use crate::Query;
@@ -15,6 +17,8 @@ use crate::boundaries::Group;
 pub struct Calls {
     pub paths: Vec<PathPattern>,
     pub endpoints: Vec<Endpoint>,
+    /// Fields, parameters and types whose values count as what such a call gives.
+    pub values: Sources,
     /// Lower-case words that make the last part of an endpoint enough, when they stand near it.
     pub endpoint_hints: Vec<String>,
     pub clients: Clients,
@@ -28,6 +32,7 @@ impl Calls {
         let is_used = |word: &str| front.shortlists(Used::Word(word.into())).iter().any(|list| !list.is_empty());
         let mut paths = self.paths.iter().filter(|path| !path.is_exception());
         !self.endpoints.is_empty()
+            || !self.values.is_empty()
             || !self.clients.kinds.is_empty()
             || paths.any(|path| path.called_word().is_none_or(is_used))
     }

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use variables::Variables;
 pub use variables::{Label, Mutability, VariableId};
 
-use crate::{Body, Build, Field, Frame, Kind, Name, Node, NodeId, Op, Sharing, Span, Spots, Text};
+use crate::{Body, Build, Field, Frame, Kind, Mark, Marked, Name, Node, NodeId, Op, Sharing, Span, Spots, Text};
 
 /// A long chain of copies is not worth a walk from each of them.
 const MAX_READS: usize = 16;
@@ -185,6 +185,10 @@ impl Builder {
         let Some(list) = self.record(node) else { return plain(node) };
         let parts: Vec<_> = list.fields.iter().map(|part| plain(part.1).unwrap_or_default()).collect();
         parts.first().is_some_and(|first| !first.is_empty()).then(|| parts.join("/"))
+    }
+
+    pub fn mark(&mut self, node: NodeId, marks: impl IntoIterator<Item = Mark>) {
+        self.spots.marks.extend(marks.into_iter().map(|mark| Marked { node, field: None, mark }));
     }
 
     pub fn behind_reads(&self, node: NodeId) -> NodeId {

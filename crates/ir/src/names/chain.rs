@@ -22,6 +22,8 @@ struct Link {
 #[derive(Clone, Debug)]
 pub enum Origin {
     Path,
+    /// The path of a macro that a module has too, as `std::env` is.
+    Namesake,
     /// A value of unknown type, in a module that imports these libraries.
     Guessed(Option<Arc<[Name]>>),
     /// A package's specifier or a global, in a language whose objects are followed to where they are called.
@@ -67,7 +69,7 @@ impl Chain {
         match self.0.origin {
             Origin::Package => Some(self.0.digest),
             Origin::Unseen => Some(!self.0.digest),
-            Origin::Path | Origin::Guessed(_) => None,
+            Origin::Path | Origin::Namesake | Origin::Guessed(_) => None,
         }
     }
 

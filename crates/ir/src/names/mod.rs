@@ -1,10 +1,14 @@
 //! What a callee is called, and the patterns that lints and rows name it by.
 
 mod chain;
+mod naming;
 mod pattern;
+mod sources;
 
 pub use chain::{Chain, Origin};
+pub use naming::{Named, Naming, Wanted};
 pub use pattern::{PathPattern, alternatives, matching};
+pub use sources::{Mark, Sources};
 
 use ruling_source::path;
 
@@ -55,7 +59,7 @@ impl QualifiedName {
         self.owner.iter().chain(self.modules.iter().rev()).map(|name| own_name(name.as_str())).collect()
     }
 
-    fn segments(&self) -> Vec<Name> {
+    pub fn segments(&self) -> Vec<Name> {
         self.modules.iter().copied().chain(self.owner).chain(self.interface).chain([self.name]).collect()
     }
 }

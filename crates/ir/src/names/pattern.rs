@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use wildmatch::WildMatch;
 
-use super::{Chain, Layout, Origin, QualifiedName};
+use super::{Chain, Layout, Named, Origin, QualifiedName};
 use crate::{Name, Reach, Style};
 
 #[derive(Clone, Debug)]
@@ -52,7 +52,7 @@ impl Segment {
     }
 
     fn names_type(&self) -> bool {
-        self.text.starts_with(char::is_uppercase)
+        self.text.trim_start_matches('*').starts_with(char::is_uppercase)
     }
 }
 
@@ -200,8 +200,7 @@ impl PathPattern {
     }
 
     pub fn matches_foreign(&self, chain: &Chain, style: Style, reach: Reach) -> bool {
-        if self.start == Start::Workspace || (self.is_macro && style != Style::Macro) || !self.may_match(&chain.last())
-        {
+        if self.start == Start::Workspace || !self.is_of_style(chain, style) || !self.may_match(&chain.last()) {
             return false;
         }
         // An `unwrap` of what a library gave is no call of that library.
@@ -211,6 +210,56 @@ impl PathPattern {
                 || (matches!(chain.origin(), Origin::Path) && self.may_name_receiver(&names))
         };
         self.names_foreign(chain) || (!chain.is_guessed() && is_below(chain.names()))
+    }
+
+    fn is_of_style(&self, chain: &Chain, style: Style) -> bool {
+        let means_module = !self.is_bare()
+            && self.last_name() == Some(chain.last().as_str())
+            && matches!(chain.origin(), Origin::Namesake);
+        if self.is_macro { style == Style::Macro } else { !means_module }
+    }
+
+    /// Whether something is what the path names, or lies inside that.
+    pub fn holds(&self, named: &Named) -> bool {
+        let (chain, style) = match named {
+            Named::Own(name) => {
+                return self.matches_own(name) || (name.name.is_empty() && self.is_ending_of(&name.modules));
+            }
+            Named::Foreign(chain, style) => (chain, *style),
+        };
+        let names = chain.names();
+        match &self.segments[..] {
+            _ if self.start == Start::Workspace || !self.is_of_style(chain, style) => false,
+            [only] if self.is_bare() && !self.is_macro && !only.names_type() => only.matches(&names[0]),
+            _ => (1..=names.len()).any(|length| self.is_ending_of(&names[..length])),
+        }
+    }
+
+    /// Whether its segments occur in order in a path, and end with it.
+    pub fn is_ending_of(&self, path: &[Name]) -> bool {
+        ends_at(self.segments.iter(), path.iter().rev().copied())
+    }
+
+    pub fn names_type(&self) -> bool {
+        self.segments[self.segments.len() - 1].names_type()
+    }
+
+    pub fn is_macro(&self) -> bool {
+        self.is_macro
+    }
+
+    /// The words of which one is written wherever something that it holds comes into a file. Empty if that is any word.
+    pub fn words(&self) -> Vec<&str> {
+        let plain = |segment: &'_ Segment| segment.wildcard.is_none();
+        let last = self
+            .segments
+            .iter()
+            .rposition(plain)
+            .into_iter()
+            .flat_map(|last| &self.segments[last.saturating_sub(1)..=last]);
+        let words =
+            last.filter(|segment| plain(segment)).map(|segment| segment.text.rsplit('/').next().unwrap_or_default());
+        words.collect()
     }
 
     /// What a foreign method returns is unknown, so `pool.begin().commit()` may be `Transaction::commit`.

@@ -7,6 +7,8 @@ use serde::Deserialize;
 pub struct Rows {
     pub derive_attributes: Option<DeriveAttributes>,
     pub common: Vec<String>,
+    pub namesakes: Vec<String>,
+    pub derefs: std::collections::BTreeMap<String, String>,
     pub attributes: Vec<Attribute>,
     pub derives: Vec<Derive>,
     pub types: Vec<Type>,

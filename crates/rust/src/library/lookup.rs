@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ruling_ir::{
-    Boundary, Chain, End, Flow, Helper, Memo, Name, PathPattern, Port, Reach, Term, Used, View, alternatives,
+    Boundary, Chain, End, Flow, Helper, Memo, Name, Origin, PathPattern, Port, Reach, Term, Used, View, alternatives,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use wildmatch::WildMatch;
@@ -12,6 +12,8 @@ use super::format::{self, Family, Gives, MacroSyntax, Rows, Serves};
 
 pub struct Library {
     common: FxHashSet<String>,
+    namesakes: Vec<String>,
+    derefs: FxHashMap<String, String>,
     /// By name, each with its library.
     attributes: FxHashMap<String, Vec<(String, Serves)>>,
     pub derives: Vec<format::Derive>,
@@ -91,8 +93,12 @@ impl Library {
         let common = files.iter_mut().flat_map(|file| file.common.drain(..)).collect();
         let derive_attributes = files.iter_mut().find_map(|file| file.derive_attributes.take()).unwrap_or_default();
         let derives = files.iter_mut().flat_map(|file| file.derives.drain(..)).collect();
+        let namesakes = files.iter_mut().flat_map(|file| file.namesakes.drain(..)).collect();
+        let derefs = files.iter_mut().flat_map(|file| std::mem::take(&mut file.derefs)).collect();
         let mut library = Self {
             common,
+            namesakes,
+            derefs,
             derives,
             derive_attributes,
             attributes: FxHashMap::default(),
@@ -157,6 +163,22 @@ impl Library {
 
     pub fn attribute_row(&self, name: &str, is_in_use: impl Fn(&str) -> bool) -> Option<Serves> {
         Some(self.attributes.get(name)?.iter().find(|row| is_in_use(&row.0))?.1)
+    }
+
+    pub fn macro_chain(&self, path: &[impl AsRef<str>]) -> Chain {
+        match path {
+            [.., from, name] if from.as_ref() == "std" && self.namesakes.iter().any(|one| one == name.as_ref()) => {
+                Chain::start("std".into(), Origin::Namesake).then(name.as_ref().into())
+            }
+            _ => Chain::of_path(path),
+        }
+    }
+
+    /// The chain of a method, which may be one of the type that its receiver leads to.
+    pub fn method_chain(&self, receiver: &Chain, method: &str) -> Chain {
+        let ty = receiver.backward().find(|name| name.starts_with(char::is_uppercase));
+        let target = ty.and_then(|ty| self.derefs.get(ty.as_str()));
+        target.map_or_else(|| receiver.clone(), |target| receiver.then(target.into())).then(method.into())
     }
 
     /// How a macro is read, and whether it is the standard library's.

@@ -153,7 +153,7 @@ impl Lowering<'_> {
     /// The chain of a foreign method on a value of this type.
     fn chain(&self, on: &Ty, method: &str) -> Chain {
         let origin = match on.bounded() {
-            Ty::Foreign(chain, _) => return chain.then(method.into()),
+            Ty::Foreign(chain, _) => return LIBRARY.method_chain(chain, method),
             Ty::Dyn(traits) if let Ty::Foreign(chain, _) = &self.program.header(traits[0]).implements => {
                 return chain.then(method.into());
             }
@@ -257,6 +257,7 @@ impl Lowering<'_> {
                 let may_fail = |&one: &FunctionId| self.program.signature(DefId::of(one)).output.may_fail();
                 self.builder.set_may_fail(result, functions.iter().any(may_fail));
                 self.borrows.extend(output.borrows.then_some(result));
+                self.builder.mark(result, output.marks.iter().copied());
                 self.errors.extend((!output.error.is_unknown()).then(|| (result, output.error.substitute(&known))));
                 // Alternatives, such as the impls of `From`, may each give another type.
                 let agree = functions[1..]

@@ -49,6 +49,7 @@ impl Lowering<'_> {
     fn parameter(&mut self, index: usize, declared: &Parameter) -> Operand {
         let node = self.typed(self.exit.frame.parameters()[index], declared.ty.clone());
         self.builder.set_may_fail(node, declared.may_fail);
+        self.builder.mark(node, declared.marks.iter().copied());
         let node = self.or_sent(node, &declared.name);
         let value = self.shared(node, declared.sharing);
         Operand { role: if declared.borrows { Role::Borrowed } else { Role::Value }, ..Operand::of(value) }
@@ -63,6 +64,7 @@ impl Lowering<'_> {
         let (output, item) = (self.program.signature(def).output.clone(), &self.program.defs[def]);
         let is_mutable = item.text(&(item.item.header.start..item.item.name_at.start)).contains("mut");
         let value = self.expression(value);
+        self.builder.mark(value, output.marks);
         self.shared(value, output.sharing.or(is_mutable.then_some(Sharing::Shared)))
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use proc_macro2::{Group, TokenStream, TokenTree};
-use ruling_ir::{Call, Callee, Chain, Effect, Kind, NodeId, Op, Operand, Reach, Side, Span, Style, View, Writing};
+use ruling_ir::{Call, Callee, Effect, Kind, NodeId, Op, Operand, Reach, Side, Span, Style, View, Writing};
 use rustc_hash::FxHashSet;
 use smol_str::{SmolStr, ToSmolStr};
 use syn::parse::{ParseStream, Parser};
@@ -31,8 +31,8 @@ impl Lowering<'_> {
         }
         let (syntax, is_standard) = LIBRARY.macro_row(name).unzip();
         let chain = match is_standard {
-            Some(true) if path.len() == 1 => Chain::of_path(&["std", name]),
-            _ => Chain::of_path(foreign.as_ref().unwrap_or(&path)),
+            Some(true) if path.len() == 1 => LIBRARY.macro_chain(&["std", name]),
+            _ => LIBRARY.macro_chain(foreign.as_ref().unwrap_or(&path)),
         };
         let event = Call {
             name: chain.last(),

@@ -106,6 +106,7 @@ impl<'p> Collector<'p> {
             krate,
             names: <_>::default(),
             globs: Vec::new(),
+            declared_by: None,
         });
         self.program.crates.push(Crate { name, root, package });
         self.mount(root_file, root, path::parent(&path).to_owned());
@@ -120,6 +121,7 @@ impl<'p> Collector<'p> {
             krate,
             names: <_>::default(),
             globs: Vec::new(),
+            declared_by: None,
         });
         ModuleId(self.program.modules.len() as u32 - 1)
     }
@@ -136,6 +138,7 @@ impl<'p> Collector<'p> {
         self.folders.entry(folder.clone()).or_insert((!is_test).then_some(module));
         if !is_test {
             self.program.live_files.push(file);
+            self.program.mounted.push((file, module));
             let path_base = path::parent(&source.source.path).to_owned();
             let at = Position { module, owner: None, file, folder, path_base };
             self.collect(source.items(), &Arc::new(Code::File(file, Arc::clone(&source.source))), &at);
@@ -210,7 +213,7 @@ impl<'p> Collector<'p> {
         }
     }
 
-    fn module(&mut self, item: &Item, code: &Arc<Code>, at: &Position) {
+    fn module(&mut self, item: &Arc<Item>, code: &Arc<Code>, at: &Position) {
         let attributes = item.attributes.iter().map(|attribute| &code.text()[attribute.clone()]);
         let written_paths: Vec<_> = attributes
             .filter_map(written_path)
@@ -223,6 +226,7 @@ impl<'p> Collector<'p> {
         if item.body.is_some() {
             if !item.is_test {
                 let module = self.add_module(at.module, Some(item.name.clone()));
+                self.program.modules[module].declared_by = Some((Arc::clone(code), Arc::clone(item)));
                 self.bind(at.module, item.name.clone(), Target::Module(module), item.is_public);
                 let folder = written_paths.into_iter().next().unwrap_or(folder);
                 self.collect(
@@ -246,6 +250,7 @@ impl<'p> Collector<'p> {
             }
             let module = self.mounted.get(&file).copied().unwrap_or_else(|| {
                 let module = self.add_module(at.module, Some(item.name.clone()));
+                self.program.modules[module].declared_by = Some((Arc::clone(code), Arc::clone(item)));
                 self.mount(file, module, folder);
                 module
             });

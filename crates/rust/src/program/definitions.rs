@@ -44,6 +44,8 @@ pub struct Module {
     pub krate: CrateId,
     pub names: FxHashMap<SmolStr, Vec<Binding>>,
     pub globs: Vec<Binding>,
+    /// Its `mod` item.
+    pub declared_by: Option<(Arc<Code>, Arc<Item>)>,
 }
 
 pub struct Binding {

@@ -6,6 +6,7 @@ mod definitions;
 mod edits;
 mod macros;
 mod manifest;
+mod namings;
 mod resolve;
 mod visibility;
 
@@ -16,7 +17,7 @@ pub(crate) use definitions::{Binding, Crate, CrateId, Def, DefId, Module, Module
 pub(crate) use macros::Expansions;
 use rayon::prelude::*;
 pub(crate) use resolve::{Namespace, Resolution};
-use ruling_ir::{Body, FrontEnd, FunctionId, Memo, Name, Row, Span};
+use ruling_ir::{Body, FrontEnd, FunctionId, Memo, Name, Row, Sources, Span};
 use ruling_source::{SourceFile, Unread};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
@@ -37,11 +38,14 @@ pub struct Program {
     pub(crate) renames: FxHashMap<SmolStr, Vec<SmolStr>>,
     /// The project's own, which come before the library's and before any body.
     pub(crate) rows: Vec<Row>,
+    pub(crate) sources: Sources,
     pub(crate) caches: Arc<Caches>,
     pub(crate) index: Index,
     pub(crate) bodies: Memo<FunctionId, Arc<Body>>,
     /// The files that are not test code.
     live_files: Vec<FileId>,
+    /// The same, each with its module.
+    mounted: Vec<(FileId, ModuleId)>,
     packages: Vec<manifest::Package>,
     packages_by_name: FxHashMap<SmolStr, Vec<usize>>,
     libraries: FxHashMap<usize, CrateId>,
@@ -62,9 +66,10 @@ pub(crate) struct Caches {
 }
 
 impl Program {
-    pub fn new(files: &[Arc<RustFile>], manifests: &[Arc<SourceFile>], rows: &[Row]) -> Self {
+    pub fn new(files: &[Arc<RustFile>], manifests: &[Arc<SourceFile>], rows: &[Row], sources: &Sources) -> Self {
         files.par_iter().with_max_len(4).for_each(|file| _ = file.items());
-        let mut program = Self { files: files.to_vec(), rows: rows.to_vec(), ..Self::default() };
+        let mut program =
+            Self { files: files.to_vec(), rows: rows.to_vec(), sources: sources.clone(), ..Self::default() };
         program.packages = manifest::packages(manifests, &mut program.unread_manifests);
         for (index, package) in program.packages.iter().enumerate() {
             program.packages_by_name.entry(package.name.clone()).or_default().push(index);

@@ -7,7 +7,7 @@ mod strings;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use ruling_sql::{History, Script};
+use ruling_sql::{History, Said, Script};
 
 use crate::RustFile;
 use crate::program::Program;
@@ -35,6 +35,16 @@ impl RustFile {
 }
 
 impl Program {
+    /// The statements in strings, as a list for each file.
+    pub fn statements(&self) -> Vec<Vec<Said>> {
+        let files: Vec<_> = self.live_files().collect();
+        files
+            .into_par_iter()
+            .filter(|file| ruling_sql::may_say(&file.source.text))
+            .map(|file| strings::statements_in(file))
+            .collect()
+    }
+
     pub fn migrations(&self) -> Migrations {
         let (histories, used) = sea_orm::histories(self);
         let files: Vec<_> =

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ruling_source::{Spliced, words};
-use ruling_sql::{Change, Script, is_down_name, read_embedded};
+use ruling_sql::{Change, Said, Script, is_down_name, read_embedded, said_in_string};
 
 use crate::RustFile;
 use crate::syntax::{Item, ItemKind, Kind, Tokens, unescape};
@@ -15,11 +15,25 @@ pub(super) fn script(file: &RustFile) -> Option<Script> {
 }
 
 pub(super) fn changes_in(file: &RustFile, bytes: Range<usize>) -> Vec<Change> {
+    let is_undoing = |name: &str| {
+        is_down_name(name)
+            || words(name).first().is_some_and(|first| matches!(first.as_str(), "reset" | "wipe" | "purge" | "destroy"))
+    };
+    strings_in(file, bytes, &is_undoing).iter().flat_map(|string| read_embedded(&file.source, string)).collect()
+}
+
+pub(super) fn statements_in(file: &RustFile) -> Vec<Said> {
+    let strings = strings_in(file, 0..file.source.text.len(), &|name| name == "down");
+    strings.iter().flat_map(|string| said_in_string(&file.source, string)).collect()
+}
+
+/// Without messages, and without the items whose names say that they undo a migration.
+fn strings_in(file: &RustFile, bytes: Range<usize>, is_undoing: &dyn Fn(&str) -> bool) -> Vec<Spliced> {
     let Ok(tokens) = Tokens::of_product(&file.source.text, bytes) else { return Vec::new() };
     let mut skipped = Vec::new();
-    not_replayed(file.items(), &mut skipped);
+    not_replayed(file.items(), is_undoing, &mut skipped);
     let mut skipped = skipped.into_iter().peekable();
-    let (mut changes, mut at) = (Vec::new(), 0);
+    let (mut strings, mut at) = (Vec::new(), 0);
     while at < tokens.all().end {
         while skipped.next_if(|range| range.end <= tokens.start(at)).is_some() {}
         let is_macro = tokens.text(at + 1) == "!";
@@ -42,24 +56,21 @@ pub(super) fn changes_in(file: &RustFile, bytes: Range<usize>) -> Vec<Change> {
             for literal in literals.clone().filter(|&literal| tokens.kind(literal) == Some(Kind::Text)) {
                 unescape(tokens.text(literal), tokens.start(literal), &mut string);
             }
-            changes.extend(read_embedded(&file.source, &string));
+            strings.push(string);
         }
         at = literals.end.max(literals.start + 1);
     }
-    changes
+    strings
 }
 
 /// The bytes of test modules, and of the items that undo migrations, in order.
-fn not_replayed(items: &[Arc<Item>], found: &mut Vec<Range<usize>>) {
+fn not_replayed(items: &[Arc<Item>], is_undoing: &dyn Fn(&str) -> bool, found: &mut Vec<Range<usize>>) {
     for item in items {
-        let wipes = words(&item.name)
-            .first()
-            .is_some_and(|first| matches!(first.as_str(), "reset" | "wipe" | "purge" | "destroy"));
-        let undoes = matches!(item.kind, ItemKind::Function | ItemKind::Value) && (is_down_name(&item.name) || wipes);
+        let undoes = matches!(item.kind, ItemKind::Function | ItemKind::Value) && is_undoing(&item.name);
         if item.is_test || undoes {
             found.push(item.whole.clone());
         } else {
-            not_replayed(&item.children, found);
+            not_replayed(&item.children, is_undoing, found);
         }
     }
 }

@@ -35,7 +35,7 @@ pub fn after_test_code(tokens: &Tokens, start: usize) -> Option<usize> {
     is_test.then(|| element_end(tokens, at))
 }
 
-fn element_end(tokens: &Tokens, start: usize) -> usize {
+pub(super) fn element_end(tokens: &Tokens, start: usize) -> usize {
     let words = || (start..).map(|at| tokens.text(at));
     let ends_at_semicolon = matches!(tokens.text(start), "let" | "use" | "static" | "type");
     let is_item = words()

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ruling_ir::{Access, Field, Holder, Sharing};
+use ruling_ir::{Access, Field, Holder, Mark, Sharing};
 use smol_str::{SmolStr, ToSmolStr};
 use syn::ext::IdentExt;
 
@@ -29,6 +29,7 @@ pub struct Parameter {
     pub may_fail: bool,
     /// Whether it is or holds a mutable reference.
     pub borrows: bool,
+    pub marks: Vec<Mark>,
 }
 
 impl Signature {
@@ -53,6 +54,8 @@ pub struct DeclaredField {
     pub may_fail: bool,
     pub attributes: FieldAttributes,
     pub keys: Keys,
+    /// By its type.
+    pub marks: Vec<Mark>,
 }
 
 impl Layout {
@@ -111,7 +114,7 @@ impl Program {
             let around = &[of_variant.map_or(&[][..], |one| &one.attrs), &written.attrs].concat();
             let described = fields.iter().enumerate().map(|(index, field)| {
                 let declared = scope.declared(&field.ty);
-                let (may_fail, Declared { ty, sharing, borrows, .. }) = (declared.may_fail(), declared);
+                let (may_fail, Declared { ty, sharing, borrows, marks, .. }) = (declared.may_fail(), declared);
                 let name = field.ident.as_ref().map_or(index.to_smolstr(), |name| name.unraw().to_smolstr());
                 DeclaredField {
                     field: Field { holder: Some(def.holder(variant)), sharing, ..Field::named(name.as_str().into()) },
@@ -119,6 +122,7 @@ impl Program {
                     ty,
                     borrows,
                     may_fail,
+                    marks,
                     attributes: FieldAttributes::read(&name, &field.attrs, around),
                 }
             });
@@ -220,7 +224,7 @@ impl TypeScope<'_> {
                 (name, self.declared(&typed.ty), reference)
             }
         };
-        let (may_fail, Declared { ty, sharing, borrows, .. }) = (declared.may_fail(), declared);
+        let (may_fail, Declared { ty, sharing, borrows, marks, .. }) = (declared.may_fail(), declared);
         let is_plain = matches!(&ty, Ty::Text | Ty::Scalar)
             || matches!(&ty, Ty::Many(item) if matches!(**item, Ty::Text | Ty::Scalar));
         let access = match reference {
@@ -230,6 +234,7 @@ impl TypeScope<'_> {
             Some(false) => Access::Reads,
             _ => Access::Takes,
         };
-        Parameter { name, ty, access, sharing, may_fail, borrows: borrows || reference == Some(true) }
+        let marks = marks.into_iter().chain(self.program.sources.of_parameter(name.as_str().into())).collect();
+        Parameter { name, ty, access, sharing, may_fail, marks, borrows: borrows || reference == Some(true) }
     }
 }

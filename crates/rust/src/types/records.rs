@@ -1,6 +1,6 @@
 //! What code outside the workspace can do with a struct or an enum: make one, or see into one.
 
-use ruling_ir::{Contents, FunctionId, Kind, Record, Showing, Shown, TypeId, Variant, View, WireField};
+use ruling_ir::{Contents, FrontEnd, FunctionId, Kind, Record, Showing, Shown, TypeId, Variant, View, WireField};
 
 use smol_str::SmolStr;
 
@@ -42,12 +42,19 @@ impl Program {
             variant,
             under,
         };
+        let marks_of = |declared: &DeclaredField| {
+            let path =
+                if self.sources.is_empty() { Vec::new() } else { self.qualified_name(def.function()).segments() };
+            let by_name = self.sources.of_field(&path, declared.field.name);
+            by_name.chain(declared.marks.iter().copied()).map(|mark| (declared.field, mark)).collect::<Vec<_>>()
+        };
         Record {
             name: self.defs[def].name().as_str().into(),
             variants: variants.collect(),
             defaults: defaults.collect(),
             contents: layout.fields().map(|declared| (declared.field, self.contents(declared))).collect(),
             is_parsed,
+            marks: layout.fields().flat_map(marks_of).collect(),
             conversions: self
                 .called_by_libraries(def)
                 .into_iter()
@@ -101,6 +108,7 @@ impl Program {
             text: !self.is_textless(&declared.ty, MAX_DEPTH),
             handles: !self.is_plain(declared, MAX_DEPTH),
             error: declared.may_fail,
+            record: if let Kind::Record(ty) = declared.ty.kind() { Some(ty) } else { None },
         }
     }
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use ruling_ir::{Chain, Sharing};
+use ruling_ir::{Chain, FrontEnd, Mark, Name, Sharing};
 use smol_str::SmolStr;
 use syn::ext::IdentExt;
 use syn::{GenericArgument, PathArguments, Type, TypeParamBound};
@@ -38,6 +38,8 @@ pub struct Declared {
     pub has_result: bool,
     /// The error of a `Result`.
     pub error: Ty,
+    /// Those of the types in it that a lint starts from.
+    pub marks: Vec<Mark>,
 }
 
 impl Declared {
@@ -168,6 +170,9 @@ impl TypeScope<'_> {
     }
 
     pub fn named(&self, path: &[SmolStr], arguments: Vec<Ty>) -> Ty {
+        if !self.program.sources.is_empty() && !path.is_empty() {
+            self.note_marks(path);
+        }
         if let Some(generic) = path.first().and_then(|first| self.generic(first)) {
             return path[1..].iter().fold(generic.clone(), |ty, name| self.associated(&ty, name));
         }
@@ -176,6 +181,7 @@ impl TypeScope<'_> {
                 let (declared, mut erased) = (self.program.declared_by(def, arguments), self.erased.borrow_mut());
                 erased.share(declared.sharing);
                 erased.has_result |= declared.has_result;
+                erased.marks.extend(declared.marks);
                 (erased.borrows, erased.error) =
                     (erased.borrows || declared.borrows, declared.error.or(erased.error.clone()));
                 declared.ty
@@ -198,6 +204,17 @@ impl TypeScope<'_> {
             }
             _ => Ty::Unknown,
         }
+    }
+
+    fn note_marks(&self, path: &[SmolStr]) {
+        let of_def = |def: DefId| self.program.qualified_name(def.function()).segments();
+        let names = match (self.generic(&path[0]), self.program.resolve(self.module, path, Namespace::Types).first()) {
+            (Some(Ty::Own(def, _)), _) if path.len() == 1 => of_def(*def),
+            (None, Some(Resolution::Def(def))) => of_def(*def),
+            (None, Some(Resolution::Foreign(path))) => path.iter().map(|name| Name::from(name.as_str())).collect(),
+            _ => return,
+        };
+        self.erased.borrow_mut().marks.extend(self.program.sources.of_type(&names));
     }
 
     fn is_self(&self, def: DefId) -> bool {

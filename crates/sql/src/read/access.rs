@@ -122,8 +122,8 @@ impl Reader<'_> {
         let mut sources = Vec::new();
         for (at, token) in value.iter().enumerate() {
             let (before, next) = (|back: usize| value.get(at.checked_sub(back)?), value.get(at + 1));
-            let is_marked =
-                before(1).is_some_and(|mark| mark.is_any(&[":", "@", "$", "?"]) && mark.bytes().end == token.start);
+            let is_marked = (token.is_name() || token.kind == Kind::Number)
+                && before(1).is_some_and(|mark| mark.is_any(&[":", "@", "$", "?"]) && mark.bytes().end == token.start);
             let name = token.text.trim_start_matches(['$', ':', '@', '?']);
             match name.parse::<usize>() {
                 _ if before(1).is_some_and(|mark| mark.is("::")) || before(2).is_some_and(|mark| mark.is(":")) => {}

@@ -83,6 +83,9 @@ impl Reader<'_> {
             self.changes.push(Change::MoveToSchema { table: table.clone(), schema: action.next()?.written_name() });
             return None;
         }
+        if matches!(verb.as_str(), "enable" | "disable") && action.eat("row level security") {
+            self.changes.push(Change::RowSecurity { table: table.clone(), is_enabled: verb == "enable" });
+        }
         let says_column = action.eat("column");
         action.eat_any(&["if not exists", "if exists"]);
         let mut changes = Vec::new();
@@ -113,7 +116,7 @@ impl Reader<'_> {
             "alter" => {
                 let name = self.name(action.next()?);
                 if action.eat_any(&["type", "set data type"]) {
-                    changes.push(ColumnChange::Redefine(Column::new(name, self.type_of(&mut action))));
+                    changes.push(ColumnChange::Redefine(Column::of_sql_type(name, self.type_of(&mut action))));
                 } else if action.eat_any(&["set default", "drop default"]) {
                     changes.push(ColumnChange::Default { column: name.text, json_keys: json::keys(action) });
                 }
@@ -134,7 +137,7 @@ impl Reader<'_> {
             // An option of a virtual table, such as `content='threads'`.
             return None;
         }
-        let mut column = Column::new(self.name(name), self.type_of(&mut definition));
+        let mut column = Column::of_sql_type(self.name(name), self.type_of(&mut definition));
         column.comment = definition.after(&["comment"]).and_then(|text| self.quoted_text(text));
         column.json_keys = definition.after(&["default"]).map(json::keys).unwrap_or_default();
         let is_generated = definition.after(&["as"]).is_some_and(|value| value.at_any(&["("]));
@@ -144,8 +147,8 @@ impl Reader<'_> {
         Some(column)
     }
 
-    fn type_of(&self, definition: &mut Cursor) -> ValueKind {
-        ValueKind::of_type(&self.text[definition.until(&AFTER_TYPE).bytes()])
+    fn type_of(&self, definition: &mut Cursor) -> &str {
+        &self.text[definition.until(&AFTER_TYPE).bytes()]
     }
 }
 

@@ -11,6 +11,7 @@ mod json;
 mod parsed;
 mod query;
 mod routine;
+mod said;
 mod statement;
 
 pub use access::read_access;
@@ -21,6 +22,7 @@ use std::sync::{Arc, LazyLock};
 pub use json::keys_in_json;
 use regex::Regex;
 use ruling_source::{Place, SourceFile, Spliced, Unread};
+pub use said::{Effect, Object, ObjectKind, Said, may_say, said_in_file, said_in_string};
 
 use crate::change::{Change, Script, TableName};
 use crate::schema::{Evidence, Name};
@@ -32,19 +34,23 @@ const MAX_BODY_DEPTH: usize = 16;
 /// Reads the up half of a `.sql` file.
 pub fn read_file(file: &Arc<SourceFile>) -> Script {
     let mut reader = Reader::new(file, None);
-    let lexed = lex(&file.text, 0..file.text.len());
-    let halves: Vec<_> =
-        lexed.comments.iter().filter_map(|at| Some((at.start, half(&file.text[at.clone()])?))).collect();
-    let is_up =
-        |offset| halves[..halves.partition_point(|&(at, _)| at < offset)].last().is_none_or(|h| h.1 == Half::Up);
-    let tokens: Vec<_> = lexed.tokens.into_iter().filter(|token| is_up(token.start)).collect();
+    let (tokens, unclosed) = up_half(&file.text);
     for statement in statements(&tokens, &file.text) {
         reader.statement(Cursor(statement), &[]);
     }
-    if let Some(at) = lexed.unclosed.filter(|&at| is_up(at)) {
+    if let Some(at) = unclosed {
         reader.give_up(at..file.text.len(), "a quote or comment opens here and never closes");
     }
     Script { unread: reader.unread, ..Script::new(&file.path, reader.changes) }
+}
+
+/// Its tokens, and where a quote or a comment opens in it that never closes.
+fn up_half(text: &str) -> (Vec<Token<'_>>, Option<usize>) {
+    let lexed = lex(text, 0..text.len());
+    let halves: Vec<_> = lexed.comments.iter().filter_map(|at| Some((at.start, half(&text[at.clone()])?))).collect();
+    let is_up =
+        |offset| halves[..halves.partition_point(|&(at, _)| at < offset)].last().is_none_or(|h| h.1 == Half::Up);
+    (lexed.tokens.into_iter().filter(|token| is_up(token.start)).collect(), lexed.unclosed.filter(|&at| is_up(at)))
 }
 
 /// False for a file of another language whose strings can define nothing.

@@ -10,7 +10,7 @@ use sqlparser::tokenizer::{Location, Token as Parsed};
 
 use super::{Reader, json};
 use crate::change::{Change, ColumnChange, Creation, TableName};
-use crate::schema::{Column, Name, TableKind, ValueKind};
+use crate::schema::{Column, Name, TableKind};
 use crate::syntax::{Cursor, Kind, Token};
 
 /// sqlparser backtracks and recurses, so larger statements go straight to the fallback.
@@ -89,8 +89,7 @@ impl Tree<'_> {
     }
 
     fn column(&self, definition: &ColumnDef) -> Option<Column> {
-        let kind = ValueKind::of_type(&definition.data_type.to_string());
-        let mut column = Column::new(self.name(&definition.name)?, kind);
+        let mut column = Column::of_sql_type(self.name(&definition.name)?, &definition.data_type.to_string());
         for option in &definition.options {
             if let ColumnOption::Default(value) = &option.option {
                 column.json_keys = json::keys_in_text(&value.to_string());

@@ -68,7 +68,7 @@ impl Reader<'_> {
     }
 
     /// Passes one piece of control flow at the start of a statement.
-    fn control_word(&self, rest: &mut Cursor, branches: &mut Branches) -> bool {
+    pub(super) fn control_word(&self, rest: &mut Cursor, branches: &mut Branches) -> bool {
         let opens = rest.eat("if");
         if opens || rest.eat_any(&["elsif", "elseif", "when"]) {
             let condition = self.conditions(rest.until(&["then"]));
@@ -98,7 +98,7 @@ impl Reader<'_> {
 }
 
 #[derive(Default)]
-struct Branches {
+pub(super) struct Branches {
     open: Vec<Vec<Evidence>>,
     /// What holds once an early `RETURN` has been passed.
     after_return: Vec<Evidence>,

@@ -9,7 +9,7 @@ use crate::syntax::{Cursor, Kind, Token};
 
 const MAX_NESTING: usize = 256;
 
-const VERBS: &str = "abort alter analyze attach begin call check checkpoint close cluster comment commit copy create \
+pub(super) const VERBS: &str = "abort alter analyze attach begin call check checkpoint close cluster comment commit copy create \
     deallocate declare delete desc describe detach discard do drop end exchange exec execute explain fetch flush go \
     grant import insert install listen load lock merge notify optimize perform pragma prepare reassign refresh reindex \
     release rename repair replace reset revoke rollback savepoint security select set show source start system table \

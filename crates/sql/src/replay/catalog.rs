@@ -15,7 +15,15 @@ impl Entry {
     pub fn new(kind: TableKind, name: &TableName) -> Self {
         let TableName { schema, name } = name.clone();
         let kind = if matches!(schema.as_deref(), Some("temp" | "pg_temp")) { TableKind::Temporary } else { kind };
-        let table = Table { kind, schema, name, former_names: Vec::new(), columns: Vec::new(), comment: None };
+        let table = Table {
+            kind,
+            schema,
+            name,
+            former_names: Vec::new(),
+            columns: Vec::new(),
+            comment: None,
+            has_row_security: None,
+        };
         Self { table, reads: Vec::new() }
     }
 

@@ -93,6 +93,12 @@ impl Replay {
                     entry.table.comment = comment;
                 }
             }
+            Change::RowSecurity { table, is_enabled } => {
+                self.catalog
+                    .get_mut(&table)
+                    .into_iter()
+                    .for_each(|entry| entry.table.has_row_security = Some(is_enabled));
+            }
             Change::Column { table, change } => self.change_column(&table, *change),
             Change::Routine { name, body, for_triggers } => {
                 _ = self.routines.insert(name, Routine { body, for_triggers })
@@ -115,12 +121,14 @@ impl Replay {
         for source in copies.iter().filter_map(|source| self.catalog.get(source)) {
             let at_the_copy = |column: &Column| Column {
                 name: Name { text: column.name.text.clone(), at: table.name.at.clone() },
+                sql_type: column.sql_type.clone().map(|ty| Evidence { at: table.name.at.clone(), ..ty }),
                 ..column.clone()
             };
             columns.extend(source.table.columns.iter().map(at_the_copy));
         }
         let mut entry = Entry::new(kind, &table);
         entry.table.comment = comment;
+        entry.table.has_row_security = matches!(self.order, Order::Versioned | Order::Loose).then_some(false);
         entry.reads = reads.into_iter().map(|read| read.name.text).collect();
         match self.catalog.same_as(&entry) {
             // Loose scripts may be alternatives, such as one for each backend.

@@ -343,6 +343,7 @@ impl<'a> Lowering<'_, 'a> {
         self.may_fail(node);
         let is_request = program.file_number(id) != program.file_number(self.def) && program.is_server_function(id);
         let node = if is_request { self.builder.add(Op::Across("a server action".into(), node), at) } else { node };
+        self.mark(node, |program| program.marks_of(id));
         self.typed(node, program.declared(id))
     }
 

@@ -93,6 +93,7 @@ impl<'a> Lowering<'_, 'a> {
     /// A cast may lie about text, so it only names objects.
     fn cast(&mut self, value: &'a Expression<'a>, written: &TSType) -> Value {
         let value = self.expression(value);
+        self.mark_declared(value.node, Some(written));
         match (self.program.evaluate(&Hint::of_type(written), self.def), &value.ty) {
             (ty @ Ty::Element, _) | (ty @ (Ty::Instance(..) | Ty::Foreign(_)), Ty::Unknown) => Value { ty, ..value },
             _ => value,

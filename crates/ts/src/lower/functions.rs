@@ -158,6 +158,15 @@ impl<'a> Lowering<'_, 'a> {
             let ty = annotated.clone().unwrap_or_default();
             let node = if is_entry { self.or_any_of_type(node, &ty, at) } else { node };
             let value = self.add(Op::Pass(node), ty, at);
+            self.mark_declared(
+                value.node,
+                parameter.type_annotation.as_deref().map(|written| &written.type_annotation),
+            );
+            let name = parameter.pattern.get_identifier_name().filter(|_| !self.program.sources.is_empty());
+            self.builder.mark(
+                value.node,
+                name.into_iter().flat_map(|name| self.program.sources.of_parameter(name.as_str().into())),
+            );
             let value = self.or_default(value, parameter.initializer.as_deref());
             self.bind(&parameter.pattern, value, annotated);
         }

@@ -99,6 +99,9 @@ impl<'a> Lowering<'_, 'a> {
 
     pub(super) fn static_value(&mut self, id: DefId, at: Span) -> NodeId {
         let value = self.builder.add(Op::Static(id.function()), at);
+        if matches!(self.program[id].role, Role::Value(_) | Role::Object(_)) {
+            self.mark(value, |program| program.marks_of(id));
+        }
         if self.program.is_reassigned(id) { self.part(value, Field::named(VARIABLE.into()), at) } else { value }
     }
 

@@ -19,8 +19,10 @@ mod patterns;
 mod statements;
 mod variables;
 
+use crate::types::Marks;
+use oxc_ast::ast::TSType;
 use oxc_semantic::Scoping;
-use ruling_ir::{Builder, Collections, Field, Label, Name, NodeId, Op, OpenFrame, Sharing, Span, Tag};
+use ruling_ir::{Builder, Collections, Field, Label, Marked, Name, NodeId, Op, OpenFrame, Sharing, Span, Tag};
 
 use crate::program::{DefId, Program, Referent, Slice};
 use crate::types::{Hint, Ty};
@@ -144,7 +146,28 @@ impl<'p, 'a> Lowering<'p, 'a> {
     /// The node must be one that has just been made.
     fn typed(&mut self, node: NodeId, ty: Ty) -> Value {
         self.builder.set_kind(node, ty.kind());
+        if let (Ty::Instance(id, _), _) | (_, Ty::Instance(id, _)) = (&ty, &ty.item()) {
+            self.mark(node, |program| program.marks_of(*id));
+        }
         Value { ty, ..Value::of(node) }
+    }
+
+    /// Notes what a lint starts from in a value.
+    fn mark(&mut self, node: NodeId, marks: impl FnOnce(&Program) -> Marks) {
+        if !self.program.sources.is_empty() {
+            self.builder.spots.marks.extend(marks(self.program).iter().map(|&(field, mark)| Marked {
+                node,
+                field,
+                mark,
+            }));
+        }
+    }
+
+    fn mark_declared(&mut self, node: NodeId, written: Option<&TSType>) {
+        let within = self.def;
+        written
+            .into_iter()
+            .for_each(|written| self.mark(node, |program| program.marks_of_hint(&Hint::of_type(written), within)));
     }
 
     fn add(&mut self, op: Op, ty: Ty, at: Span) -> Value {

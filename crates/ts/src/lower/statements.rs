@@ -144,6 +144,7 @@ impl<'a> Lowering<'_, 'a> {
                 _ => {}
             }
         }
+        self.mark_declared(value.node, variable.type_annotation.as_deref().map(|written| &written.type_annotation));
         self.bind(&variable.id, value, self.annotated(variable.type_annotation.as_deref()));
     }
 

@@ -4,6 +4,7 @@ mod conventions;
 mod index;
 mod manifests;
 mod names;
+mod namings;
 mod resolver;
 mod shortlists;
 mod slices;
@@ -14,7 +15,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub(crate) use names::{Namespace, Referent};
 pub use resolver::imported_tests;
-use ruling_ir::{Body, FunctionId, Memo, Name, Numbering, Row, Span, TypeId, Version};
+use ruling_ir::{Body, FunctionId, Memo, Name, Numbering, Row, Sources, Span, TypeId, Version};
 use ruling_source::{SourceFile, Unread};
 pub(crate) use slices::{Slice, Written};
 pub use tags::RULING_TAG;
@@ -69,6 +70,7 @@ pub struct Program {
     pub(crate) files: Vec<Arc<TsFile>>,
     /// The project's own, which come before the library's and before any body.
     pub(crate) rows: Vec<Row>,
+    pub(crate) sources: Sources,
     pub(crate) types: TypeCaches,
     pub(crate) bodies: Memo<FunctionId, Arc<Body>>,
     /// The file of each definition, and the first definition of each file.
@@ -93,7 +95,7 @@ impl std::ops::Index<DefId> for Program {
 }
 
 impl Program {
-    pub fn new(files: &[Arc<TsFile>], manifests: &[Arc<SourceFile>], rows: &[Row]) -> Self {
+    pub fn new(files: &[Arc<TsFile>], manifests: &[Arc<SourceFile>], rows: &[Row], sources: &Sources) -> Self {
         let (mut file_of, mut first_def) = (Vec::new(), Vec::new());
         for (file, number) in files.iter().zip(0..) {
             first_def.push(file_of.len() as u32);
@@ -104,6 +106,7 @@ impl Program {
         Self {
             files: files.to_vec(),
             rows: rows.to_vec(),
+            sources: sources.clone(),
             types,
             bodies,
             file_of,

@@ -8,6 +8,7 @@ mod constants;
 mod keys;
 mod models;
 mod prisma;
+mod queries;
 mod reader;
 
 use std::collections::BTreeMap;

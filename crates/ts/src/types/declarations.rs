@@ -12,6 +12,7 @@ use crate::program::{DefId, Namespace, Program, Referent, Written};
 
 #[derive(Default)]
 pub struct TypeCaches {
+    pub(super) marks: Memo<DefId, super::Marks>,
     declared: Memo<DefId, Ty>,
 }
 
@@ -136,7 +137,7 @@ impl Program {
 }
 
 /// Also says whether it is an annotation.
-fn hint_of(written: Written) -> (Hint, bool) {
+pub(super) fn hint_of(written: Written) -> (Hint, bool) {
     let inferred = match written {
         Written::Function(function) => Hint::of_result(function),
         Written::Value(Some(annotation), _) => return (Hint::of_type(annotation), true),

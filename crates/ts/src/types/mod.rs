@@ -5,6 +5,7 @@ mod calls;
 mod declarations;
 mod hints;
 mod members;
+mod sources;
 
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ pub use calls::LibraryCall;
 pub use declarations::TypeCaches;
 pub use hints::Hint;
 use ruling_ir::{Chain, Kind, Name};
+pub use sources::Marks;
 
 use crate::library::LIBRARY;
 use crate::program::{DefId, Referent};

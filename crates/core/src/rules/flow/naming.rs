@@ -5,11 +5,12 @@ use ruling_flow::Naming;
 use ruling_ir::PathPattern;
 use ruling_source::words;
 
+use super::format;
 use crate::input::UsageError;
-use crate::lint_file::{Compiler, Condition, Lists, format, is_form_of};
+use crate::lint_file::{Compiler, Condition, Lists, is_form_of};
 
 pub struct Senses {
-    pub phrases: Vec<Vec<String>>,
+    phrases: Vec<Vec<String>>,
     search: Regex,
     fields: Vec<String>,
     drawn_by: Vec<PathPattern>,

@@ -1,17 +1,17 @@
 //! Judges what a history leaves behind by ordered clauses, and says which facts decided.
 
 use ruling_flow::TraceStep;
-use ruling_source::words;
+use ruling_source::{Place, words};
 use ruling_sql::{Column, Evidence, History, Name, Order, Table, TableKind, ValueKind};
 use rustc_hash::FxHashSet;
 
-use super::Wording;
+use super::format::{self, Kind, Type};
 use crate::finding::Finding;
 use crate::input::UsageError;
-use crate::lint_file::format::{self, Kind, Type};
 use crate::lint_file::{Compiler, Condition, Match, Verdict};
+use crate::rules::Brief;
 
-pub struct SchemaRule {
+pub struct Tables {
     tables: Vec<Clause>,
     columns: Vec<Clause>,
 }
@@ -22,6 +22,7 @@ struct Clause {
     conditions: Vec<(Aspect, Condition)>,
     kinds: Vec<Kind>,
     types: Vec<Type>,
+    has_row_security: Option<bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -32,6 +33,7 @@ enum Aspect {
     Row,
     Comment,
     Counts,
+    SqlType,
 }
 
 /// A table, a column or a key of a JSON default, under one of the names that it has had.
@@ -41,6 +43,8 @@ struct Subject<'a> {
     /// The words of the table's name, then of each column's.
     row: &'a [Vec<String>],
     column: Option<(usize, ValueKind)>,
+    /// A key has none, whatever holds it.
+    sql_type: Option<&'a Evidence>,
 }
 
 /// Why a clause matched.
@@ -48,28 +52,29 @@ struct Subject<'a> {
 struct Grounds {
     facts: Vec<String>,
     trace: Vec<TraceStep>,
+    /// Where that was decided, if it was not where the name was given.
+    at: Option<Place>,
 }
 
-impl SchemaRule {
+impl Tables {
     pub fn new(written: &format::Schema, compiler: &mut Compiler) -> Result<Self, UsageError> {
-        let mut clause = |verdict,
-                          because: &Option<String>,
-                          aspects: &[(Aspect, &Vec<_>)],
-                          kinds: &[Kind],
-                          types: &[Type]| {
+        let mut clause = |verdict, because: &Option<String>, aspects: &[(Aspect, &Vec<_>)]| {
             let given = aspects.iter().filter(|(_, texts)| !texts.is_empty());
             let conditions =
                 given.map(|&(aspect, texts)| Ok((aspect, compiler.condition(texts)?))).collect::<Result<_, _>>()?;
-            Ok(Clause { verdict, because: because.clone(), conditions, kinds: kinds.to_vec(), types: types.to_vec() })
+            Ok(Clause {
+                verdict,
+                because: because.clone(),
+                conditions,
+                kinds: Vec::new(),
+                types: Vec::new(),
+                has_row_security: None,
+            })
         };
         let tables = written.tables.iter().map(|one| {
-            clause(
-                one.verdict,
-                &one.because,
-                &[(Aspect::Name, &one.name), (Aspect::Siblings, &one.columns)],
-                &one.kind,
-                &[],
-            )
+            let by_words =
+                clause(one.verdict, &one.because, &[(Aspect::Name, &one.name), (Aspect::Siblings, &one.columns)])?;
+            Ok(Clause { kinds: one.kind.clone(), has_row_security: one.row_security, ..by_words })
         });
         let tables = tables.collect::<Result<_, _>>()?;
         let columns = written.columns.iter().map(|one| {
@@ -77,26 +82,28 @@ impl SchemaRule {
                 (Aspect::Counts, &one.counts),
                 (Aspect::Comment, &one.comment),
                 (Aspect::Name, &one.name),
+                (Aspect::SqlType, &one.sql_type),
                 (Aspect::Table, &one.table),
                 (Aspect::Siblings, &one.siblings),
                 (Aspect::Row, &one.row),
             ];
-            clause(one.verdict, &one.because, &aspects, &[], &one.types)
+            Ok(Clause { types: one.types.clone(), ..clause(one.verdict, &one.because, &aspects)? })
         });
         Ok(Self { tables, columns: columns.collect::<Result<_, _>>()? })
     }
 
-    pub(super) fn flaw(&self) -> Option<&'static str> {
-        let mut clauses = self.tables.iter().chain(&self.columns);
-        if clauses.clone().all(|clause| clause.verdict == Verdict::Accept) {
-            return Some("this rule has no clause that rejects");
-        }
-        let is_bare =
-            |clause: &Clause| clause.conditions.is_empty() && clause.kinds.is_empty() && clause.types.is_empty();
-        clauses.any(is_bare).then_some("a clause of this rule has no condition")
+    pub fn rejects_any(&self) -> bool {
+        self.tables.iter().chain(&self.columns).any(|clause| clause.verdict == Verdict::Reject)
     }
 
-    pub fn judge(&self, lint: &Wording, histories: &[History]) -> Vec<Finding> {
+    pub fn has_bare_clause(&self) -> bool {
+        let is_bare = |one: &Clause| {
+            one.conditions.is_empty() && one.kinds.is_empty() && one.types.is_empty() && one.has_row_security.is_none()
+        };
+        self.tables.iter().chain(&self.columns).any(is_bare)
+    }
+
+    pub fn judge(&self, lint: &Brief, histories: &[History]) -> Vec<Finding> {
         let (mut findings, mut known) = (Vec::new(), FxHashSet::default());
         // A snapshot or a model only repeats what a migration did, in its own spelling.
         let spelling = |finding: &Finding| finding.item.to_lowercase().replace('_', "");
@@ -112,30 +119,30 @@ impl SchemaRule {
         findings
     }
 
-    fn judge_table(&self, lint: &Wording, table: &Table, order: Order) -> Vec<Finding> {
+    fn judge_table(&self, lint: &Brief, table: &Table, order: Order) -> Vec<Finding> {
         let row: Vec<_> = [&table.name]
             .into_iter()
             .chain(table.columns.iter().map(|column| &column.name))
             .map(|name| words(&name.text))
             .collect();
         let finding = |item: String, name: &Name, (clause, grounds): (&Clause, Grounds)| {
-            let because = clause.because.clone().unwrap_or_else(|| format!("breaks the decision \"{}\"", lint.title));
-            let message = format!("`{item}` {because}: {}", grounds.facts.join(", "));
-            Finding {
-                label: because,
-                trace: grounds.trace,
-                help: (lint.help)(name.at.path()),
-                ..Finding::new(lint.name, name.at.clone(), item, message)
-            }
+            let at = grounds.at.as_ref().unwrap_or(&name.at);
+            let finding = lint.finding(at, &item, &item, lint.because(clause.because.as_ref()));
+            Finding { trace: grounds.trace, ..finding.with_facts(&grounds.facts) }
         };
-        let subject = Subject { name: &row[0], table, row: &row, column: None };
+        let subject = Subject { name: &row[0], table, row: &row, column: None, sql_type: None };
         if let Some(rejection) = rejection(&self.tables, &subject, &table.former_names).filter(|_| order != Order::Keys)
         {
             return vec![finding(table.name.text.clone(), &table.name, rejection)];
         }
         let rejected =
             table.columns.iter().enumerate().filter(|_| order != Order::Keys).filter_map(|(index, column)| {
-                let subject = Subject { name: &row[index + 1], column: Some((index, column.kind)), ..subject };
+                let subject = Subject {
+                    name: &row[index + 1],
+                    column: Some((index, column.kind)),
+                    sql_type: column.sql_type.as_ref(),
+                    ..subject
+                };
                 let rejection = rejection(&self.columns, &subject, &column.former_names)
                     .or_else(|| self.rejection_in_code(&subject, column))
                     .or_else(|| self.json_rejection(&subject, index, column))?;
@@ -186,8 +193,11 @@ impl SchemaRule {
 
     fn json_rejection(&self, holder: &Subject, index: usize, column: &Column) -> Option<(&Clause, Grounds)> {
         column.json_keys.iter().find_map(|(key, kind)| {
-            let (clause, mut grounds) =
-                rejection(&self.columns, &Subject { name: &words(key), column: Some((index, *kind)), ..*holder }, &[])?;
+            let (clause, mut grounds) = rejection(
+                &self.columns,
+                &Subject { name: &words(key), column: Some((index, *kind)), sql_type: None, ..*holder },
+                &[],
+            )?;
             grounds.facts = vec![format!("its JSON default has the key `{key}`")];
             Some((clause, grounds))
         })
@@ -233,6 +243,11 @@ impl Clause {
             return None;
         }
         let mut grounds = Grounds::default();
+        if let Some(wanted) = self.has_row_security {
+            (kind == Kind::Table && subject.table.has_row_security == Some(wanted)).then_some(())?;
+            grounds.facts.push(format!("its row-level security is {}", if wanted { "on" } else { "off" }));
+            grounds.at = subject.table.former_names.first().map(|name| name.at.clone());
+        }
         for (aspect, condition) in &self.conditions {
             subject.check(*aspect, condition, &mut grounds)?;
         }
@@ -262,6 +277,12 @@ impl Subject<'_> {
             Aspect::Table => (condition.find(std::iter::once(self.row[0].as_slice()))?, "its table's name has"),
             Aspect::Siblings => (condition.find(row(1).map(|(_, name)| name.as_slice()))?, "a column of its table has"),
             Aspect::Row => (condition.find(row(0).map(|(_, name)| name.as_slice()))?, "its table or a sibling has"),
+            Aspect::SqlType => {
+                let written = self.sql_type?;
+                let found = condition.find(std::iter::once(words(&written.text).as_slice()))?;
+                grounds.at = Some(written.at.clone());
+                (found, "its type has")
+            }
             Aspect::Comment => (in_evidence(column?.comment.as_slice(), "its comment")?, "its comment has"),
             Aspect::Counts => (in_evidence(&column?.counts, "the rows that are counted into it")?, "it counts rows by"),
         };

@@ -1,0 +1,82 @@
+//! All that is known of one tree. Each part is worked out when a rule first asks for it, and all rules share it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use ruling_flow::Facts;
+use ruling_ir::Joined;
+use ruling_source::{SourceFile, Tree};
+use ruling_sql::{History, Said, Script};
+use ruling_ts::paths::is_prisma;
+
+use crate::lint_file::{Code, Languages};
+use crate::options::Options;
+use crate::programs::Programs;
+
+pub struct Evidence<'a> {
+    pub tree: &'a dyn Tree,
+    /// What the tree is a change of.
+    pub base: Option<&'a dyn Tree>,
+    /// SQL and Prisma files.
+    pub schemas: &'a [Arc<SourceFile>],
+    pub manifests: &'a [Arc<SourceFile>],
+    pub programs: &'a Programs,
+    pub options: Options,
+    /// One for the languages of each lint that is about code.
+    pub fronts: &'a BTreeMap<Languages, Joined<'a>>,
+    pub known: Known<'a>,
+}
+
+#[derive(Default)]
+pub struct Known<'a> {
+    facts: BTreeMap<Languages, Facts<'a>>,
+    /// What `scripts_in` gave ahead of time.
+    pub scripts: BTreeMap<Languages, Vec<Script>>,
+    pub histories: BTreeMap<Languages, Vec<History>>,
+    statements: BTreeMap<Languages, Vec<Vec<Said>>>,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn facts(&mut self, languages: Languages) -> &mut Facts<'a> {
+        self.known.facts.entry(languages).or_insert_with(|| Facts::new(&self.fronts[&languages], self.options.effort))
+    }
+
+    pub fn histories(&mut self, languages: Languages) -> &[History] {
+        self.known.histories.entry(languages).or_insert_with(|| {
+            let read_ahead = self.known.scripts.remove(&languages);
+            let mut scripts = read_ahead.unwrap_or_else(|| scripts_in(self.schemas, self.programs, languages));
+            let mut in_rust = Vec::new();
+            if languages.has(Code::Rust) {
+                let migrations = self.programs.rust.migrations();
+                scripts.extend(migrations.scripts);
+                in_rust = migrations.histories;
+            }
+            ruling_sql::histories(scripts).into_iter().chain(in_rust).collect()
+        })
+    }
+
+    /// Of each file, those that no later one has replaced.
+    pub fn statements(&mut self, languages: Languages) -> &[Vec<Said>] {
+        self.known.statements.entry(languages).or_insert_with(|| {
+            let files = self.schemas.par_iter().filter(|file| !is_prisma(&file.path));
+            let mut all: Vec<_> = files.map(ruling_sql::said_in_file).collect();
+            all.extend(languages.has(Code::Rust).then(|| self.programs.rust.statements()).unwrap_or_default());
+            all.extend(
+                languages.has(Code::TypeScript).then(|| self.programs.typescript.statements()).unwrap_or_default(),
+            );
+            ruling_sql::keep_standing(&mut all);
+            all
+        })
+    }
+}
+
+/// All but those in Rust.
+pub fn scripts_in(schemas: &[Arc<SourceFile>], programs: &Programs, languages: Languages) -> Vec<Script> {
+    let (prisma, sql): (Vec<_>, Vec<_>) = schemas.iter().partition(|file| is_prisma(&file.path));
+    let mut scripts: Vec<_> = sql.into_par_iter().map(ruling_sql::read_file).collect();
+    if languages.has(Code::TypeScript) {
+        scripts.extend(programs.typescript.scripts().into_iter().chain(ruling_ts::read_prisma(&prisma)));
+    }
+    scripts
+}

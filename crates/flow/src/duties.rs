@@ -1,0 +1,244 @@
+//! Which functions fail to make a call that they have to.
+//!
+//! A duty is one function's, or one route's. A helper has it too, unless all its callers see to it.
+
+use std::ops::Range;
+
+use ruling_ir::{Body, FunctionId, FunctionKind, NodeId, Op, PathPattern, Version, matching};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::facts::{BodyId, Facts, Point};
+use crate::search::{self, Barriers, Outcome, Scope, Start};
+use crate::targets::{Roles, matches_call};
+use crate::{Offence, Query, Site, SiteKind, TraceStep, Verdicts};
+
+/// A function without its routes' handlers, or one of those.
+struct Unit {
+    function: FunctionId,
+    scope: Scope,
+    role: Role,
+    nodes: Vec<NodeId>,
+    /// What runs before it: the wrappers and middleware of its route.
+    guards: Vec<Start>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Function,
+    Handler,
+    /// A route that names its handler.
+    Route,
+    /// A function that builds a router.
+    Builder,
+}
+
+impl Facts<'_> {
+    /// The query's targets are the calls that must be reached. Without any `when`, every way in has the duty.
+    pub fn duties(&mut self, query: Query, functions: Vec<FunctionId>, when: &[PathPattern]) -> Verdicts {
+        self.lower(functions.clone());
+        let units: Vec<_> = functions.into_iter().flat_map(|function| self.units_of(function)).collect();
+        let outcomes = self.reach_of(query, &units);
+        let is_lacking: Vec<_> = outcomes.iter().map(|outcome| !matches!(outcome, Outcome::Rejected(_))).collect();
+        let callees = self.callees_of(&units);
+        let (ways_in, exposed_by) = exposure(&callees, &is_lacking);
+        let named_by_route: FxHashSet<_> = (0..units.len())
+            .filter(|&at| units[at].role == Role::Route && ways_in[at])
+            .flat_map(|at| &callees[at])
+            .collect();
+
+        let mut verdicts = Verdicts::default();
+        for (index, unit) in units.iter().enumerate().filter(|one| one.1.role != Role::Route) {
+            let body = self.body(unit.scope.body);
+            let is_due = |&node: &NodeId| {
+                body.call(node)
+                    .is_some_and(|call| !matching(when, |path| matches_call(self.front, path, call)).is_empty())
+            };
+            let is_way_in = (ways_in[index] || named_by_route.contains(&index))
+                && unit.role != Role::Builder
+                && !self.front.is_implicit(unit.function);
+            let mut due: Vec<_> = unit
+                .nodes
+                .iter()
+                .copied()
+                .filter(is_due)
+                .filter_map(|node| Some((body[node].at, body.call(node)?.name)))
+                .collect();
+            due.sort_by_key(|one| one.0);
+            let offences = due
+                .iter()
+                .map(|&(at, name)| Offence { name: name.to_string(), at: self.front.place(at), trace: Vec::new() })
+                .collect();
+            let at = match due.first() {
+                Some(first) => first.0,
+                None if when.is_empty() && is_way_in => self.place_of_unit(unit),
+                None => continue,
+            };
+            let callers = std::iter::successors(exposed_by[index].map(|_| index), |&one| {
+                exposed_by[one].filter(|&caller| caller != one)
+            });
+            let trace = callers.map(|one| TraceStep {
+                at: self.front.place(self.place_of_unit(&units[one])),
+                note: format!("`{}` reaches no {}", self.name_of_unit(&units[one]), query.target_noun),
+            });
+            let trace = trace.collect();
+            let (item, at) = (self.name_of_unit(unit), self.front.place(at));
+            let site = Site { trace, offences, ..Site::new(SiteKind::Function, item.clone(), item, at) };
+            match outcomes[index] {
+                Outcome::Undecided => verdicts.undecided.push(site),
+                _ => verdicts.sites.push(site),
+            }
+        }
+        verdicts
+    }
+
+    fn units_of(&mut self, function: FunctionId) -> Vec<Unit> {
+        let id = self.id(function);
+        let (body, mut units) = (self.body(id), Vec::<Unit>::new());
+        let range = |closure: NodeId| -> Range<NodeId> { body.frame_of(Some(closure)).first..closure };
+        for (node, handler) in body
+            .ids()
+            .filter_map(|node| if let Op::Offer(offer) = &body[node].op { Some((node, offer.handler?)) } else { None })
+        {
+            let (closures, guards) = self.parts_of_route(id, &body, node, handler);
+            let Some(&closure) =
+                closures.last().filter(|&&closure| units.iter().all(|one| one.scope.closure != Some(closure)))
+            else {
+                continue;
+            };
+            let nodes: Vec<_> = body.ids().filter(|node| range(closure).contains(node)).collect();
+            // A function that is used as a value is a closure that stands where its name does.
+            let is_named = nodes.iter().any(|&node| body.call(node).is_some() && body[node].at == body[closure].at);
+            let role = if is_named { Role::Route } else { Role::Handler };
+            units.push(Unit { function, scope: Scope { body: id, closure: Some(closure) }, role, nodes, guards });
+        }
+        let is_own = |node: &NodeId| {
+            units.iter().filter_map(|unit| unit.scope.closure).all(|closure| !range(closure).contains(node))
+        };
+        let builds = body.nodes.iter().any(|node| {
+            matches!(&node.op, Op::Mount(_)) || matches!(&node.op, Op::Offer(offer) if offer.handler.is_some())
+        });
+        let (role, nodes) = (if builds { Role::Builder } else { Role::Function }, body.ids().filter(is_own).collect());
+        units.push(Unit { function, scope: Scope { body: id, closure: None }, role, nodes, guards: Vec::new() });
+        units
+    }
+
+    /// The closures that a handler is made of, and what else its route is given to run.
+    fn parts_of_route(&mut self, id: BodyId, body: &Body, offer: NodeId, handler: NodeId) -> (Vec<NodeId>, Vec<Start>) {
+        const MAX_PARTS: usize = 32;
+        let is_its_call = |&(node, call): &(NodeId, &ruling_ir::Call)| {
+            node < offer && call.arguments.iter().any(|one| one.value == handler)
+        };
+        let given =
+            body.calls().filter(is_its_call).last().map(|(_, call)| call.without_receiver()).unwrap_or_default();
+        let others = given.iter().map(|one| one.value).filter(|&value| value != handler).map(|value| (value, false));
+        let (mut pending, mut closures, mut guards): (Vec<_>, _, _) =
+            (others.chain([(handler, true)]).collect(), Vec::new(), Vec::new());
+        for _ in 0..MAX_PARTS {
+            let Some((value, is_handler)) = pending.pop() else { break };
+            match (body.closure_behind(value), &body[body.behind_reads(value)].op) {
+                (Some(closure), _) if is_handler => closures.push(closure),
+                (Some(closure), _) => guards.push(Start::Calls(Scope { body: id, closure: Some(closure) })),
+                (None, Op::Returned { call, .. }) => pending.push((*call, is_handler)),
+                (None, Op::Call(call)) => {
+                    guards.push(Start::Calls(Scope { body: id, closure: Some(body.behind_reads(value)) }));
+                    guards.extend(
+                        call.functions()
+                            .iter()
+                            .map(|&wrapper| Start::Calls(Scope { body: self.id(wrapper), closure: None })),
+                    );
+                    pending.extend(call.without_receiver().iter().map(|one| (one.value, is_handler)));
+                }
+                _ => {}
+            }
+        }
+        (closures, guards)
+    }
+
+    fn reach_of(&mut self, query: Query, units: &[Unit]) -> Vec<Outcome> {
+        let mut barriers = Barriers::default();
+        barriers.bar(units.iter().map(|unit| unit.scope).filter(|scope| scope.closure.is_some()));
+        let starts: Vec<_> = units
+            .iter()
+            .flat_map(|unit| [Start::Calls(unit.scope)].into_iter().chain(unit.guards.iter().cloned()))
+            .collect();
+        let mut roles = Roles::new(self.front, query);
+        let mut outcomes = search::decide(self, &mut roles, query, &barriers, &starts, None).outcomes.into_iter();
+        let best =
+            |unit: &Unit| {
+                let own = outcomes.by_ref().take(unit.guards.len() + 1);
+                own.reduce(|best, next| {
+                    if matches!(best, Outcome::Rejected(_)) || matches!(next, Outcome::Clean) { best } else { next }
+                })
+            };
+        units.iter().filter_map(best).collect()
+    }
+
+    /// For each unit, the others that it calls.
+    fn callees_of(&self, units: &[Unit]) -> Vec<Vec<usize>> {
+        let whole = units.iter().enumerate().filter(|one| one.1.scope.closure.is_none());
+        let by_function: FxHashMap<_, _> = whole.map(|(index, unit)| (unit.function, index)).collect();
+        let of_one = |(index, unit): (usize, &Unit)| {
+            let body = self.body(unit.scope.body);
+            let called = unit.nodes.iter().flat_map(|&node| match &body[node].op {
+                Op::Call(call) => call.functions(),
+                Op::Static(value) if self.front.function(*value).kind != FunctionKind::Value => {
+                    std::slice::from_ref(value)
+                }
+                _ => &[],
+            });
+            let called = called.flat_map(|&id| {
+                if id.version == Version::Dispatch { self.front.implementations(id).to_vec() } else { vec![id] }
+            });
+            called
+                .filter_map(|id| by_function.get(&id.as_written()).copied())
+                .filter(|&callee| callee != index)
+                .collect()
+        };
+        units.iter().enumerate().map(of_one).collect()
+    }
+
+    fn place_of_unit(&self, unit: &Unit) -> ruling_ir::Span {
+        unit.scope
+            .closure
+            .map_or(self.front.function(unit.function).at, |closure| self.body(unit.scope.body)[closure].at)
+    }
+
+    /// A handler with no name is known by its route.
+    fn name_of_unit(&mut self, unit: &Unit) -> String {
+        let (function, body) = (self.front.qualified_name(unit.function).short(), self.body(unit.scope.body));
+        let Some(closure) = unit.scope.closure else { return function };
+        let offer = body
+            .ids()
+            .filter(|&node| node > closure)
+            .find_map(|node| if let Op::Offer(offer) = &body[node].op { Some(offer) } else { None });
+        let parts = offer.into_iter().flat_map(|offer| offer.method.into_iter().chain([offer.address]));
+        let spelt: Vec<_> = parts
+            .filter_map(|node| self.spell(Point { body: unit.scope.body, node }).pop())
+            .map(|one| one.template)
+            .collect();
+        format!("{function}.{}", spelt.join(" ").trim())
+    }
+}
+
+/// Which units nothing calls, and for each that lacks the call on some way in, its caller on that way, or itself.
+fn exposure(callees: &[Vec<usize>], is_lacking: &[bool]) -> (Vec<bool>, Vec<Option<usize>>) {
+    let mut ways_in = vec![true; callees.len()];
+    callees.iter().flatten().for_each(|&callee| ways_in[callee] = false);
+    let spread = |starts: Vec<usize>, passes: &dyn Fn(usize) -> bool| {
+        let mut reached = vec![None; callees.len()];
+        let mut pending: std::collections::VecDeque<_> = starts.into_iter().map(|start| (start, start)).collect();
+        while let Some((unit, caller)) = pending.pop_front() {
+            if passes(unit) && reached[unit].is_none() {
+                reached[unit] = Some(caller);
+                pending.extend(callees[unit].iter().map(|&callee| (callee, unit)));
+            }
+        }
+        reached
+    };
+    let listed = |ways_in: &[bool]| (0..ways_in.len()).filter(|&unit| ways_in[unit]).collect::<Vec<_>>();
+    // Functions that only call one another are no callers of each other.
+    let reached = spread(listed(&ways_in), &|_| true);
+    ways_in.iter_mut().zip(reached).for_each(|(is_way_in, reached)| *is_way_in |= reached.is_none());
+    let exposed_by = spread(listed(&ways_in), &|unit| is_lacking[unit]);
+    (ways_in, exposed_by)
+}

@@ -1,0 +1,80 @@
+//! A value that is a target by how it is declared: a field, a parameter, or anything of a type.
+
+use ruling_ir::{Body, Field, Kind, Mark, NodeId, Op, Showing, Shown, TypeId, View};
+
+use super::Search;
+use super::paths::{Goal, Path, Step};
+use super::trace::Hit;
+use crate::facts::Point;
+
+/// How many records deep a whole value is looked into.
+const MAX_DEPTH: usize = 4;
+
+impl Search<'_, '_, '_> {
+    /// False if the search has to go on from here.
+    pub(super) fn starts_here(&mut self, at: Point, body: &Body) -> bool {
+        let mark = self.source_at(body, at.node, self.state().path).filter(|_| !self.seeks_people);
+        mark.map(|mark| self.graph.hit(self.current, Hit::Named(at, mark))).is_some()
+    }
+
+    pub(super) fn source_at(&mut self, body: &Body, node: NodeId, path: Path) -> Option<Mark> {
+        let values = &self.query.targets.values;
+        if values.is_empty() || !self.seeks_target(path) {
+            return None;
+        }
+        let is_wanted = |mark: &Mark| values.0.iter().any(|path| path.written() == mark.as_str());
+        let steps = self.paths.steps(path).map(|step| step.0);
+        let wanted =
+            { steps }.find(|step| !matches!(step, Step::Field(field) if field.is_element() && !field.is_computed()));
+        // A library that is given a record is seldom one that writes all of it out.
+        let view = match (wanted, self.paths.goal(path)) {
+            (None | Some(Step::Anywhere), Goal::Value(view))
+                if view != Some(View::Library) && (path != Path::TEXT || !body.is_dynamic) =>
+            {
+                Some(view)
+            }
+            _ => None,
+        };
+        let is_asked = |name| {
+            view.is_some() || matches!(wanted, Some(Step::Field(field)) if field.name == name || field.is_computed())
+        };
+        let marked = body.spots.marks.iter().filter(|one| one.node == node && one.field.is_none_or(is_asked));
+        let by_name = match &body[node].op {
+            Op::Part(_, field) => values.of_parameter(field.name).next(),
+            Op::Build(build) if body.is_dynamic => build
+                .fields
+                .iter()
+                .filter(|given| is_asked(given.0.name))
+                .find_map(|given| values.of_parameter(given.0.name).next()),
+            _ => None,
+        };
+        marked.map(|one| one.mark).find(is_wanted).or(by_name).or_else(|| match (wanted, body[node].kind) {
+            (Some(Step::Field(field)), _) if field.holder.is_some() => self.mark_of(field),
+            (_, Kind::Record(ty)) => self.mark_shown(ty, view?.unwrap_or(View::Debug), MAX_DEPTH),
+            _ => None,
+        })
+    }
+
+    pub(super) fn mark_of(&mut self, field: Field) -> Option<Mark> {
+        let (values, record) = (&self.query.targets.values, self.facts.record(field.holder?.ty));
+        let own = record.marks.iter().filter(|one| one.0.name == field.name && one.0.holder == field.holder);
+        own.map(|one| one.1).find(|mark| values.0.iter().any(|path| path.written() == mark.as_str()))
+    }
+
+    /// What a function of the project shows of a record, the search finds in that function.
+    fn mark_shown(&mut self, ty: TypeId, view: View, depth: usize) -> Option<Mark> {
+        let record = self.facts.record(ty).clone();
+        let shown: Vec<_> = match self.facts.front.shown(ty, view) {
+            Shown::Everything => record.fields().map(|field| (field, view)).collect(),
+            Shown::Fields(all) => all
+                .into_iter()
+                .filter_map(|one| if let Showing::As(view) = one.1 { Some((one.0, view)) } else { None })
+                .collect(),
+            Shown::By(_) => Vec::new(),
+        };
+        shown.into_iter().find_map(|(field, view)| {
+            let inner = record.contents.get(&field).and_then(|contents| contents.record).zip(depth.checked_sub(1));
+            self.mark_of(field).or_else(|| inner.and_then(|(ty, depth)| self.mark_shown(ty, view, depth)))
+        })
+    }
+}

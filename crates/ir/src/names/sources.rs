@@ -1,0 +1,43 @@
+//! The fields, parameters and types at which a project's lints let a flow start. A front end marks them as it lowers.
+
+use super::PathPattern;
+use crate::Name;
+
+/// Stands for the path that matched, and reads as it is written.
+pub type Mark = Name;
+
+#[derive(Clone, Debug, Default)]
+pub struct Sources(pub Vec<PathPattern>);
+
+impl Sources {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// `ty` is the whole path of a type.
+    pub fn of_type<'s>(&'s self, ty: &'s [Name]) -> impl Iterator<Item = Mark> {
+        self.marks(move |path| !path.is_on_any_type() && path.names_type() && path.is_ending_of(ty))
+    }
+
+    pub fn of_parameter(&self, name: Name) -> impl Iterator<Item = Mark> {
+        self.marks(move |path| path.is_on_any_type() && path.is_ending_of(&[name]))
+    }
+
+    pub fn of_field<'s>(&'s self, ty: &[Name], name: Name) -> impl Iterator<Item = Mark> + use<'s> {
+        let whole = [ty, &[name]].concat();
+        self.marks(move |path| (path.is_on_any_type() || !path.names_type()) && path.is_ending_of(&whole))
+    }
+
+    /// The fields that are named together with this type, whether or not its declaration is in sight.
+    pub fn fields_of<'s>(&'s self, ty: &'s [Name]) -> impl Iterator<Item = (Name, Mark)> {
+        let named = self.0.iter().filter(|path| !path.is_on_any_type() && !path.names_type());
+        named.filter_map(move |path| {
+            let field = Name::from(path.last_name()?);
+            path.is_ending_of(&[ty, &[field]].concat()).then(|| (field, path.written().into()))
+        })
+    }
+
+    fn marks(&self, holds: impl Fn(&PathPattern) -> bool) -> impl Iterator<Item = Mark> {
+        self.0.iter().filter(move |path| holds(path)).map(|path| path.written().into())
+    }
+}

@@ -1,0 +1,101 @@
+//! The paths among some tokens, told from locals, fields and keywords by the tokens around them.
+
+use std::ops::Range;
+
+use ruling_ir::Style;
+use smol_str::SmolStr;
+
+use super::{Kind, Tokens};
+
+pub struct WrittenPath {
+    pub names: Vec<SmolStr>,
+    pub tokens: Range<usize>,
+    pub style: Style,
+}
+
+pub fn written_paths(tokens: &Tokens) -> Vec<WrittenPath> {
+    let mut found = Vec::new();
+    add_paths(tokens, tokens.all(), &[], &mut found);
+    found
+}
+
+/// `prefix` is that of a group in a `use` tree.
+fn add_paths(tokens: &Tokens, range: Range<usize>, prefix: &[SmolStr], found: &mut Vec<WrittenPath>) {
+    let (mut at, mut import_end) = (range.start, if prefix.is_empty() { 0 } else { range.end });
+    while at < range.end {
+        let (before, start) = (at.wrapping_sub(1), at);
+        let is_member = tokens.is(before, b'.') && !tokens.is(before.wrapping_sub(1), b'.');
+        at += 1;
+        if tokens.kind(start) != Some(Kind::Word) || is_member {
+            continue;
+        }
+        if tokens.text(start) == "use" || (tokens.text(start) == "crate" && tokens.text(before) == "extern") {
+            import_end = tokens.top_level(start..range.end).find(|&one| tokens.is(one, b';')).unwrap_or(at);
+            continue;
+        }
+        let mut names = [prefix, &[tokens.name(start).into()]].concat();
+        while tokens.reads(at, "::") && tokens.kind(at + 2) == Some(Kind::Word) {
+            names.push(tokens.name(at + 2).into());
+            at += 3;
+        }
+        let is_import = start < import_end;
+        if is_import && tokens.reads(at, "::") && tokens.text(at + 2) == "{" {
+            add_paths(tokens, tokens.inside(at + 2), &names, found);
+            at = tokens.skip(at + 2);
+            continue;
+        }
+        let is_macro = tokens.is(at, b'!') && tokens.kind(at + 1) == Some(Kind::Open);
+        let is_key = tokens.is(at, b':') && !tokens.reads(at, "::");
+        let is_attribute = tokens.is(before, b'[') && tokens.is(before.wrapping_sub(1), b'#');
+        let is_used = tokens.text(at) == "(" || tokens.reads(at, "::") || is_macro || is_attribute;
+        let is_path = match &names[..] {
+            _ if is_import => tokens.text(start) != "as" && tokens.text(before) != "as",
+            // A word in lower case that is not called may well be a local.
+            [name] => !is_key && (is_used || name.starts_with(char::is_uppercase)) && !is_keyword(name),
+            _ => true,
+        };
+        if is_path {
+            names.pop_if(|last| last == "self");
+            found.extend((!names.is_empty()).then(|| WrittenPath {
+                names,
+                tokens: start..at,
+                style: if is_macro { Style::Macro } else { Style::Function },
+            }));
+        }
+    }
+}
+
+/// Those that a parenthesis may follow, and the attributes of the language itself.
+fn is_keyword(word: &str) -> bool {
+    matches!(
+        word,
+        "as" | "fn"
+            | "for"
+            | "if"
+            | "in"
+            | "let"
+            | "match"
+            | "mut"
+            | "pub"
+            | "return"
+            | "while"
+            | "break"
+            | "move"
+            | "impl"
+            | "dyn"
+    ) || matches!(
+        word,
+        "derive"
+            | "cfg"
+            | "cfg_attr"
+            | "all"
+            | "any"
+            | "not"
+            | "allow"
+            | "expect"
+            | "deny"
+            | "doc"
+            | "inline"
+            | "must_use"
+    )
+}

@@ -1,0 +1,242 @@
+//! Statements as their words, for rules about what SQL may say.
+
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+
+use ruling_source::{Place, SourceFile, Spliced, words};
+use sqlparser::dialect::{MySqlDialect, PostgreSqlDialect};
+use sqlparser::parser::Parser;
+
+use super::routine::Branches;
+use super::statement::{VERBS, is_verb};
+use super::{MAX_BODY_DEPTH, Reader, up_half};
+use crate::ValueKind;
+use crate::syntax::{Cursor, Kind, Token, lex, statements};
+
+/// The words after which a table is named.
+const BEFORE_TABLE: [&str; 8] = ["table", "from", "into", "update", "join", "truncate", "references", "only"];
+/// What is made `ON` a table.
+const OF_A_TABLE: [&str; 6] = ["index", "policy", "trigger", "grant", "revoke", "rule"];
+/// sqlparser recurses, and prose is short.
+const MAX_PROSE_TOKENS: usize = 64;
+
+#[derive(Debug)]
+pub struct Said {
+    /// Its first keyword.
+    pub at: Place,
+    /// How it starts, in lower case and however it is laid out.
+    pub headline: String,
+    /// Its keywords and names. An empty string reads `empty`.
+    pub words: Vec<String>,
+    /// Without their schemas. The one that it is about comes first.
+    pub tables: Vec<String>,
+    pub effect: Effect,
+}
+
+/// What a statement does to those before and after it.
+#[derive(Debug, PartialEq)]
+pub enum Effect {
+    None,
+    CreatesTable,
+    Defines(Object),
+    Alters(Object),
+    Drops(Vec<Object>),
+}
+
+/// Something of which only the last definition stands.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object {
+    pub kind: ObjectKind,
+    pub name: String,
+    /// What tells it from its namesakes: a function's parameters, or a policy's table.
+    pub signature: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ObjectKind {
+    Function,
+    View,
+    Policy,
+    Table,
+}
+
+/// The statements of the up half of a `.sql` file.
+pub fn said_in_file(file: &Arc<SourceFile>) -> Vec<Said> {
+    let (reader, mut found) = (Reader::new(file, None), Vec::new());
+    let (tokens, _) = up_half(&file.text);
+    statements(&tokens, &file.text).into_iter().for_each(|one| reader.said(Cursor(one), 0, &mut found));
+    found
+}
+
+/// False for a file of another language in which no string starts like a statement.
+pub fn may_say(text: &str) -> bool {
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        let verbs: Vec<_> = VERBS.split(' ').filter(|verb| *verb != "(").collect();
+        let blank = r"(?:[\s(]|\\[nrt\r\n]|--(?u:.)*|/\*(?u:[^*])*\*/)";
+        Regex::new(&format!(r#"(?i-u)["'`]{blank}*(?:{})[\s\\]"#, verbs.join("|"))).expect("the pattern is constant")
+    });
+    START.is_match(text)
+}
+
+/// Those of a string in code, if it is SQL and not prose that starts like it.
+pub fn said_in_string(file: &Arc<SourceFile>, string: &Spliced) -> Vec<Said> {
+    let (reader, mut found) = (Reader::new(file, Some(string)), Vec::new());
+    let tokens = lex(reader.text, 0..reader.text.len()).tokens;
+    let is_sql = |first: &Token| {
+        let is_parsed = || {
+            let text = reader.text.replace("{}", "$1");
+            Parser::parse_sql(&PostgreSqlDialect {}, &text).is_ok()
+                || Parser::parse_sql(&MySqlDialect {}, &text).is_ok()
+        };
+        let is_plain = |word: &Token| !word.text.contains(char::is_lowercase);
+        is_verb(first) && tokens.len() > 1 && (is_plain(first) || tokens.len() > MAX_PROSE_TOKENS || is_parsed())
+    };
+    if tokens.first().is_some_and(is_sql) {
+        statements(&tokens, reader.text).into_iter().for_each(|one| reader.said(Cursor(one), 0, &mut found));
+    }
+    found
+}
+
+impl Reader<'_> {
+    fn said(&self, whole: Cursor, depth: usize, found: &mut Vec<Said>) {
+        let Some(verb) = whole.0.first().filter(|first| is_verb(first)) else { return };
+        let effect = effect(whole);
+        // The body of a routine or a trigger may also be written out.
+        let has_body = verb.is("create") && matches!(object_word(whole), Some("function" | "procedure" | "trigger"));
+        let head = if has_body { { whole }.until(&["begin"]) } else { whole };
+        let words = head.0.iter().flat_map(|token| match token.kind {
+            Kind::Word | Kind::QuotedName => words(token.inner()),
+            Kind::Text if token.inner().is_empty() => vec!["empty".to_owned()],
+            _ => Vec::new(),
+        });
+        found.push(Said {
+            at: self.place(verb.bytes()),
+            headline: headline(head),
+            words: words.collect(),
+            tables: tables(head),
+            effect,
+        });
+
+        let runs_text = verb.is("do") || (verb.is("execute") && depth > 0);
+        if let Some(text) = whole.0.iter().find(|token| runs_text && depth < MAX_BODY_DEPTH && token.kind == Kind::Text)
+        {
+            self.said_in_block(text.inner_bytes(), depth + 1, found);
+        }
+    }
+
+    fn said_in_block(&self, bytes: Range<usize>, depth: usize, found: &mut Vec<Said>) {
+        let (tokens, mut branches) = (lex(self.text, bytes).tokens, Branches::default());
+        for statement in statements(&tokens, self.text) {
+            let mut rest = Cursor(statement);
+            while self.control_word(&mut rest, &mut branches) {}
+            if !rest.at_any(&["end"]) {
+                self.said(rest, depth, found);
+            }
+        }
+    }
+}
+
+fn headline(whole: Cursor) -> String {
+    const MAX_TOKENS: usize = 10;
+    let start = whole.0.iter().take_while(|token| token.is_name() || token.is_any(&[".", "*"])).take(MAX_TOKENS);
+    let start: Vec<_> = start.map(|token| token.inner().to_lowercase()).collect();
+    if start.is_empty() { "(".to_owned() } else { start.join(" ").replace(" . ", ".") }
+}
+
+const OBJECTS: [&str; 12] = [
+    "table",
+    "view",
+    "function",
+    "procedure",
+    "policy",
+    "trigger",
+    "index",
+    "type",
+    "sequence",
+    "schema",
+    "rule",
+    "extension",
+];
+
+/// What a statement creates, alters or drops.
+fn object_word(whole: Cursor) -> Option<&'static str> {
+    const MAX_MODIFIERS: usize = 8;
+    whole.0.iter().take(MAX_MODIFIERS).find_map(|token| OBJECTS.into_iter().find(|word| token.is(word)))
+}
+
+fn effect(whole: Cursor) -> Effect {
+    let (verb, Some(word)) = (whole.0[0], object_word(whole)) else { return Effect::None };
+    let kind = match word {
+        "function" | "procedure" => ObjectKind::Function,
+        "view" => ObjectKind::View,
+        "policy" => ObjectKind::Policy,
+        "table" => ObjectKind::Table,
+        _ => return Effect::None,
+    };
+    let mut rest = whole.after(&[word]).unwrap_or_default();
+    rest.eat_any(&["if not exists", "if exists"]);
+    match (verb.text.to_ascii_lowercase().as_str(), kind) {
+        ("create", ObjectKind::Table) => Some(Effect::CreatesTable),
+        ("create", _) => object(kind, rest).map(Effect::Defines),
+        ("alter", ObjectKind::Function | ObjectKind::View | ObjectKind::Policy) => {
+            object(kind, rest).map(Effect::Alters)
+        }
+        ("drop", _) => Some(Effect::Drops(rest.split_at_commas().filter_map(|one| object(kind, one)).collect())),
+        _ => None,
+    }
+    .unwrap_or(Effect::None)
+}
+
+fn object(kind: ObjectKind, mut rest: Cursor) -> Option<Object> {
+    let mut parts: Vec<_> = rest.dotted_name().iter().map(|part| part.inner().to_lowercase()).collect();
+    if parts.len() > 1 && (parts[0] == "public" || kind == ObjectKind::Table) {
+        parts.drain(..parts.len() - 1);
+    }
+    let signature = match kind {
+        ObjectKind::Function => rest.parenthesized().map(|list| {
+            let given = list.split_at_commas().filter(|one| !one.at_any(&["out"]));
+            format!("{:?}", given.map(parameter_kind).collect::<Vec<_>>())
+        }),
+        ObjectKind::Policy => {
+            rest.eat("on").then(|| rest.dotted_name().pop()).flatten().map(|table| table.inner().to_lowercase())
+        }
+        ObjectKind::View | ObjectKind::Table => None,
+    };
+    (!parts.is_empty()).then(|| Object { kind, name: parts.join("."), signature })
+}
+
+/// A parameter may have a name or not, and a type has several spellings. So it is known by how its type ends.
+fn parameter_kind(mut parameter: Cursor) -> ValueKind {
+    let declared = parameter.until(&["default", "="]);
+    match declared.0.iter().rfind(|token| token.is_name() || token.is("]")) {
+        Some(last) if last.is("]") => ValueKind::Other,
+        Some(last) if last.is("precision") => ValueKind::Number,
+        Some(last) if last.is("varying") => ValueKind::Text,
+        Some(last) if last.is("zone") => ValueKind::Time,
+        last => last.map_or(ValueKind::Unknown, |last| ValueKind::of_type(last.inner())),
+    }
+}
+
+fn tables(whole: Cursor) -> Vec<String> {
+    let is_of_table = whole.at_any(&OF_A_TABLE) || object_word(whole).is_some_and(|word| OF_A_TABLE.contains(&word));
+    let (mut rest, mut found, mut may_be_on) = (whole, Vec::new(), is_of_table);
+    while let Some(token) = rest.next() {
+        // `ON UPDATE CASCADE` and `FOR UPDATE` name nothing.
+        if token.is_any(&["on", "for", "do", "before", "after", "or"]) && rest.eat("update") {
+            continue;
+        }
+        if !(token.is_any(&BEFORE_TABLE) || (token.is("on") && std::mem::take(&mut may_be_on))) {
+            continue;
+        }
+        while rest.eat_any(&["table", "if not exists", "if exists", "only"]) {}
+        while let Some(name) = rest.dotted_name().pop().filter(|name| name.is_name()) {
+            found.push(name.inner().to_owned());
+            if !rest.eat(",") {
+                break;
+            }
+        }
+    }
+    found
+}

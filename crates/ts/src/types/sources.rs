@@ -1,0 +1,63 @@
+//! Which values a lint starts from, by the types that they are declared with.
+
+use std::sync::Arc;
+
+use ruling_ir::{FrontEnd, Mark, Name};
+
+use super::Hint;
+use super::declarations::hint_of;
+use crate::outline::Role;
+use crate::program::{DefId, Namespace, Program, Referent};
+
+/// Each with the field that it is on, unless it is on the whole value.
+pub type Marks = Arc<[(Option<Name>, Mark)]>;
+
+impl Program {
+    pub(crate) fn marks_of_hint(&self, hint: &Hint, within: DefId) -> Marks {
+        let of_all = |hints: &[Hint]| hints.iter().flat_map(|one| self.marks_of_hint(one, within).to_vec()).collect();
+        match hint {
+            Hint::Type(names) => match self.path(within, names, Namespace::Types) {
+                Some(Referent::Def(id)) => self.marks_of(id),
+                Some(Referent::Foreign(chain)) => self.marks_by_name(&chain.names()).into(),
+                _ => self.marks_by_name(names).into(),
+            },
+            Hint::List(inner) | Hint::Map(inner) => self.marks_of_hint(inner, within),
+            Hint::Either(all) => of_all(all),
+            Hint::Shape(fields) => self.marks_of_fields(&[], fields, within).into(),
+            _ => Marks::default(),
+        }
+    }
+
+    /// Those of a value of a type, or of what a function or a constant is declared to give.
+    pub(crate) fn marks_of(&self, id: DefId) -> Marks {
+        let work_out = || {
+            let hint = self.read(id, |written, _| hint_of(written).0).unwrap_or_default();
+            if !matches!(self[id].role, Role::Type(_) | Role::Class(_)) {
+                return self.marks_of_hint(&hint, id);
+            }
+            let path = self.qualified_name(id.function()).segments();
+            let inner = match &hint {
+                Hint::Shape(fields) => self.marks_of_fields(&path, fields, id),
+                other => self.marks_of_hint(other, id).to_vec(),
+            };
+            let inherited =
+                self.parents(id).filter_map(|parent| parent.def()).flat_map(|parent| self.marks_of(parent).to_vec());
+            self.marks_by_name(&path).into_iter().chain(inner).chain(inherited).collect()
+        };
+        self.types.marks.get_or_cycle(id, work_out).unwrap_or_default()
+    }
+
+    fn marks_by_name(&self, ty: &[Name]) -> Vec<(Option<Name>, Mark)> {
+        let fields = self.sources.fields_of(ty).map(|(field, mark)| (Some(field), mark));
+        self.sources.of_type(ty).map(|mark| (None, mark)).chain(fields).collect()
+    }
+
+    fn marks_of_fields(&self, ty: &[Name], fields: &[(Name, Hint)], within: DefId) -> Vec<(Option<Name>, Mark)> {
+        let of_one = |(name, hint): &(Name, Hint)| {
+            let declared = self.marks_of_hint(hint, within);
+            let whole = declared.iter().filter(|one| one.0.is_none()).map(|one| one.1);
+            whole.chain(self.sources.of_field(ty, *name)).map(|mark| (Some(*name), mark)).collect::<Vec<_>>()
+        };
+        fields.iter().flat_map(of_one).collect()
+    }
+}
