@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 use crate::config::Level;
 use crate::exceptions::{Exception, ExceptionKind};
 use crate::finding::{Basis, Finding, Notice, Severity};
-use crate::identity::{Identity, pair_up};
+use crate::identity::{Extent, Identity, Pairing, extent_of, pair_up};
 use crate::input::{self, UsageError};
 use crate::report::Report;
 use crate::settings::Settings;
 
 pub const BASELINE_FILE: &str = "ruling-baseline.json";
-const VERSION: u32 = 1;
+/// Version 1 has no `covers`.
+const VERSION: u32 = 2;
 
 pub struct Baseline {
     entries: Vec<(Entry, Place)>,
@@ -32,6 +33,17 @@ struct Entry {
     item: String,
     /// Only tells apart findings of one lint and item, so that a moved file still matches.
     file: String,
+    /// What the finding was made of. An entry of version 1 does not say, and so covers whatever it is made of now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    covers: Option<Extent>,
+}
+
+/// The text of a baseline.
+pub struct Recorded {
+    pub text: String,
+    pub findings: usize,
+    /// The entries that were kept unjudged, since their lints are off.
+    pub kept: usize,
 }
 
 impl Baseline {
@@ -45,8 +57,9 @@ impl Baseline {
         }
         let file = input::read(tree, BASELINE_FILE)?;
         let version = parse::<Versioned>(&file, &file.text)?.version;
-        if version != VERSION {
-            let cause = format!("{BASELINE_FILE} has version {version}, and this cargo-ruling reads version {VERSION}");
+        if !(1..=VERSION).contains(&version) {
+            let cause =
+                format!("{BASELINE_FILE} has version {version}, and this cargo-ruling reads up to version {VERSION}");
             return Err(UsageError::new(cause, "upgrade cargo-ruling"));
         }
         let entries = parse::<Stored>(&file, &file.text)?
@@ -56,23 +69,30 @@ impl Baseline {
         Ok(Some(Self { entries: entries.collect::<Result<_, _>>()? }))
     }
 
-    /// The text of a baseline for these findings, and how many it holds. Entries are sorted, one on each line.
-    pub fn text_for(findings: &[Finding]) -> (String, usize) {
-        let kept = findings.iter().filter(|finding| is_recorded(finding));
-        let mut entries: Vec<_> = kept
-            .map(|one| Entry { lint: one.lint.clone(), item: one.item.clone(), file: one.at.path().to_owned() })
-            .collect();
+    /// Entries are sorted, one on each line.
+    pub fn record(findings: &[Finding], earlier: Option<&Self>, settings: &Settings) -> Recorded {
+        let entry = |one: &Finding| Entry {
+            lint: one.lint.clone(),
+            item: one.item.clone(),
+            file: one.at.path().to_owned(),
+            covers: Some(extent_of(one)),
+        };
+        let mut entries: Vec<_> = findings.iter().filter(|finding| is_recorded(finding)).map(entry).collect();
+        let (findings, earlier) = (entries.len(), earlier.into_iter().flat_map(|old| &old.entries).map(|old| &old.0));
+        entries.extend(earlier.filter(|old| settings.level(&old.lint) == Some(Level::Off)).cloned());
         entries.sort();
         let lines: Vec<_> = entries.iter().map(|entry| format!("\n    {}", serde_json::json!(entry))).collect();
-        (format!("{{\n  \"version\": {VERSION},\n  \"findings\": [{}\n  ]\n}}\n", lines.join(",")), lines.len())
+        let text = format!("{{\n  \"version\": {VERSION},\n  \"findings\": [{}\n  ]\n}}\n", lines.join(","));
+        Recorded { text, findings, kept: entries.len() - findings }
     }
 
     /// Says of each finding whether an entry holds it. Then adds the entries to the report, with a warning for
     /// each that holds none.
-    pub(crate) fn review(&self, report: &mut Report, settings: &Settings) -> Vec<bool> {
+    pub(crate) fn review(&self, report: &mut Report, settings: &Settings) -> Vec<Pairing> {
         let findings: Vec<_> = report.findings.iter().map(Identity::of).collect();
-        let (mut is_held, is_used) = pair_up(&findings, &self.identities(), &report.inventory.sites);
-        is_held.iter_mut().zip(&report.findings).for_each(|(is_held, one)| *is_held &= one.basis != Basis::Run);
+        let (mut pairings, is_used) = pair_up(&findings, &self.identities(), &report.inventory.sites);
+        let of_run = pairings.iter_mut().zip(&report.findings).filter(|one| one.1.basis == Basis::Run);
+        of_run.for_each(|(pairing, _)| *pairing = Pairing::New);
         for ((Entry { lint, item, .. }, at), is_used) in self.entries.iter().zip(is_used) {
             if !is_used && settings.level(lint) != Some(Level::Off) {
                 report.findings.push(Notice::StaleBaseline.at(
@@ -83,13 +103,18 @@ impl Baseline {
             }
             report.exceptions.push(Exception::new(ExceptionKind::Baseline, at.clone(), lint, item));
         }
-        is_held
+        pairings
     }
 
     fn identities(&self) -> Vec<Identity<'_>> {
         self.entries
             .iter()
-            .map(|(entry, _)| Identity { lint: &entry.lint, item: &entry.item, file: &entry.file })
+            .map(|(entry, _)| Identity {
+                lint: &entry.lint,
+                item: &entry.item,
+                file: &entry.file,
+                extent: entry.covers.clone(),
+            })
             .collect()
     }
 }

@@ -3,6 +3,7 @@
 use ruling_source::Tree;
 
 use crate::baseline::Baseline;
+use crate::identity::Pairing;
 use crate::judge::Judgement;
 use crate::options::Options;
 use crate::project::{Project, Scope};
@@ -14,10 +15,11 @@ pub fn check(tree: &dyn Tree, settings: &Settings, baseline: Option<&Baseline>, 
     let program = project.programs(settings);
     let mut report = Judgement { project: &project, tree, base: None, settings, options }.in_full(&|_| true, &program);
     if let Some(baseline) = baseline {
-        let is_held = baseline.review(&mut report, settings);
-        report.summary.baselined = is_held.iter().filter(|&&held| held).count();
-        let mut is_held = is_held.into_iter();
-        report.findings.retain(|_| is_held.next() != Some(true));
+        let pairings = baseline.review(&mut report, settings);
+        pairings.iter().zip(&mut report.findings).for_each(|(pairing, finding)| pairing.explain(finding));
+        report.summary.baselined = pairings.iter().filter(|&pairing| *pairing == Pairing::Old).count();
+        let mut pairings = pairings.into_iter();
+        report.findings.retain(|_| pairings.next() != Some(Pairing::Old));
         settings.finish(&mut report.findings);
     }
     drop_elsewhere((project, program));

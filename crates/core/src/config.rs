@@ -26,6 +26,8 @@ pub struct Config {
     pub require_record: bool,
     /// Folders of the project's own lint files.
     pub lint_dirs: Vec<Text>,
+    /// Whether a change is judged by the settings and lints of its base as well as by its own.
+    pub exceptions_land_first: bool,
     /// The level of each lint, by name.
     pub levels: BTreeMap<Text, Level>,
     /// Items that a lint misjudges.

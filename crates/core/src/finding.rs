@@ -32,6 +32,12 @@ pub struct Part {
     pub trace: Vec<TraceStep>,
 }
 
+impl Part {
+    pub(crate) fn new(name: impl Into<String>, at: &Place) -> Self {
+        Self { name: name.into(), at: at.clone(), trace: Vec::new() }
+    }
+}
+
 /// What a finding rests on, which decides whether it can be older than a change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Basis {
@@ -65,11 +71,18 @@ pub enum Notice {
     Unread,
     UnmatchedPath,
     StaleBaseline,
+    DeadLint,
 }
 
 impl Notice {
-    pub const ALL: [Self; 5] =
-        [Self::InvalidRuling, Self::UnusedRuling, Self::Unread, Self::UnmatchedPath, Self::StaleBaseline];
+    pub const ALL: [Self; 6] = [
+        Self::InvalidRuling,
+        Self::UnusedRuling,
+        Self::Unread,
+        Self::UnmatchedPath,
+        Self::StaleBaseline,
+        Self::DeadLint,
+    ];
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|notice| notice.name() == name)
@@ -82,6 +95,7 @@ impl Notice {
             Self::Unread => "unread",
             Self::UnmatchedPath => "unmatched-path",
             Self::StaleBaseline => "stale-baseline",
+            Self::DeadLint => "dead-lint",
         }
     }
 
@@ -92,6 +106,9 @@ impl Notice {
             Self::Unread => "Some text could not be read, and so was not judged",
             Self::UnmatchedPath => "A path in the configuration or in a lint matches nothing",
             Self::StaleBaseline => "A baseline entry matches no finding",
+            Self::DeadLint => {
+                "A lint does not do what its file says: it is not loaded, an example fails, or an entry cannot match"
+            }
         }
     }
 
@@ -106,6 +123,7 @@ impl Notice {
                 "Correct the path if something was renamed, or remove it. Write a call that the project does not use yet as `*::name` or `::its_crate::*`."
             }
             Self::StaleBaseline => "Run `cargo ruling baseline` to drop it.",
+            Self::DeadLint => "Mend the lint or its settings, and see that `cargo ruling test` passes.",
         }
     }
 

@@ -32,18 +32,17 @@ mod identity;
 
 mod baseline;
 
+mod change;
 mod check;
-mod compare;
-mod examples;
 
-pub use baseline::{BASELINE_FILE, Baseline};
+pub use baseline::{BASELINE_FILE, Baseline, Recorded};
+pub use change::check_change;
 pub use check::check;
-pub use compare::check_change;
 pub use config::{CONFIG_FILE, config_schema};
-pub use examples::Failure;
 pub use exceptions::{Exception, ExceptionKind};
 pub use finding::{Finding, Notice, Part, Severity};
 pub use input::{UsageError, nearest};
+pub use judge::Failure;
 pub use lint::{Example, Lint};
 pub use lint_file::{Decision, Verdict};
 pub use options::Options;

@@ -20,6 +20,8 @@ pub struct Lint {
     pub(crate) name_at: Place,
     pub(crate) rule: Box<dyn Rule>,
     pub(crate) triggers: Triggers,
+    /// The word patterns that no name can match, each with the cause.
+    pub(crate) dead_entries: Vec<(Entry, &'static str)>,
 }
 
 pub struct Example {
@@ -33,6 +35,7 @@ impl Lint {
         source: &Arc<SourceFile>,
         config: &Config,
         config_file: &Arc<SourceFile>,
+        aliases: &ruling_rust::Aliases,
     ) -> Result<Self, UsageError> {
         check_version(source)?;
         let file: LintFile = parse_toml(source)?;
@@ -46,7 +49,7 @@ impl Lint {
         let Some(languages) = Languages::of(file.languages.as_deref().unwrap_or(&[Code::Rust])) else {
             return refuse("this lint's `languages` is empty", "list \"rust\", \"typescript\" or both");
         };
-        let lists = Lists::new((&file.name, &file.lists), source, config, config_file)?;
+        let lists = Lists::new((&file.name, &file.lists), source, config, config_file, aliases)?;
         let mut compiler = Compiler::new(&lists);
         let rule = file.rule(&lists, &mut compiler)?;
         if file.owner_ruling && !rule.subject().is_code() {
@@ -58,6 +61,7 @@ impl Lint {
         if let Some(flaw) = rule.flaw() {
             return refuse(flaw, "say what the rule is about");
         }
+        let dead_entries = std::mem::take(&mut compiler.dead);
         let triggers = if file.triggers.is_empty() {
             compiler.condition_of(rule.own_words())
         } else {
@@ -82,6 +86,7 @@ impl Lint {
             name_at,
             rule,
             triggers: Triggers::new(triggers),
+            dead_entries,
         })
     }
 

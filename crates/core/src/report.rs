@@ -1,5 +1,7 @@
 //! What a run gives.
 
+use std::collections::BTreeSet;
+
 use ruling_flow::{Crossings, Site, TraceStep};
 use ruling_sql::History;
 use serde::Serialize;
@@ -39,6 +41,18 @@ pub struct Summary {
     pub baselined: usize,
     /// For a change, the findings that were there before it.
     pub not_new: usize,
+}
+
+impl Report {
+    /// A merge adds only what is new against each of its parents.
+    pub fn keep_shared_with(&mut self, other: &Self) {
+        let findings: BTreeSet<_> = other.findings.iter().map(|one| (one.at.key(), &one.lint, &one.item)).collect();
+        let all = self.findings.len();
+        self.findings.retain(|one| findings.contains(&(one.at.key(), &one.lint, &one.item)));
+        self.summary.not_new += all - self.findings.len();
+        let exceptions: BTreeSet<_> = other.exceptions.iter().map(Exception::describe).collect();
+        self.exceptions.retain(|one| exceptions.contains(&one.describe()));
+    }
 }
 
 /// What the guard sees. Sites and targets come with their lint's name.

@@ -24,7 +24,7 @@ pub struct Settings {
     pub(crate) joins: Vec<Join>,
     /// Two for each entry of `exclude`: the path, and everything below it.
     excluded: GlobSet,
-    empty_lint_dirs: Vec<Entry>,
+    pub(crate) empty_lint_dirs: Vec<Entry>,
     /// How many of the lints, from the first, are built in.
     built_in: usize,
     /// The lints that a run is limited to. Empty if it is not.
@@ -51,9 +51,13 @@ impl Settings {
                 sources.push(input::read(tree, &lint_file)?);
             }
         }
+        let manifests =
+            tree.paths().iter().filter(|file| sources.len() > built_in.len() && path::file_name(file) == "Cargo.toml");
+        let aliases =
+            ruling_rust::Aliases::of(manifests.filter_map(|file| Some(input::read(tree, file).ok()?.text.clone())));
         let mut lints: Vec<Lint> = Vec::new();
         for source in &sources {
-            let lint = Lint::load(source, &config, &file)?;
+            let lint = Lint::load(source, &config, &file, &aliases)?;
             if lints.iter().any(|other| other.name == lint.name) || Notice::named(&lint.name).is_some() {
                 let next_step = "choose another name, or add to the existing lint with `[extend]` in ruling.toml";
                 return Err(UsageError::new(format!("there is already a lint named `{}`", lint.name), next_step)
@@ -110,6 +114,12 @@ impl Settings {
     pub(crate) fn files(&self) -> impl Iterator<Item = &str> {
         let lint_files = self.lints[self.built_in..].iter().map(|lint| lint.name_at.path());
         lint_files.chain([self.file.path.as_str()])
+    }
+
+    /// Whether the project has written a lint, or added to it.
+    pub(crate) fn has_shaped(&self, lint: &Lint) -> bool {
+        self.lints[self.built_in..].iter().any(|own| own.name == lint.name)
+            || self.config.extend.keys().any(|name| name.as_str() == lint.name)
     }
 
     pub fn lint_dirs(&self) -> impl Iterator<Item = &str> {

@@ -66,7 +66,12 @@ impl Facts<'_> {
             due.sort_by_key(|one| one.0);
             let offences = due
                 .iter()
-                .map(|&(at, name)| Offence { name: name.to_string(), at: self.front.place(at), trace: Vec::new() })
+                .map(|&(at, name)| Offence {
+                    name: name.to_string(),
+                    target: name.to_string(),
+                    at: self.front.place(at),
+                    trace: Vec::new(),
+                })
                 .collect();
             let at = match due.first() {
                 Some(first) => first.0,

@@ -39,6 +39,9 @@ pub trait Naming: Sync {
     fn may_occur_in(&self, text: &str) -> bool;
     /// `around` are the names of its type and its modules, innermost first.
     fn names_site(&self, name: &str, around: &[&str]) -> bool;
+    /// Whether a local of this name is a site where it is drawn into something empty.
+    fn names_site_when_empty(&self, name: &str) -> bool;
+
     /// Whether a name has nothing but the telling words, or has others that confirm them.
     fn leaves_no_doubt(&self, name: &str) -> bool;
     /// Whether everything in a module or a type of this name is a site.
@@ -70,7 +73,7 @@ pub struct Site {
     pub at: Place,
     /// Empty for a clean site. From a function to the target; for a value, from the target to the site.
     pub trace: Vec<TraceStep>,
-    /// For a function that is rejected, each of its own calls that reaches a target.
+    /// What makes it rejected: each of a function's own calls that reaches a target, or each of a slot's values that comes from one.
     pub offences: Vec<Offence>,
 }
 
@@ -84,6 +87,8 @@ impl Site {
 pub struct Offence {
     /// The name of what is called.
     pub name: String,
+    /// That of the target, as it is written.
+    pub target: String,
     pub at: Place,
     pub trace: Vec<TraceStep>,
 }

@@ -4,6 +4,8 @@ use crate::{FunctionKind, Holder, Mark, Name, NodeId, Span};
 
 #[derive(Default)]
 pub struct Spots {
+    /// The code that runs only if some text or list has been found empty.
+    pub when_empty: Vec<Span>,
     pub locals: Vec<Local>,
     pub properties: Vec<Property>,
     pub spreads: Vec<Spread>,

@@ -16,5 +16,6 @@ mod syntax;
 mod types;
 
 pub use file::RustFile;
-pub use program::Program;
+pub use library::{Aliases, is_misspelt};
+pub use program::{Program, declared_by_manifest, declared_in_test_folders};
 pub use schema::{Migrations, may_hold_schema};

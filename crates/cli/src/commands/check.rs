@@ -9,11 +9,43 @@ use crate::progress::while_working;
 use crate::trees::{Repository, Snapshot, find_root, find_root_in_repository, folder_in_repository};
 use crate::{BUILT_IN, Outcome};
 
+/// What is judged.
+enum Subject {
+    Everything,
+    Index,
+    /// A commit, or else the work tree, against its merge base with a revision.
+    Range {
+        since: String,
+        to: Option<String>,
+    },
+}
+
 pub fn run(arguments: &Check) -> Result<Outcome, UsageError> {
-    let is_change = arguments.staged || arguments.since.is_some();
+    let whole = if arguments.staged { Subject::Index } else { Subject::Everything };
+    judge(arguments, arguments.since.clone().map_or(whole, |since| Subject::Range { since, to: None }))
+}
+
+/// With nothing staged, as under `pre-commit run --all-files`, judging the index against HEAD would pass anything.
+pub fn run_as_hook(arguments: &Check) -> Result<Outcome, UsageError> {
+    if arguments.staged || arguments.since.is_some() {
+        return run(arguments);
+    }
+    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let repository = Repository::around(&find_root_in_repository(arguments.root.path.as_deref())?)?;
+    let subject = match variable("PRE_COMMIT_FROM_REF") {
+        Some(since) => Subject::Range { since, to: variable("PRE_COMMIT_TO_REF") },
+        None if variable("GIT_INDEX_FILE").is_some() || repository.has_staged_changes() => Subject::Index,
+        None => Subject::Everything,
+    };
+    judge(arguments, subject)
+}
+
+fn judge(arguments: &Check, subject: Subject) -> Result<Outcome, UsageError> {
+    let is_change = !matches!(subject, Subject::Everything);
     let root = if is_change { find_root_in_repository } else { find_root }(arguments.root.path.as_deref())?;
+    let picked = &arguments.picked;
     let (report, settings) =
-        while_working(|| if is_change { judge_change(&root, arguments) } else { judge_all(&root, &arguments.picked) })?;
+        while_working(|| if is_change { judge_change(&root, &subject, picked) } else { judge_all(&root, picked) })?;
     let added = if is_change { report.exceptions.as_slice() } else { &[] };
     output::report(
         &Checked { report: &report, settings: &settings, added, prefix: folder_in_repository(&root) },
@@ -23,30 +55,37 @@ pub fn run(arguments: &Check) -> Result<Outcome, UsageError> {
     Ok(if fails { Outcome::Violations } else { Outcome::Clean })
 }
 
-/// With nothing staged, as under `pre-commit run --all-files`, judging the index against HEAD would pass anything.
-pub fn run_as_hook(mut arguments: Check) -> Result<Outcome, UsageError> {
-    if !arguments.staged && arguments.since.is_none() {
-        arguments.since = std::env::var("PRE_COMMIT_FROM_REF").ok().filter(|revision| !revision.is_empty());
-        let is_commit = std::env::var_os("GIT_INDEX_FILE").is_some();
-        let repository = Repository::around(&find_root_in_repository(arguments.root.path.as_deref())?)?;
-        arguments.staged = arguments.since.is_none() && (is_commit || repository.has_staged_changes());
-    }
-    run(&arguments)
-}
-
 fn judge_all(root: &Path, picked: &Picked) -> Result<(Report, Settings), UsageError> {
     let (disk, settings) = open(root, picked)?;
     Ok((check(&disk, &settings, Baseline::load(&disk)?.as_ref(), options()), settings))
 }
 
-/// The work tree against its merge base with `since`, or else the index against HEAD.
-fn judge_change(root: &Path, arguments: &Check) -> Result<(Report, Settings), UsageError> {
+fn judge_change(root: &Path, subject: &Subject, picked: &Picked) -> Result<(Report, Settings), UsageError> {
     let repository = Repository::around(root)?;
-    let (head, base) = match &arguments.since {
-        Some(revision) => (Snapshot::work_tree(&repository)?, Some(repository.merge_base(revision)?)),
-        None => (Snapshot::index(&repository)?, repository.commit("HEAD")),
+    let (head, bases) = match subject {
+        Subject::Range { since, to: Some(to) } => {
+            let base = repository.merge_base(since, to)?;
+            (Snapshot::index(&repository)?.commit(repository.commit(to).as_deref())?, vec![Some(base)])
+        }
+        Subject::Range { since, to: None } => {
+            (Snapshot::work_tree(&repository)?, vec![Some(repository.merge_base(since, "HEAD")?)])
+        }
+        Subject::Index | Subject::Everything => {
+            let (index, parents) = rayon::join(|| Snapshot::index(&repository), || repository.parents());
+            (index?, parents?)
+        }
     };
-    let (base, settings) = rayon::join(|| head.commit(base.as_deref()), || Settings::load(&head, &BUILT_IN));
-    let settings = settings?.picking(&arguments.picked.lints)?;
-    Ok((check_change(&head, &settings, &base?, &BUILT_IN, options())?, settings))
+    let (first, settings) = rayon::join(|| head.commit(bases[0].as_deref()), || Settings::load(&head, &BUILT_IN));
+    let settings = settings?.picking(&picked.lints)?;
+    let mut report = check_change(&head, &settings, &first?, &BUILT_IN, options())?;
+    for other in &bases[1..] {
+        report.keep_shared_with(&check_change(
+            &head,
+            &settings,
+            &head.commit(other.as_deref())?,
+            &BUILT_IN,
+            options(),
+        )?);
+    }
+    Ok((report, settings))
 }

@@ -19,7 +19,7 @@ pub fn run(command: Command) -> Result<Outcome, UsageError> {
     let root_of = |root: Root| find_root(root.path.as_deref());
     match command {
         Command::Check(arguments) => return check::run(&arguments),
-        Command::Hook(arguments) => return check::run_as_hook(arguments),
+        Command::Hook(arguments) => return check::run_as_hook(&arguments),
         Command::Test { root, picked } => return test::run(&root_of(root)?, &picked),
         Command::Explain { lint } => explain::run(&find_root(None)?, lint.as_deref()),
         Command::Audit { root, picked, format } => audit::run(&root_of(root)?, &picked, format),

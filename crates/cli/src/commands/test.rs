@@ -14,6 +14,7 @@ pub fn run(root: &Path, picked: &Picked) -> Result<Outcome, UsageError> {
         settings
             .unmatched_paths(&disk)
             .iter()
+            .chain(&settings.unloaded_lints(&disk))
             .map(|one| format!("{}: warning: {}\n", text::location(&one.at), text::line(&one.message))),
     );
     let lints: Vec<_> = settings.lints.iter().filter(|lint| settings.is_picked(&lint.name)).collect();

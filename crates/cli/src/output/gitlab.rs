@@ -8,6 +8,8 @@ use super::Checked;
 
 pub fn report(checked: &Checked) -> Value {
     let issue = |name: &str, description: &str, fingerprint: &str, severity: &str, at: &Place| {
+        // GitLab shows one issue for each fingerprint, and a repository may have several projects.
+        let fingerprint = ruling_source::path::join(&checked.prefix, fingerprint);
         let location = json!({ "path": checked.repository_path(at), "lines": { "begin": at.line() } });
         json!({ "description": description, "check_name": name, "fingerprint": fingerprint, "severity": severity, "location": location })
     };

@@ -57,8 +57,9 @@ fn handler(is_terminal: bool) -> GraphicalReportHandler {
 
 fn one_finding(checked: &Checked, finding: &Finding, handler: &GraphicalReportHandler) -> String {
     let title = format!("{}[{}]: {}", finding.severity.name(), finding.lint, finding.message);
-    let parts = finding.parts.iter().filter(|part| part.at.path() == finding.at.path());
-    let parts = parts.map(|part| (&part.at, part.trace.first().map_or("and here", |step| step.note.as_str())));
+    let parts =
+        finding.parts.iter().filter(|part| part.at.path() == finding.at.path() && part.at.key() != finding.at.key());
+    let parts = parts.map(|part| (&part.at, if part.trace.is_empty() { "and here" } else { "through this call" }));
     let labels = [(&finding.at, finding.label.as_str())].into_iter().chain(parts.take(MAX_PARTS_SHOWN));
     let mut page = Shown::new(finding.severity, title, labels).render(handler);
     let hidden = MAX_STEPS_SHOWN / 2..finding.trace.len().saturating_sub(MAX_STEPS_SHOWN / 2);

@@ -17,13 +17,16 @@ pub struct Disk {
 
 impl Disk {
     pub fn read(root: &Path) -> Self {
-        let (mut disk, tracked) = rayon::join(
+        let (mut disk, known_to_git) = rayon::join(
             || Self::walk(root),
-            || Repository::around(root).ok().map(|git| git.tracked_despite_ignore_rules()),
+            || Repository::around(root).ok().map(|git| (git.tracked_despite_ignore_rules(), git.submodules())),
         );
+        let (tracked, submodules) = known_to_git.unwrap_or_default();
+        let absent = submodules.into_iter().filter(|folder| !root.join(folder).join(".git").exists());
+        disk.unlisted.extend(absent.map(|folder| (folder, "it is a submodule that is not checked out".to_owned())));
         let is_built =
             |file: &str| path::ancestors(file).any(|folder| is_build_output(folder, |other| root.join(other).exists()));
-        disk.paths.extend(tracked.into_iter().flatten().filter(|file| root.join(file).is_file() && !is_built(file)));
+        disk.paths.extend(tracked.into_iter().filter(|file| root.join(file).is_file() && !is_built(file)));
         disk.paths.sort_unstable();
         disk.paths.dedup();
         disk
@@ -38,7 +41,9 @@ impl Disk {
         walker.hidden(false).ignore(false).parents(is_in_repository).require_git(is_in_repository);
         walker.filter_entry(move |entry| {
             let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-            !is_folder || !is_build_output(&relative(&base, entry.path()), |file| base.join(file).exists())
+            !is_folder
+                || !(is_build_output(&relative(&base, entry.path()), |file| base.join(file).exists())
+                    || (entry.depth() > 0 && is_worktree(entry.path())))
         });
         for entry in walker.build() {
             match entry {
@@ -69,6 +74,12 @@ impl Disk {
         }
         disk
     }
+}
+
+/// Another checkout of a repository. A submodule has such a file too, but its git folder is its own.
+fn is_worktree(folder: &Path) -> bool {
+    let link = open_regular(&folder.join(".git")).and_then(io::read_to_string).unwrap_or_default();
+    link.strip_prefix("gitdir:").is_some_and(|git| folder.join(git.trim()).join("commondir").exists())
 }
 
 /// Opening a pipe or a device could wait for ever.

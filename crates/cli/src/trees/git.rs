@@ -49,7 +49,22 @@ impl Repository {
         id.ok().map(|id| id.trim().to_owned())
     }
 
-    pub fn merge_base(&self, revision: &str) -> Result<String, UsageError> {
+    /// HEAD, if there is one, and whatever is being merged into it.
+    pub fn parents(&self) -> Result<Vec<Option<String>>, UsageError> {
+        let file = self.top.join(self.ask(&["rev-parse", "--git-path", "MERGE_HEAD"])?.trim_end_matches('\n'));
+        let merged = std::fs::read_to_string(file).unwrap_or_default();
+        Ok(["HEAD"].into_iter().chain(merged.lines()).map(|revision| self.commit(revision)).collect())
+    }
+
+    /// From the project's folder.
+    pub(super) fn submodules(&self) -> Vec<String> {
+        let listed = self.top.join(".gitmodules").exists().then(|| self.ask(&["ls-files", "--stage", "-z"]).ok());
+        let listed = listed.flatten().unwrap_or_default();
+        let folders = listed.split('\0').filter_map(|record| Some(record.strip_prefix("160000 ")?.split_once('\t')?.1));
+        folders.filter_map(|folder| ruling_source::path::below(&self.prefix, folder)).map(str::to_owned).collect()
+    }
+
+    pub fn merge_base(&self, revision: &str, head: &str) -> Result<String, UsageError> {
         let is_shallow = self.ask(&["rev-parse", "--is-shallow-repository"])?.trim() == "true";
         let refuse = |cause: String, next_step: &str| {
             if !is_shallow {
@@ -62,10 +77,10 @@ impl Repository {
         let commit = self.commit(revision).ok_or_else(|| {
             refuse(format!("git knows no commit `{revision}`"), "check its spelling, or run `git fetch`")
         })?;
-        let base = self.ask(&["merge-base", &commit, "HEAD"]);
+        let base = self.ask(&["merge-base", "--end-of-options", &commit, head]);
         let base = base.map_err(|_| {
             refuse(
-                format!("HEAD and `{revision}` have no common ancestor"),
+                format!("{head} and `{revision}` have no common ancestor"),
                 "name a revision that this branch grew from",
             )
         })?;

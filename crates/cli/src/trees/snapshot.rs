@@ -19,13 +19,22 @@ pub struct Snapshot<'r> {
     /// By the path from the top level.
     entries: BTreeMap<String, Entry>,
     paths: Vec<String>,
+    submodules: Vec<(String, String)>,
     blobs: Blobs,
 }
 
 struct Entry {
     id: String,
-    is_link: bool,
+    kind: Kind,
     on_disk: OnDisk,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    File,
+    Link,
+    /// Its files are another repository's.
+    Submodule,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,7 +68,7 @@ impl<'r> Snapshot<'r> {
                 [_, _, _, _] => OnDisk::Unwatched,
                 _ => continue,
             };
-            entries.extend(Entry::new(fields[1], fields[2], on_disk).map(|entry| (file.to_owned(), entry)));
+            entries.insert(file.to_owned(), Entry::new(fields[1], fields[2], on_disk));
         }
         Ok(Self::new(repository, repository.prefix.clone(), entries))
     }
@@ -73,7 +82,7 @@ impl<'r> Snapshot<'r> {
             if repository.top.join(file).symlink_metadata().is_ok_and(|found| !found.is_dir()) {
                 entries.insert(
                     file.to_owned(),
-                    Entry { id: ruling_source::UNSTORED.to_owned(), is_link: false, on_disk: OnDisk::Same },
+                    Entry { id: ruling_source::UNSTORED.to_owned(), kind: Kind::File, on_disk: OnDisk::Same },
                 );
             } else if entries.get(file).is_some_and(|entry| entry.on_disk == OnDisk::Different) {
                 entries.remove(file);
@@ -90,7 +99,7 @@ impl<'r> Snapshot<'r> {
             let [mode, _, id] = fields[..] else { return None };
             let on_disk =
                 self.entries.get(file).filter(|own| own.id == id).map_or(OnDisk::Different, |own| own.on_disk);
-            Some((file.to_owned(), Entry::new(mode, id, on_disk)?))
+            Some((file.to_owned(), Entry::new(mode, id, on_disk)))
         });
         let entries = entries.collect();
         Ok(Self::new(self.repository, self.former_folder(&entries).unwrap_or(&self.prefix).to_owned(), entries))
@@ -107,11 +116,18 @@ impl<'r> Snapshot<'r> {
     }
 
     fn new(repository: &'r Repository, prefix: String, entries: BTreeMap<String, Entry>) -> Self {
-        let mut snapshot = Self { repository, prefix, entries, paths: Vec::new(), blobs: Blobs::default() };
-        let own = snapshot.entries.keys().filter_map(|file| path::below(&snapshot.prefix, file));
+        let mut snapshot =
+            Self { repository, prefix, entries, paths: Vec::new(), submodules: Vec::new(), blobs: Blobs::default() };
+        let of_kind = |is_submodule: bool| {
+            let entries = snapshot.entries.iter().filter(move |one| (one.1.kind == Kind::Submodule) == is_submodule);
+            entries.filter_map(|(file, _)| path::below(&snapshot.prefix, file))
+        };
+        let cause = "it is a submodule, whose files only a plain `check` reads";
+        let submodules = of_kind(true).map(|folder| (folder.to_owned(), cause.to_owned())).collect();
         let is_built =
             |file: &&str| path::ancestors(file).any(|folder| is_build_output(folder, |other| snapshot.has_file(other)));
-        snapshot.paths = own.filter(|file| !is_built(file)).map(str::to_owned).collect();
+        (snapshot.paths, snapshot.submodules) =
+            (of_kind(false).filter(|file| !is_built(file)).map(str::to_owned).collect(), submodules);
         snapshot
     }
 
@@ -123,7 +139,7 @@ impl<'r> Snapshot<'r> {
                 .into_iter()
                 .chain(path::ancestors(&file))
                 .find_map(|part| self.entries.get_key_value(part));
-            let Some((link, entry)) = nearest.filter(|(_, entry)| entry.is_link) else { return Ok(file) };
+            let Some((link, entry)) = nearest.filter(|(_, entry)| entry.kind == Kind::Link) else { return Ok(file) };
             let target = io::read_to_string(self.blobs.open(self.repository, &entry.id)?)?;
             file = path::join(path::parent(link), &(target + &file[link.len()..]));
         }
@@ -132,9 +148,13 @@ impl<'r> Snapshot<'r> {
 }
 
 impl Entry {
-    /// `None` for a submodule, whose files are another repository's.
-    fn new(mode: &str, id: &str, on_disk: OnDisk) -> Option<Self> {
-        (mode != "160000").then(|| Self { id: id.to_owned(), is_link: mode == "120000", on_disk })
+    fn new(mode: &str, id: &str, on_disk: OnDisk) -> Self {
+        let kind = match mode {
+            "120000" => Kind::Link,
+            "160000" => Kind::Submodule,
+            _ => Kind::File,
+        };
+        Self { id: id.to_owned(), kind, on_disk }
     }
 }
 
@@ -166,6 +186,10 @@ impl Tree for Snapshot<'_> {
     fn files_below(&self, folder: &str) -> Vec<String> {
         let Ok(from_top) = self.resolve(folder) else { return Vec::new() };
         self.entries.keys().filter_map(|file| Some(path::join(folder, path::below(&from_top, file)?))).collect()
+    }
+
+    fn unlisted(&self) -> &[(String, String)] {
+        &self.submodules
     }
 
     fn content_id(&self, file: &str) -> Option<&str> {

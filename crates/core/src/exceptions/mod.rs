@@ -11,7 +11,7 @@ use ruling_source::{Place, SourceFile, Tree};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::config::Level;
+use crate::config::{Allow, Level};
 use crate::finding::{Finding, Notice};
 use crate::input::{Text, nearest};
 use crate::lint::Lint;
@@ -90,8 +90,9 @@ enum Scope {
 pub(crate) struct Permits {
     valid: Vec<Permit>,
     invalid: Vec<Finding>,
-    /// Indices of the valid ones by their file; allow entries are under the empty path.
+    /// Indices of the valid rulings and marks by their file, and of the allow entries by their item in lower case.
     by_file: FxHashMap<String, Vec<usize>>,
+    by_item: FxHashMap<String, Vec<usize>>,
 }
 
 /// False for a Rust file that has neither a ruling nor a mark.
@@ -105,9 +106,8 @@ pub(crate) fn in_settings(settings: &Settings) -> Vec<Exception> {
         .exclude
         .iter()
         .map(|glob| Exception::new(ExceptionKind::Exclusion, settings.entry(glob).at, "", glob.as_str()));
-    let is_warning_anyway = |name: &str| {
-        matches!(Notice::named(name), Some(Notice::UnusedRuling | Notice::UnmatchedPath | Notice::StaleBaseline))
-    };
+    let is_warning_anyway =
+        |name: &str| matches!(Notice::named(name), Some(Notice::UnusedRuling | Notice::StaleBaseline));
     let is_lowered = |(lint, level): &(&Text, &Level)| {
         **level == Level::Off || (**level == Level::Warn && !is_warning_anyway(lint.as_str()))
     };
@@ -132,9 +132,9 @@ pub(crate) fn in_settings(settings: &Settings) -> Vec<Exception> {
 
 impl Permits {
     pub fn find(
-        schemas: &[Arc<SourceFile>],
-        manifests: &[Arc<SourceFile>],
+        (schemas, manifests): (&[Arc<SourceFile>], &[Arc<SourceFile>]),
         programs: &Programs,
+        entries: &[Allow],
         tree: &dyn Tree,
         settings: &Settings,
         today: Date,
@@ -149,7 +149,7 @@ impl Permits {
         for permit in marks::find(schemas, manifests, programs) {
             permits.add_correction(permit, "allow mark", settings);
         }
-        for allow in &settings.config.allow {
+        for allow in entries {
             let exception = Exception::new(
                 ExceptionKind::Allow,
                 settings.entry(&allow.item).at,
@@ -163,8 +163,16 @@ impl Permits {
     }
 
     fn add(&mut self, permit: Permit) {
-        let file = if matches!(permit.covers, Scope::Item) { "" } else { permit.exception.at.path() };
-        self.by_file.entry(file.to_owned()).or_default().push(self.valid.len());
+        if matches!(permit.covers, Scope::Item) {
+            let item = permit.exception.item.to_ascii_lowercase();
+            // An entry may also name the item's schema.
+            let without_schema = item.split_once('.').map(|(_, rest)| rest).filter(|rest| rest.contains('.'));
+            for name in without_schema.into_iter().chain([item.as_str()]) {
+                self.by_item.entry(name.to_owned()).or_default().push(self.valid.len());
+            }
+        } else {
+            self.by_file.entry(permit.exception.at.path().to_owned()).or_default().push(self.valid.len());
+        }
         self.valid.push(permit);
     }
 
@@ -191,18 +199,12 @@ impl Permits {
     }
 
     fn covering(&self, lint: &str, at: &Place, item: Option<&str>) -> Vec<usize> {
-        let nearby = [at.path(), ""].into_iter().filter_map(|file| self.by_file.get(file)).flatten().copied();
+        let named = item.and_then(|item| self.by_item.get(&item.to_ascii_lowercase()));
+        let nearby = self.by_file.get(at.path()).into_iter().chain(named).flatten().copied();
         let covers = |permit: &Permit| match (&permit.covers, item) {
             (Scope::Line(_, statement), None) => statement.contains(&at.bytes.start),
             (Scope::Bytes(bytes) | Scope::Line(bytes, _), _) => bytes.contains(&at.bytes.start),
-            // An entry may also name the item's schema.
-            (Scope::Item, Some(item)) => {
-                let named = &permit.exception.item;
-                named.eq_ignore_ascii_case(item)
-                    || (item.contains('.')
-                        && named.split_once('.').is_some_and(|(_, rest)| rest.eq_ignore_ascii_case(item)))
-            }
-            (Scope::Item, None) => false,
+            (Scope::Item, _) => true,
         };
         nearby.filter(|&index| self.valid[index].exception.lint == lint && covers(&self.valid[index])).collect()
     }

@@ -1,14 +1,16 @@
 //! One tree by some lints: facts, then rules, then exceptions.
 
+mod examples;
+mod health;
 mod summary;
 mod unread;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ruling_flow::{Facts, Presence};
 use ruling_source::Tree;
 use ruling_sql::History;
 
+use crate::config::Allow;
 use crate::exceptions::{self, Permits};
 use crate::finding::Finding;
 use crate::lint::Lint;
@@ -18,7 +20,10 @@ use crate::programs::Programs;
 use crate::project::Project;
 use crate::report::Report;
 use crate::rules::{Brief, Evidence, Judged, Subject, scripts_in};
+use crate::rules::{Gap, Need};
 use crate::settings::Settings;
+
+pub use examples::Failure;
 
 pub struct Judgement<'a> {
     pub project: &'a Project,
@@ -34,9 +39,13 @@ impl Judgement<'_> {
     pub fn in_full(&self, wanted: &dyn Fn(&Lint) -> bool, programs: &Programs) -> Report {
         let settings = self.settings;
         let lints: Vec<_> = settings.lints_in_force().filter(|lint| wanted(lint)).collect();
-        let mut report = self.by(&lints, programs);
+        let mut report = self.by(&lints, programs, &settings.config.allow);
         report.findings.extend(settings.unmatched_paths(self.tree));
-        report.findings.extend(self.unmatched_rows(programs));
+        report.findings.extend(self.dead_lints(&lints));
+        let (rows, joins) = self.unmatched_rows(programs);
+        report.findings.extend(rows.iter().chain(&joins).map(|entry| Finding::unmatched(entry, "function")));
+        let lost = joins.iter().chain(&settings.empty_lint_dirs).map(|entry| (entry, false));
+        report.gaps.push((String::new(), Gap::new("", Need::Place, "", lost)));
         let has_compared = self.base.is_some() && lints.iter().any(|lint| lint.subject() == Subject::Changes);
         report.findings.extend(
             (self.project.is_empty() && report.summary.manifests == 0 && !has_compared).then(unread::nothing_read),
@@ -46,10 +55,16 @@ impl Judgement<'_> {
         report
     }
 
-    pub fn by(&self, lints: &[&Lint], programs: &Programs) -> Report {
+    pub fn by(&self, lints: &[&Lint], programs: &Programs, allowed: &[Allow]) -> Report {
         let (project, mut report) = (self.project, Report::default());
-        let mut permits =
-            Permits::find(&project.schemas, &project.manifests, programs, self.tree, self.settings, self.options.today);
+        let mut permits = Permits::find(
+            (&project.schemas, &project.manifests),
+            programs,
+            allowed,
+            self.tree,
+            self.settings,
+            self.options.today,
+        );
         let (verdicts, mut histories) = self.verdicts(lints, programs, &permits);
         let mut unread = Vec::new();
         for (lint, judged) in verdicts {
@@ -120,23 +135,5 @@ impl Judgement<'_> {
         evidence.known.scripts = scripts;
         verdicts.extend(of_schema.into_iter().map(|lint| judge(lint, &mut evidence)));
         (verdicts, evidence.known.histories)
-    }
-
-    fn unmatched_rows(&self, programs: &Programs) -> Vec<Finding> {
-        if self.settings.rows.is_empty() && self.settings.joins.is_empty() {
-            return Vec::new();
-        }
-        let front = programs.joined(Languages::Both);
-        let (settings, facts) = (self.settings, Facts::new(&front, Default::default()));
-        let rows = settings.config.calls.iter().zip(&settings.rows);
-        let paths = rows.flat_map(|(written, row)| written.paths.iter().zip(&row.paths));
-        let joins = settings.config.join.iter().zip(&settings.joins);
-        let ends = joins.flat_map(|(written, join)| {
-            [(&written.call, &join.call, Presence::Called), (&written.handler, &join.handler, Presence::Defined)]
-        });
-        let paths =
-            paths.filter(|(_, path)| !path.is_optional()).map(|(written, path)| (written, path, Presence::Called));
-        let unmatched = paths.chain(ends).filter(|&(_, path, presence)| !facts.has_match(path, presence));
-        unmatched.map(|(written, ..)| Finding::unmatched(&settings.entry(written), "function")).collect()
     }
 }

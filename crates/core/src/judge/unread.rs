@@ -7,7 +7,7 @@ use ruling_flow::Site;
 use ruling_source::{SourceFile, Tree, Unread, decode, path};
 
 use super::Judgement;
-use crate::finding::{Basis, Finding, Notice, Severity};
+use crate::finding::{Basis, Finding, Notice, Part, Severity};
 use crate::lint::Lint;
 use crate::lint_file::Code;
 use crate::programs::Programs;
@@ -61,51 +61,64 @@ pub(super) fn nothing_read() -> Finding {
 
 fn unread_finding(unread: &Unread, project: &Project, tree: &dyn Tree, lints: &[&Lint]) -> Finding {
     let file = unread.at.path();
-    let trigger = |text: &str| {
-        let mut concerned = lints.iter().filter(|lint| match (lint.subject(), Code::of_file(file)) {
-            (Subject::Changes, _) => false,
-            (Subject::Manifests, _) => Code::of_manifest(file).is_some_and(|code| lint.languages.has(code)),
-            (_, Some(code)) if !lint.languages.has(code) => false,
-            (Subject::Schema, None) => path::has_extension(file, "sql"),
-            (subject, _) if ruling_ts::paths::is_prisma(file) => subject == Subject::Schema,
-            (Subject::Schema, Some(Code::Rust)) => {
-                ruling_rust::may_hold_schema(text) || lint.rule.is_about_queries_in(text)
-            }
-            (Subject::Schema, Some(Code::TypeScript)) => {
-                ruling_ts::may_hold_schema(text) || lint.rule.is_about_queries_in(text)
-            }
-            (Subject::Bodies | Subject::Code, code) => code.is_some(),
-        });
-        concerned.find_map(|lint| match lint.subject() {
-            Subject::Manifests => Some(format!(", and {} is about manifests", lint.name)),
-            _ => Some(format!(", and it holds `{}`, which concerns {}", lint.triggers.find(text)?, lint.name)),
-        })
-    };
-    let found = if project.too_large.iter().any(|large| large == file) {
-        in_pieces(tree, file, trigger)
-    } else {
-        trigger(unread.skipped.text())
-    };
-    let severity = if found.is_some() { Severity::Error } else { Severity::Warning };
-    let message = format!("not judged: {}{}", unread.cause, found.unwrap_or_default());
+    let trigger =
+        |text: &str| {
+            let concerned = lints.iter().filter(|lint| match (lint.subject(), Code::of_file(file)) {
+                (Subject::Changes, _) => false,
+                (Subject::Manifests, _) => Code::of_manifest(file).is_some_and(|code| lint.languages.has(code)),
+                (_, Some(code)) if !lint.languages.has(code) => false,
+                (Subject::Schema, None) => path::has_extension(file, "sql"),
+                (subject, _) if ruling_ts::paths::is_prisma(file) => subject == Subject::Schema,
+                (Subject::Schema, Some(Code::Rust)) => {
+                    ruling_rust::may_hold_schema(text) || lint.rule.is_about_queries_in(text)
+                }
+                (Subject::Schema, Some(Code::TypeScript)) => {
+                    ruling_ts::may_hold_schema(text) || lint.rule.is_about_queries_in(text)
+                }
+                (Subject::Bodies | Subject::Code, code) => code.is_some(),
+            });
+            let concerns =
+                concerned.flat_map(|lint| match lint.subject() {
+                    // Any line of a manifest may be a dependency.
+                    Subject::Manifests => text
+                        .lines()
+                        .map(|line| (line.trim().to_owned(), format!(", and {} is about manifests", lint.name)))
+                        .collect(),
+                    _ => Vec::from_iter(lint.triggers.find(text).into_iter().map(|name| {
+                        (name.to_owned(), format!(", and it holds `{name}`, which concerns {}", lint.name))
+                    })),
+                });
+            concerns.collect::<Vec<_>>()
+        };
+    let is_large = project.too_large.iter().any(|large| large == file);
+    let mut found = if is_large { in_pieces(tree, file, trigger) } else { trigger(unread.skipped.text()) };
+    // With no text to search, only a name can tell.
+    let holds_migrations = ruling_source::words(file).iter().any(|word| word.starts_with("migrat"));
+    if holds_migrations
+        && project.unopened.iter().any(|one| one == file)
+        && lints.iter().any(|lint| lint.subject() == Subject::Schema)
+    {
+        found.push(("migrations".to_owned(), ", and migrations belong there".to_owned()));
+    }
+    let message = format!("not judged: {}{}", unread.cause, found.first().map_or("", |first| &first.1));
     Finding {
-        severity,
+        severity: if found.is_empty() { Severity::Warning } else { Severity::Error },
         label: "cannot be read".to_owned(),
+        parts: found.into_iter().map(|(name, _)| Part::new(name, &unread.at)).collect(),
         ..Notice::Unread.at(unread.at.clone(), path::file_name(file), message)
     }
 }
 
 /// Searches a file that is too large to hold. Pieces overlap, so that no word is cut in two.
-fn in_pieces(tree: &dyn Tree, file: &str, search: impl Fn(&str) -> Option<String>) -> Option<String> {
-    let (mut reader, mut piece) = (tree.open(file).ok()?, Vec::new());
-    while reader.by_ref().take(1 << 20).read_to_end(&mut piece).ok()? > 0 {
+fn in_pieces<T>(tree: &dyn Tree, file: &str, search: impl Fn(&str) -> Vec<T>) -> Vec<T> {
+    const MAX_FOUND: usize = 10_000;
+    let (Ok(mut reader), mut piece, mut found) = (tree.open(file), Vec::new(), Vec::new()) else { return Vec::new() };
+    while found.len() < MAX_FOUND && reader.by_ref().take(1 << 20).read_to_end(&mut piece).is_ok_and(|size| size > 0) {
         piece.retain(|&byte| byte != 0);
-        let text = decode(&piece);
-        let whole_words = text.trim_start_matches(char::is_alphanumeric).trim_end_matches(char::is_alphanumeric);
-        if let Some(found) = search(whole_words) {
-            return Some(found);
-        }
+        found.extend(search(
+            decode(&piece).trim_start_matches(char::is_alphanumeric).trim_end_matches(char::is_alphanumeric),
+        ));
         piece.drain(..piece.len().saturating_sub(256));
     }
-    None
+    found
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use ruling_rust::Aliases;
 use ruling_source::SourceFile;
 
 use crate::config::Config;
@@ -14,6 +15,7 @@ const MAX_ENTRIES: usize = 100_000;
 pub struct Lists<'a> {
     file: &'a Arc<SourceFile>,
     named: BTreeMap<&'a str, Vec<Entry>>,
+    pub aliases: &'a Aliases,
 }
 
 impl<'a> Lists<'a> {
@@ -22,6 +24,7 @@ impl<'a> Lists<'a> {
         file: &'a Arc<SourceFile>,
         config: &Config,
         config_file: &Arc<SourceFile>,
+        aliases: &'a Aliases,
     ) -> Result<Self, UsageError> {
         let placed = |texts: &[Text], file| texts.iter().map(|text| text.in_file(file)).collect::<Vec<_>>();
         let mut named: BTreeMap<_, _> =
@@ -37,7 +40,12 @@ impl<'a> Lists<'a> {
             };
             list.extend(placed(added, config_file));
         }
-        Ok(Self { file, named })
+        Ok(Self { file, named, aliases })
+    }
+
+    /// Whether the lint's file has an entry, and not the project's settings.
+    pub fn is_own(&self, entry: &Entry) -> bool {
+        Arc::ptr_eq(&entry.at.file, self.file)
     }
 
     pub fn placed(&self, text: &Text) -> Entry {

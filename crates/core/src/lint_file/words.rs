@@ -45,11 +45,13 @@ pub struct Compiler<'a> {
     lists: &'a Lists<'a>,
     compiled: BTreeMap<String, Arc<List>>,
     around: Vec<String>,
+    /// The patterns that no name can match, each with the cause.
+    pub dead: Vec<(Entry, &'static str)>,
 }
 
 impl<'a> Compiler<'a> {
     pub fn new(lists: &'a Lists<'a>) -> Self {
-        Self { lists, compiled: BTreeMap::new(), around: Vec::new() }
+        Self { lists, compiled: BTreeMap::new(), around: Vec::new(), dead: Vec::new() }
     }
 
     pub fn condition(&mut self, texts: &[Text]) -> Result<Condition, UsageError> {
@@ -57,12 +59,19 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn condition_of(&mut self, entries: Vec<Entry>) -> Result<Condition, UsageError> {
-        let mut condition = Condition::default();
+        let (mut condition, mut written) = (Condition::default(), Vec::new());
         for entry in entries {
             let pattern = entry.text.trim_start_matches('!').split('+').map(|phrase| self.phrase(phrase, &entry));
             let pattern = pattern.collect::<Result<_, _>>()?;
-            if entry.text.starts_with('!') { condition.vetoes.push(pattern) } else { condition.patterns.push(pattern) }
+            if entry.text.starts_with('!') {
+                condition.vetoes.push(pattern);
+            } else {
+                condition.patterns.push(pattern);
+                written.push(entry);
+            }
         }
+        let causes = condition.patterns.iter().map(|pattern| condition.why_never(pattern));
+        self.dead.extend(written.into_iter().zip(causes).filter_map(|(entry, cause)| Some((entry, cause?))));
         Ok(condition)
     }
 
@@ -189,6 +198,21 @@ impl Condition {
         let anything = Match { index: 0, words: Vec::new() };
         let found = if self.patterns.is_empty() { anything } else { first_match(&self.patterns, names.clone())? };
         first_match(&self.vetoes, names).is_none().then_some(found)
+    }
+
+    fn why_never(&self, pattern: &Pattern) -> Option<&'static str> {
+        let is_empty =
+            |term: &Term| matches!(term, Term::List(list) if list.words.is_empty() && list.phrases.is_empty());
+        let plain = |term: &Term| if let Term::Word(word) = term { word.clone() } else { String::new() };
+        let holds = |own: &Phrase, veto: &Phrase| {
+            let is_held_in_place = (!veto.at_start || own.at_start) && (!veto.at_end || own.at_end);
+            is_held_in_place && veto.find(&Vec::from_iter(own.terms.iter().map(plain))).is_some()
+        };
+        let cancels = |veto: &Pattern| veto.iter().all(|veto| pattern.iter().any(|own| holds(own, veto)));
+        match pattern.iter().flat_map(|phrase| &phrase.terms).any(is_empty) {
+            true => Some("its list is empty"),
+            false => self.vetoes.iter().any(cancels).then_some("a veto beside it cancels every match"),
+        }
     }
 
     /// Whether only a veto keeps a name from matching.

@@ -1,5 +1,6 @@
 //! Reads the files that the lints judge, on all threads.
 
+mod apart;
 mod scope;
 
 use std::collections::BTreeSet;
@@ -17,6 +18,7 @@ use crate::exceptions;
 use crate::lint_file::Code;
 use crate::programs::Programs;
 use crate::settings::Settings;
+use apart::Apart;
 pub use scope::Scope;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
@@ -36,6 +38,8 @@ pub struct Project {
     pub unread: Vec<Unread>,
     /// Files past the size limit. Their text is not kept.
     pub too_large: Vec<String>,
+    /// The files and folders that could not be opened.
+    pub unopened: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -46,9 +50,10 @@ enum Input {
     Manifest(Arc<SourceFile>),
     Unread(Unread),
     TooLarge(String),
+    Unopened(String, String),
 }
 
-/// Whether a lint may read a file. No lint reads test code, or the half of a migration that undoes it.
+/// Whether a file is read even if nothing declares it. Test code is not, nor the half of a migration that undoes it.
 pub fn is_input(file: &str) -> bool {
     let is_migration = path::has_extension(file, "sql") && ruling_sql::is_replayed(file);
     let is_of_rust = path::has_extension(file, "rs") || path::file_name(file) == "Cargo.toml";
@@ -85,17 +90,27 @@ impl Project {
             tests.retain(|test| !wanted.contains(test));
         }
         // Files that are at hand already are not read again to learn that they might have been left out.
+        let mut apart = Apart::among(included());
+        let mut wanted = apart.take_declared(&[], &project.manifests);
         if unchanged.is_empty()
+            && wanted.is_empty()
             && !project.typescript.iter().any(|file| scope.has_site_in(&file.source))
-            && can_pass_over(tree, &rust, scope)
+            && can_pass_over(tree, &rust, scope, &apart)
         {
             project.passed_over = rust.len();
         } else {
-            read_all(rust).into_iter().for_each(|input| project.add(input));
+            wanted.extend(rust);
         }
+        while !wanted.is_empty() {
+            let known = (project.rust.len(), project.manifests.len());
+            read_all(wanted).into_iter().for_each(|input| project.add(input));
+            wanted = apart.take_declared(&project.rust[known.0..], &project.manifests[known.1..]);
+        }
+        project.rust.sort_by(|one, other| one.source.path.cmp(&other.source.path));
+        project.schemas.sort_by(|one, other| one.path.cmp(&other.path));
         project.typescript.sort_by(|one, other| one.source.path.cmp(&other.source.path));
         let unlisted = tree.unlisted().iter().filter(|(folder, _)| !scope.excludes(folder));
-        project.unread.extend(unlisted.map(|(folder, cause)| whole(folder, "", cause.clone())));
+        unlisted.for_each(|(folder, cause)| project.add(Input::Unopened(folder.clone(), cause.clone())));
         project
     }
 
@@ -116,6 +131,10 @@ impl Project {
             Input::TypeScript(file) => self.typescript.push(file),
             Input::Manifest(file) => self.manifests.push(file),
             Input::Unread(unread) => self.unread.push(unread),
+            Input::Unopened(path, cause) => {
+                self.unread.push(whole(&path, "", cause));
+                self.unopened.push(path);
+            }
             Input::TooLarge(path) => {
                 self.unread.push(whole(&path, "", format!("it is larger than {} MiB", MAX_FILE_BYTES >> 20)));
                 self.too_large.push(path);
@@ -131,11 +150,18 @@ impl Project {
         let of_cargo = self.manifests_of(|file| !self.rust.is_empty() && !ts::is_manifest(file));
         let of_npm = self.manifests_of(|file| !self.typescript.is_empty() && ts::is_manifest(file));
         let sources = Sources(settings.lints.iter().flat_map(|lint| lint.rule.sources()).cloned().collect());
-        let (rust, typescript) = rayon::join(
+        let (mut rust, typescript) = rayon::join(
             || Program::new(&self.rust, &of_cargo, &settings.rows, &sources),
             || ruling_ts::Program::new(&self.typescript, &of_npm, &settings.rows, &sources),
         );
+        rust.named_macros = settings.lints.iter().flat_map(|lint| lint.rule.macros()).collect();
         Programs { rust, typescript }
+    }
+
+    pub fn has_read(&self, path: &str) -> bool {
+        self.typescript.binary_search_by_key(&path, |file| &file.source.path).is_ok()
+            || self.rust.binary_search_by_key(&path, |file| &file.source.path).is_ok()
+            || self.schemas.binary_search_by_key(&path, |file| &file.path).is_ok()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -144,10 +170,8 @@ impl Project {
 
     /// Whether `program`, which is this project's, would have answered the same of `base`.
     pub fn has_same_answers(&self, program: &Program, tree: &dyn Tree, base: &dyn Tree) -> bool {
-        let is_of_program = |path: &&String| {
-            let is_imported = || self.typescript.binary_search_by_key(path, |file| &file.source.path).is_ok();
-            (is_input(path) || is_imported()) && !path::has_extension(path, "sql")
-        };
+        let is_of_program =
+            |path: &&String| (is_input(path) || self.has_read(path)) && !path::has_extension(path, "sql");
         let is_edited = |path: &&String| tree.content_id(path) != base.content_id(path);
         let is_harmless = |path: &String| {
             let after = self.rust.binary_search_by_key(&path, |file| &file.source.path).map(|at| &self.rust[at]);
@@ -174,9 +198,11 @@ impl Project {
 
 /// Most trees concern no lint, and finding that out takes half the time if no text is kept.
 /// In the others, one of the first files usually does.
-fn can_pass_over(tree: &dyn Tree, rust: &[&String], scope: &Scope) -> bool {
+fn can_pass_over(tree: &dyn Tree, rust: &[&String], scope: &Scope, apart: &Apart) -> bool {
     let sizes = rust.par_iter().map_init(Vec::new, |buffer, path| match input(tree, path, buffer) {
-        Input::Rust(file) if !scope.is_concerned_by(&file) => Some(file.source.text.len()),
+        Input::Rust(file) if !scope.is_concerned_by(&file) && apart.declared_by(&file).is_empty() => {
+            Some(file.source.text.len())
+        }
         _ => None,
     });
     sizes.try_reduce(|| 0, |one, other| Some(one + other)).is_some_and(|bytes| bytes >= PARSE_ALL_BELOW_BYTES)
@@ -187,7 +213,7 @@ fn input(tree: &dyn Tree, path: &str, buffer: &mut Vec<u8>) -> Input {
     let text = match tree.open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(buffer)) {
         Ok(size) if size as u64 > MAX_FILE_BYTES => return Input::TooLarge(path.to_owned()),
         Ok(_) => decode(buffer),
-        Err(error) => return Input::Unread(whole(path, "", error.to_string())),
+        Err(error) => return Input::Unopened(path.to_owned(), error.to_string()),
     };
     if memchr::memchr(0, &text.as_bytes()[..text.len().min(8192)]).is_some() {
         return Input::Unread(whole(

@@ -59,6 +59,11 @@ pub trait Rule: Send + Sync {
         &[]
     }
 
+    /// The macros whose calls the front ends must keep for it.
+    fn macros(&self) -> Vec<PathPattern> {
+        Vec::new()
+    }
+
     /// What it calls the calls that it looks for.
     fn noun(&self) -> Option<&str> {
         None

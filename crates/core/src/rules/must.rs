@@ -47,7 +47,7 @@ impl MustRule {
         };
         Ok(Self {
             places: Places::new("in", Need::Place, lists.expand(&written.places)?)?,
-            when: Paths::new("when", Need::Sought, Presence::Callable, lists.expand(&written.when)?)?,
+            when: Paths::new("when", Need::Sought, Presence::Callable, lists.expand(&written.when)?, lists)?,
             sought: Sought::new("call", &written.call, &[], written.noun.as_ref().unwrap_or(&noun), lists)?,
         })
     }
@@ -70,6 +70,10 @@ impl Rule for MustRule {
         self.places.own_words().chain(self.when.own_words()).collect()
     }
 
+    fn macros(&self) -> Vec<ruling_ir::PathPattern> {
+        self.sought.macros().chain(self.when.macros()).collect()
+    }
+
     fn judge(&self, lint: &Brief, evidence: &mut Evidence) -> Judged {
         let (options, files) = (evidence.options, evidence.programs.paths(lint.languages));
         let facts = evidence.facts(lint.languages);
@@ -84,8 +88,7 @@ impl Rule for MustRule {
             let cause = site.offences.first().map(|first| format!("calls `{}` and ", first.name)).unwrap_or_default();
             let finding =
                 lint.finding(&site.at, &site.item, &site.name, format!("{cause}reaches no {}", self.sought.noun));
-            let parts =
-                site.offences.iter().map(|one| Part { name: one.name.clone(), at: one.at.clone(), trace: Vec::new() });
+            let parts = site.offences.iter().map(|one| Part::new(&one.name, &one.at));
             Finding { trace: site.trace.clone(), parts: parts.collect(), ..finding }
         });
         // With no such call, every function is rejected. So that gap cannot go unnoticed.

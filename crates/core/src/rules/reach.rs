@@ -53,6 +53,10 @@ impl Rule for ReachRule {
         self.from.own_words().chain(self.sought.paths.own_words()).collect()
     }
 
+    fn macros(&self) -> Vec<ruling_ir::PathPattern> {
+        self.sought.macros().collect()
+    }
+
     fn noun(&self) -> Option<&str> {
         Some(&self.sought.noun)
     }

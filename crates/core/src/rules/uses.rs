@@ -53,7 +53,7 @@ impl UseRule {
             text.strip_prefix("#[").and_then(|rest| rest.strip_suffix(']')).unwrap_or(text).split_whitespace().collect()
         };
         Ok(Self {
-            of: Paths::new("of", Need::Sought, Presence::Declared, lists.expand(&written.of)?)?,
+            of: Paths::new("of", Need::Sought, Presence::Declared, lists.expand(&written.of)?, lists)?,
             only_in: places("only-in", Need::Exception, &written.only_in)?,
             never_in: places("never-in", Need::Place, &written.never_in)?,
             except_under: lists.strings(&written.except_under)?.iter().map(plain).collect(),
@@ -150,7 +150,7 @@ impl Rule for UseRule {
             };
             let item = if item.is_empty() { format!("use {written}") } else { format!("{holder} -> {written}") };
             let finding = lint.finding(at, &item, holder, format!("{verb} `{written}`, which is not allowed here"));
-            let parts = places.iter().map(|at| Part { name: written.clone(), at: at.clone(), trace: Vec::new() });
+            let parts = places.iter().map(|at| Part::new(written, at));
             let trace = vec![TraceStep { at: at.clone(), note: format!("{verb} `{written}`") }];
             judged.sites.push(Site { trace, ..Site::new(SiteKind::Other, holder.to_owned(), item, at.clone()) });
             judged.findings.push(Finding { parts: parts.collect(), ..finding });

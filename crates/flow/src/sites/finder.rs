@@ -76,7 +76,9 @@ fn has_telling_name(front: &dyn FrontEnd, id: FunctionId, naming: &dyn Naming) -
     naming.may_occur_in(front.function(id).text) && {
         let around = around_locals(front, id);
         let mut names = front.names_in(id).into_iter().filter(|name| naming.may_occur_in(name));
-        names.any(|name| naming.leaves_no_doubt(name) || naming.names_site(name, &around))
+        names.any(|name| {
+            naming.leaves_no_doubt(name) || naming.names_site(name, &around) || naming.names_site_when_empty(name)
+        })
     }
 }
 
@@ -216,10 +218,22 @@ impl Finder<'_, '_> {
     fn drawn_locals(&mut self, id: FunctionId, body: &Body, naming: &dyn Naming) {
         let front = self.facts.front;
         let is_named = |name: &str| naming.may_occur_in(name) && naming.names_site(name, &around_locals(front, id));
-        let named: Vec<_> = body.spots.locals.iter().filter(|local| is_named(&local.name)).collect();
+        let may_be_ghost = |name: &str| {
+            !body.spots.when_empty.is_empty() && naming.may_occur_in(name) && naming.names_site_when_empty(name)
+        };
+        let named: Vec<_> =
+            body.spots.locals.iter().filter(|local| is_named(&local.name) || may_be_ghost(&local.name)).collect();
+        let is_when_empty = |at: Span| {
+            body.spots.when_empty.iter().any(|one| one.file == at.file && (one.start..one.end).contains(&at.start))
+        };
         let drawn = if named.is_empty() { FxHashSet::default() } else { drawn_values(front, body, naming) };
         for local in named {
-            let reads: Vec<_> = local.reads.iter().copied().filter(|read| drawn.contains(read)).collect();
+            let reads: Vec<_> = local
+                .reads
+                .iter()
+                .copied()
+                .filter(|&read| drawn.contains(&read) && (is_named(&local.name) || is_when_empty(body[read].at)))
+                .collect();
             if !reads.is_empty() {
                 self.add(id, &local.name, local.at, Subject::Values(reads), Rank::Primary);
             }

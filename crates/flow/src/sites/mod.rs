@@ -88,6 +88,13 @@ impl Candidate {
     }
 }
 
+/// The first name at a step.
+fn written(step: Option<&TraceStep>) -> String {
+    let mut names =
+        step.map_or("", |step| step.at.text()).split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    names.find(|name| !name.is_empty()).unwrap_or_default().to_owned()
+}
+
 struct Judge<'j, 'a> {
     facts: &'j mut Facts<'a>,
     roles: Roles<'j>,
@@ -195,7 +202,7 @@ impl Judge<'_, '_> {
             if let Outcome::Rejected(route) = outcome
                 && offences.iter().all(|known| known.at.key() != at.key())
             {
-                offences.push(Offence { name, at, trace: route.steps });
+                offences.push(Offence { name, target: written(route.steps.last()), at, trace: route.steps });
             }
         }
     }
@@ -238,6 +245,31 @@ impl Judge<'_, '_> {
         second.retain(|one| !barriers.functions.contains(&one.holder) && !one.values().any(|at| shown.contains(&at)));
         barriers.values.extend(second.iter().flat_map(|one| one.values()));
         self.trace(&barriers, Some(SECONDARY_JOURNEY), second.into_iter());
+        self.list_values(&barriers, first.into_iter().filter(|one| one.is_rejected()).collect());
+    }
+
+    /// An accepted finding covers the values that its slot had then, and no further one.
+    fn list_values(&mut self, barriers: &Barriers, mut rejected: Vec<&mut Candidate>) {
+        let with_several = rejected.iter().enumerate().filter(|one| one.1.values().count() > 1);
+        let values: Vec<_> =
+            with_several.flat_map(|(index, one)| one.values().map(move |value| (index, value))).collect();
+        let starts: Vec<_> = values.iter().map(|one| Start::Values(vec![one.1])).collect();
+        let outcomes = search::decide(self.facts, &mut self.roles, self.query, barriers, &starts, None).outcomes;
+        let offence = |site: &Site, source: Option<&TraceStep>| Offence {
+            name: site.name.clone(),
+            target: written(source),
+            at: site.at.clone(),
+            trace: Vec::new(),
+        };
+        for ((index, _), outcome) in values.into_iter().zip(outcomes) {
+            if let Outcome::Rejected(route) = outcome {
+                let site = &mut rejected[index].site;
+                site.offences.push(offence(site, route.steps.first()));
+            }
+        }
+        for site in rejected.into_iter().map(|one| &mut one.site).filter(|site| site.offences.is_empty()) {
+            site.offences.push(offence(site, site.trace.first()));
+        }
     }
 
     /// Gives the watched values through which a target reaches one of the candidates.

@@ -19,6 +19,10 @@ pub struct PathPattern {
     segments: Vec<Segment>,
     /// The argument that a slot means, not counting a receiver. All of them if `None`.
     pub argument: Option<usize>,
+    /// The other ways in which code may write the same path into a library.
+    spellings: Vec<Self>,
+    /// It never means code of the project.
+    is_of_library: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -100,11 +104,27 @@ impl FromStr for PathPattern {
             is_macro: path.ends_with('!'),
             segments,
             argument: argument.transpose()?,
+            spellings: Vec::new(),
+            is_of_library: false,
         })
     }
 }
 
 impl PathPattern {
+    pub fn also_spelt(self, spellings: Vec<Self>) -> Self {
+        Self { spellings, ..self }
+    }
+
+    /// `::name` then means a library of that name, and not a crate of the workspace.
+    pub fn of_library(self) -> Self {
+        Self { is_of_library: self.start == Start::Crate, ..self }
+    }
+
+    fn spellings_for(&self, chain: &Chain) -> impl Iterator<Item = &Self> {
+        let starts_it = |one: &&Self| chain.backward().last().is_some_and(|first| one.segments[0].matches(&first));
+        self.spellings.iter().filter(move |one| chain.is_guessed() || one.is_on_any_type() || starts_it(one))
+    }
+
     pub fn written(&self) -> &str {
         &self.written
     }
@@ -143,7 +163,8 @@ impl PathPattern {
     }
 
     pub fn names_crate(&self, name: &str) -> bool {
-        self.start != Start::Workspace && self.segments[0].matches(name)
+        (self.start != Start::Workspace && self.segments[0].matches(name))
+            || self.spellings.iter().any(|one| one.names_crate(name))
     }
 
     /// Whether it may mean everything below a crate, a module or a type.
@@ -168,7 +189,7 @@ impl PathPattern {
     }
 
     pub fn matches_own(&self, function: &QualifiedName) -> bool {
-        if self.is_macro || !self.may_match(&function.name) {
+        if self.is_macro || self.is_of_library || !self.may_match(&function.name) {
             return false;
         }
         let path = function.segments();
@@ -209,7 +230,9 @@ impl PathPattern {
             (may_be_inside && is_prefix(&self.segments, &names))
                 || (matches!(chain.origin(), Origin::Path) && self.may_name_receiver(&names))
         };
-        self.names_foreign(chain) || (!chain.is_guessed() && is_below(chain.names()))
+        self.names_foreign(chain)
+            || (!chain.is_guessed() && is_below(chain.names()))
+            || self.spellings_for(chain).any(|one| one.matches_foreign(chain, style, reach))
     }
 
     fn is_of_style(&self, chain: &Chain, style: Style) -> bool {
@@ -230,6 +253,8 @@ impl PathPattern {
         let names = chain.names();
         match &self.segments[..] {
             _ if self.start == Start::Workspace || !self.is_of_style(chain, style) => false,
+            _ if self.spellings_for(chain).any(|one| one.holds(named)) => true,
+            [_, _, ..] if chain.is_guessed() && self.names_foreign(chain) => true,
             [only] if self.is_bare() && !self.is_macro && !only.names_type() => only.matches(&names[0]),
             _ => (1..=names.len()).any(|length| self.is_ending_of(&names[..length])),
         }
@@ -259,7 +284,7 @@ impl PathPattern {
             .flat_map(|last| &self.segments[last.saturating_sub(1)..=last]);
         let words =
             last.filter(|segment| plain(segment)).map(|segment| segment.text.rsplit('/').next().unwrap_or_default());
-        words.collect()
+        words.chain(self.spellings.iter().flat_map(Self::words)).collect()
     }
 
     /// What a foreign method returns is unknown, so `pool.begin().commit()` may be `Transaction::commit`.

@@ -8,6 +8,8 @@ pub struct Rows {
     pub derive_attributes: Option<DeriveAttributes>,
     pub common: Vec<String>,
     pub namesakes: Vec<String>,
+    pub modules: Vec<String>,
+    pub prelude: std::collections::BTreeMap<String, String>,
     pub derefs: std::collections::BTreeMap<String, String>,
     pub attributes: Vec<Attribute>,
     pub derives: Vec<Derive>,

@@ -13,6 +13,9 @@ use super::format::{self, Family, Gives, MacroSyntax, Rows, Serves};
 pub struct Library {
     common: FxHashSet<String>,
     namesakes: Vec<String>,
+    /// These two are the standard library's. The second gives the module of each name.
+    pub modules: Vec<String>,
+    pub prelude: FxHashMap<String, String>,
     derefs: FxHashMap<String, String>,
     /// By name, each with its library.
     attributes: FxHashMap<String, Vec<(String, Serves)>>,
@@ -96,6 +99,8 @@ impl Library {
         let namesakes = files.iter_mut().flat_map(|file| file.namesakes.drain(..)).collect();
         let derefs = files.iter_mut().flat_map(|file| std::mem::take(&mut file.derefs)).collect();
         let mut library = Self {
+            modules: files.iter_mut().flat_map(|file| file.modules.drain(..)).collect(),
+            prelude: files.iter_mut().flat_map(|file| std::mem::take(&mut file.prelude)).collect(),
             common,
             namesakes,
             derefs,
@@ -153,6 +158,10 @@ impl Library {
     pub fn type_row(&self, path: &[impl AsRef<str>]) -> Option<TypeRow> {
         let is_from = |library: &WildMatch| path.iter().any(|name| library.matches(name.as_ref()));
         self.types.get(path.last()?.as_ref()).iter().find(|row| row.library.as_ref().is_none_or(is_from)).cloned()
+    }
+
+    pub fn standard_family(&self, name: &str) -> Option<Family> {
+        self.types.exact.get(name)?.iter().find(|row| row.library.is_none()).map(|row| row.family)
     }
 
     /// The attributes that tell a derive macro what a view is to show.

@@ -2,8 +2,11 @@
 
 mod format;
 mod lookup;
+mod spellings;
 
 use std::sync::LazyLock;
+
+pub use spellings::{Aliases, family_names, is_misspelt};
 
 pub(crate) use format::{Family, Gives, MacroSyntax, Serves};
 pub(crate) use lookup::{CallRow, Library, Receiver};

@@ -15,7 +15,7 @@ use super::boundaries::root_name;
 use super::functions::Expected;
 use super::operands::MAX_DEREFS;
 use super::paths::Meaning;
-use crate::library::LIBRARY;
+use crate::library::{Family, LIBRARY, family_names};
 use crate::program::DefId;
 use crate::types::{Functions, Ty};
 
@@ -152,12 +152,17 @@ impl Lowering<'_> {
 
     /// The chain of a foreign method on a value of this type.
     fn chain(&self, on: &Ty, method: &str) -> Chain {
+        let of = |family| Some(family_names(Some(family)).collect());
         let origin = match on.bounded() {
             Ty::Foreign(chain, _) => return LIBRARY.method_chain(chain, method),
             Ty::Dyn(traits) if let Ty::Foreign(chain, _) = &self.program.header(traits[0]).implements => {
                 return chain.then(method.into());
             }
-            Ty::Text | Ty::Scalar | Ty::Many(_) | Ty::Map(_) | Ty::Channel(_) => None,
+            Ty::Text => of(Family::Text),
+            Ty::Scalar => of(Family::Number),
+            Ty::Many(_) => of(Family::List),
+            Ty::Map(_) => of(Family::Map),
+            Ty::Channel(_) => None,
             _ => Some(self.program.imported_crates(self.types.module)),
         };
         Chain::start(method.into(), Origin::Guessed(origin))

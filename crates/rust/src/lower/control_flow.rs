@@ -114,7 +114,24 @@ impl Lowering<'_> {
         values
     }
 
+    fn note_emptiness(&mut self, choice: &syn::ExprIf) {
+        let then = |this: &Self| this.span(choice.then_branch.brace_token.span.join());
+        let leaves = matches!(choice.then_branch.stmts.last(), Some(syn::Stmt::Expr(Expr::Return(_), _)));
+        let region = match (&*choice.cond, choice.else_branch.as_ref().map(|branch| &*branch.1)) {
+            (condition, _) if implies_empty(condition) => then(self),
+            (Expr::Unary(not), Some(Expr::Block(otherwise))) if implies_empty(&not.expr) => {
+                self.span(otherwise.block.brace_token.span.join())
+            }
+            (Expr::Unary(not), None) if leaves && implies_empty(&not.expr) => {
+                ruling_ir::Span { start: then(self).end, end: u32::MAX, ..then(self) }
+            }
+            _ => return,
+        };
+        self.builder.spots.when_empty.push(region);
+    }
+
     fn if_else(&mut self, choice: &syn::ExprIf) -> NodeId {
+        self.note_emptiness(choice);
         // What the condition changes is seen in both branches, and what it binds only in the first.
         let (end, then) = self.scoped(|this| {
             this.expression(&choice.cond);
@@ -184,4 +201,15 @@ fn loop_named<'l>(loops: &'l mut [Loop], name: &Option<syn::Lifetime>) -> Option
     let is_meant =
         |one: &&mut Loop| name.as_ref().map_or(one.start.is_some(), |name| one.name.as_ref() == Some(&name.ident));
     loops.iter_mut().rev().find(is_meant)
+}
+
+fn implies_empty(condition: &Expr) -> bool {
+    match condition {
+        Expr::MethodCall(call) => call.method == "is_empty",
+        Expr::Paren(inner) => implies_empty(&inner.expr),
+        Expr::Binary(both) => {
+            matches!(both.op, syn::BinOp::And(_)) && (implies_empty(&both.left) || implies_empty(&both.right))
+        }
+        _ => false,
+    }
 }

@@ -26,7 +26,9 @@ impl Lowering<'_> {
             _ => None,
         };
         let is_qualified_foreign = path.len() > 1 && foreign.is_some();
-        if !is_qualified_foreign && let Some(value) = self.expanded(name, at, call) {
+        if !is_qualified_foreign
+            && let Some(value) = self.named_macro(name, at, call).or_else(|| self.expanded(name, at, call))
+        {
             return value;
         }
         let (syntax, is_standard) = LIBRARY.macro_row(name).unzip();
@@ -74,6 +76,26 @@ impl Lowering<'_> {
         } else {
             self.constant(Ty::Unknown)
         }
+    }
+
+    /// A macro of the workspace that a lint names is a call, and is handed its expansion as a closure. So it can be a gate.
+    fn named_macro(&mut self, name: &str, at: Span, call: &syn::Macro) -> Option<NodeId> {
+        let chain = self.program.macros.contains_key(name).then(|| ruling_ir::Chain::of_path(&[name]))?;
+        self.program.named_macros.iter().find(|path| path.matches_foreign(&chain, Style::Macro, Reach::Unknown))?;
+        let mut values = self.values_in(call, None);
+        values.push(self.function_value(0, &Default::default(), at, |this, _| {
+            this.expanded(name, at, call).unwrap_or_else(|| this.constant(Ty::Unknown))
+        }));
+        let event = Call {
+            name: chain.last(),
+            callee: Callee::Foreign(chain),
+            style: Style::Macro,
+            arguments: Box::default(),
+            effect: Effect::Row,
+            reach: Reach::Unknown,
+        };
+        let result = self.builder.call_unknown(event, &Vec::from_iter(values.into_iter().map(Operand::of)), at);
+        Some(self.typed(result, Ty::Unknown))
     }
 
     /// Every value in a macro's tokens.

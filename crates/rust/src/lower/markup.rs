@@ -58,7 +58,7 @@ impl Lowering<'_> {
         if input.peek(Token![<]) || input.peek(Token![>]) {
             self.finish_element(reading);
             let opens = input.parse::<TokenTree>()?.to_smolstr() == "<";
-            reading.element = attempt(input, syn::Path::parse_mod_style).filter(|_| opens);
+            reading.element = opens.then(|| attempt(input, syn::Path::parse_mod_style)).flatten();
         } else if let Some((element, group)) = attempt(input, braced_element) {
             reading.values.extend(self.read_group(group, Reading { element: Some(element), ..Reading::default() }));
         } else if let Some((name, value)) = attempt(input, |input| attribute(input, reading.element.is_some())) {

@@ -6,6 +6,7 @@ use ruling_source::path;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
+use super::manifest::Package;
 use super::{Binding, Crate, CrateId, Def, DefId, Expansions, Module, ModuleId, Program, Target};
 use crate::library::LIBRARY;
 use crate::syntax::{Code, FileId, Item, ItemKind, Tokens, outline};
@@ -77,7 +78,12 @@ impl<'p> Collector<'p> {
         let nearest = path::ancestors(path).find_map(|folder| self.folders.get(folder));
         let looks_like_tests =
             ruling_source::words(path::stem(own)).iter().any(|word| word == "tests" || word == "test");
-        if looks_like_tests || nearest == Some(&None) {
+        // Cargo builds these whatever they are called.
+        let is_program = |package: &Package| {
+            ["src/bin", "examples"].iter().any(|folder| path::parent(path) == path::join(&package.folder, folder))
+        };
+        let is_program = self.program.packages.iter().any(is_program);
+        if (looks_like_tests && !is_program) || nearest == Some(&None) || path::is_in_test_folder(path) {
             return;
         }
         match self.folders.get(path::parent(own)).copied().flatten() {
@@ -108,7 +114,7 @@ impl<'p> Collector<'p> {
             globs: Vec::new(),
             declared_by: None,
         });
-        self.program.crates.push(Crate { name, root, package });
+        self.program.crates.push(Crate { name, root, package, externs: <_>::default() });
         self.mount(root_file, root, path::parent(&path).to_owned());
         krate
     }
@@ -150,7 +156,7 @@ impl<'p> Collector<'p> {
             match item.kind {
                 ItemKind::Module => self.module(item, code, at),
                 _ if item.is_test => {}
-                ItemKind::Use => self.imports(item, at.module),
+                ItemKind::Use => self.imports(item, code, at.module),
                 ItemKind::MacroCall => self.macro_call(item, code, at),
                 ItemKind::MacroRules if matches!(**code, Code::Expansion(_)) => {
                     self.program.add_macro(item, code, at.file)
@@ -161,7 +167,13 @@ impl<'p> Collector<'p> {
         }
     }
 
-    fn imports(&mut self, item: &Item, module: ModuleId) {
+    fn imports(&mut self, item: &Item, code: &Code, module: ModuleId) {
+        let Module { parent, krate, .. } = self.program.modules[module];
+        if let ([import], None) = (&item.imports[..], parent)
+            && code.text()[item.header.clone()].starts_with("extern")
+        {
+            self.program.crates[krate].externs.extend(import.name.clone().zip(import.path.first().cloned()));
+        }
         for import in &item.imports {
             let target = Target::Import(import.path.clone());
             let Some(name) = &import.name else {
@@ -269,7 +281,13 @@ impl<'p> Collector<'p> {
             return;
         }
         let name_at = code.span(item.name_at.clone());
-        match self.program.expand(&item.name, name_at, code, arguments, &mut self.expansions).map(Arc::new) {
+        // A macro of the workspace may wrap a library's of the same name.
+        let first =
+            code.text()[item.header.start..item.name_at.start].split("::").map(str::trim).find(|name| !name.is_empty());
+        let is_foreign = first.is_some_and(|first| self.program.foreign_crates().any(|name| name == first));
+        let expansion =
+            (!is_foreign).then(|| self.program.expand(&item.name, name_at, code, arguments, &mut self.expansions));
+        match expansion.flatten().map(Arc::new) {
             Some(expansion) => {
                 let items = Tokens::new(expansion.text(), 0..expansion.text().len()).map(|tokens| outline(&tokens));
                 self.expansions.depth += 1;
@@ -282,7 +300,7 @@ impl<'p> Collector<'p> {
 }
 
 /// The file of `#[path = ".."]`, also inside a `cfg_attr`.
-fn written_path(attribute: &str) -> Option<&str> {
+pub(super) fn written_path(attribute: &str) -> Option<&str> {
     let (_, rest) = attribute.split_once("path").filter(|(before, _)| before.trim_end().ends_with(['[', ',']))?;
     rest.trim_start().strip_prefix('=')?.split('"').nth(1)
 }

@@ -35,6 +35,8 @@ pub struct Crate {
     pub name: SmolStr,
     pub root: ModuleId,
     pub package: Option<usize>,
+    /// What each `extern crate .. as` at its root renames, by the new name.
+    pub externs: FxHashMap<SmolStr, SmolStr>,
 }
 
 pub struct Module {

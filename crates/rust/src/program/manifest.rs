@@ -7,6 +7,8 @@ use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 use toml::{Table, Value};
 
+use crate::library::Aliases;
+
 #[derive(PartialEq)]
 pub struct Package {
     pub folder: String,
@@ -45,6 +47,26 @@ pub fn packages(manifests: &[Arc<SourceFile>], unread: &mut Vec<Unread>) -> Vec<
         .filter_map(|(folder, table)| Some((*folder, table.get("workspace")?.get("dependencies")?)))
         .collect();
     tables.iter().filter_map(|(folder, table)| package(folder, table, &shared)).collect()
+}
+
+impl Aliases {
+    /// A manifest that is not valid renames nothing. It is reported where it is read in full.
+    pub fn of(manifests: impl Iterator<Item = String>) -> Self {
+        let mut aliases = Self::default();
+        let renames = |text: &String| {
+            text.match_indices("package").any(|(at, word)| text[at + word.len()..].trim_start().starts_with('='))
+        };
+        let mut pending: Vec<Table> = manifests.filter(renames).filter_map(|text| text.parse().ok()).collect();
+        while let Some(table) = pending.pop() {
+            for (key, value) in table {
+                if let Some(real) = text(Some(&value), "package") {
+                    aliases.0.entry(identifier(&key).into()).or_default().push(identifier(real).into());
+                }
+                pending.extend(if let Value::Table(inner) = value { Some(inner) } else { None });
+            }
+        }
+        aliases
+    }
 }
 
 fn package(folder: &str, manifest: &Table, shared: &FxHashMap<&str, &Value>) -> Option<Package> {

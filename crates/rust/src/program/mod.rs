@@ -2,6 +2,7 @@
 
 mod attributes;
 mod collect;
+mod declared;
 mod definitions;
 mod edits;
 mod macros;
@@ -13,6 +14,7 @@ mod visibility;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub use declared::{declared_by_manifest, declared_in_test_folders};
 pub(crate) use definitions::{Binding, Crate, CrateId, Def, DefId, Module, ModuleId, Target};
 pub(crate) use macros::Expansions;
 use rayon::prelude::*;
@@ -39,6 +41,8 @@ pub struct Program {
     /// The project's own, which come before the library's and before any body.
     pub(crate) rows: Vec<Row>,
     pub(crate) sources: Sources,
+    /// The macros that lints name. A call of one is kept beside its expansion.
+    pub named_macros: Vec<ruling_ir::PathPattern>,
     pub(crate) caches: Arc<Caches>,
     pub(crate) index: Index,
     pub(crate) bodies: Memo<FunctionId, Arc<Body>>,

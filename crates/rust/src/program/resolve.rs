@@ -66,7 +66,7 @@ impl Program {
         for module in self.scopes(scope) {
             let mut found = self.declared(module, module, name, namespace);
             if found.is_empty() && namespace == Namespace::Types && self.modules[module].name.is_some() {
-                found.extend(self.dependency(module, name));
+                found.extend(self.dependency(module, krate.externs.get(name).unwrap_or(name)));
             }
             if found.is_empty() {
                 found = self.through_globs(module, name, namespace);
@@ -205,10 +205,10 @@ impl Program {
         })
     }
 
-    /// The foreign crates that a module imports anything from.
+    /// The foreign crates that a module imports anything from, with the families of the standard library.
     pub(crate) fn imported_crates(&self, scope: ModuleId) -> Arc<[Name]> {
         self.caches.imported_crates.get_or(scope, || {
-            let mut crates = Vec::new();
+            let mut crates = Vec::from_iter(crate::library::family_names(None));
             for module in self.scopes(scope) {
                 for binding in self.modules[module].names.values().flatten().chain(&self.modules[module].globs) {
                     if let Target::Import(path) = &binding.target

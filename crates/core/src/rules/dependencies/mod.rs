@@ -15,7 +15,7 @@ use wildmatch::WildMatch;
 use self::package::{Dependency, DependencyKind, Package};
 use super::shared::{Gap, Globs, Need};
 use super::{Brief, Evidence, Judged, Rule, Subject};
-use crate::finding::Finding;
+use crate::finding::{Finding, Part};
 use crate::input::{Entry, Text, UsageError};
 use crate::lint_file::{Code, Lists, Verdict};
 
@@ -181,7 +181,9 @@ impl Clause {
             .iter()
             .filter(|_| hops.len() > 1)
             .map(|hop| TraceStep { at: hop.at.clone(), note: format!("depends on `{}`", hop.name) });
-        Finding { trace: steps.collect(), ..finding.with_facts(&facts) }
+        let features = self.features.iter().filter(|one| last.features.contains(one));
+        let parts = features.chain([&last.name]).map(|name| Part::new(name, &hops[0].at)).collect();
+        Finding { trace: steps.collect(), parts, ..finding.with_facts(&facts) }
     }
 }
 

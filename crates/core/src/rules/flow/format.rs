@@ -31,6 +31,9 @@ pub struct Flow {
     /// Whether a column that people write too is their data, and so carries nothing of the `from` calls.
     #[serde(default)]
     pub except_users_columns: bool,
+    /// Whether a path of this file such as `::llm::chat` means a library only, and no crate of the workspace.
+    #[serde(default)]
+    pub except_own_crates: bool,
     /// Text near the last part of a URL that makes that part alone count.
     #[serde(default)]
     pub endpoint_hints: Vec<Text>,
@@ -59,6 +62,8 @@ pub struct Clients {
 pub struct Named {
     /// A function, type or module with one of these in its name must not reach a `from` call at all.
     pub phrases: Vec<Text>,
+    /// A local with one of these in its name is a slot only where it is drawn after a test for emptiness has passed.
+    pub phrases_when_empty: Vec<Text>,
     /// Fields, properties and markup attributes that are slots. Each has one of the phrases.
     pub fields: Vec<Text>,
     /// A local with one of the phrases is a slot when one of these calls takes it.

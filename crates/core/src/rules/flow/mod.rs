@@ -34,9 +34,15 @@ impl FlowRule {
         let noun =
             written.noun.as_deref().unwrap_or(if written.from.is_empty() { "guarded value" } else { "forbidden call" });
         let mut sought = Sought::new("from", &written.from, &written.except_through, noun, lists)?;
-        let values = Paths::new("from-values", Need::Sought, Presence::Declared, lists.expand(&written.from_values)?)?;
+        let values =
+            Paths::new("from-values", Need::Sought, Presence::Declared, lists.expand(&written.from_values)?, lists)?;
         let (macros, declared): (Vec<_>, _) = values.patterns.iter().cloned().partition(PathPattern::is_macro);
         let calls = &mut sought.calls;
+        if written.except_own_crates {
+            for (path, _) in calls.paths.iter_mut().zip(&sought.paths.entries).filter(|one| lists.is_own(one.1)) {
+                *path = path.clone().of_library();
+            }
+        }
         calls.paths.extend(macros);
         calls.values.0 = declared;
         calls.endpoint_hints = lists.strings(&written.endpoint_hints)?.iter().map(|hint| hint.to_lowercase()).collect();
@@ -53,11 +59,11 @@ impl FlowRule {
             verbs: phrases(verbs)?,
         };
 
-        let slots = Paths::new("into", Need::Place, Presence::Callable, lists.expand(&written.into)?)?;
+        let slots = Paths::new("into", Need::Place, Presence::Callable, lists.expand(&written.into)?, lists)?;
         let telltales: Option<Vec<_>> = slots.patterns.iter().map(PathPattern::telltale).collect();
         let unnamed = format::Named::default();
         let named = written.named.as_ref().unwrap_or(&unnamed);
-        let drawn_by = Paths::new("drawn-by", Need::Place, Presence::Callable, lists.expand(&named.drawn_by)?)?;
+        let drawn_by = Paths::new("drawn-by", Need::Place, Presence::Callable, lists.expand(&named.drawn_by)?, lists)?;
         let plain = |entry: Entry| {
             Some(Entry { text: words(&entry.text).join(" "), ..entry }).filter(|entry| !entry.text.is_empty())
         };
@@ -112,6 +118,10 @@ impl Rule for FlowRule {
 
     fn sources(&self) -> &[PathPattern] {
         &self.sought.calls.values.0
+    }
+
+    fn macros(&self) -> Vec<PathPattern> {
+        self.sought.macros().chain(self.slots.macros()).collect()
     }
 
     fn noun(&self) -> Option<&str> {

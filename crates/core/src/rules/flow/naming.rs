@@ -11,6 +11,7 @@ use crate::lint_file::{Compiler, Condition, Lists, is_form_of};
 
 pub struct Senses {
     phrases: Vec<Vec<String>>,
+    when_empty: Condition,
     search: Regex,
     fields: Vec<String>,
     drawn_by: Vec<PathPattern>,
@@ -33,7 +34,13 @@ impl Senses {
             .map(|phrase| words(phrase))
             .filter(|phrase| !phrase.is_empty())
             .collect();
-        let spellings: Vec<_> = phrases.iter().map(|phrase| phrase.join("[_.-]?")).collect();
+        let when_empty: Vec<_> = lists
+            .strings(&written.phrases_when_empty)?
+            .iter()
+            .map(|phrase| words(phrase))
+            .filter(|phrase| !phrase.is_empty())
+            .collect();
+        let spellings: Vec<_> = phrases.iter().chain(&when_empty).map(|phrase| phrase.join("[_.-]?")).collect();
         let Some(search) = Regex::new(&format!("(?i){}", spellings.join("|"))).ok().filter(|_| !phrases.is_empty())
         else {
             return Ok(None);
@@ -42,6 +49,7 @@ impl Senses {
             (compiler.condition(&written.confirmed_by)?, compiler.condition(&written.other_senses)?);
         Ok(Some(Self {
             phrases,
+            when_empty: compiler.condition(&written.phrases_when_empty)?,
             search,
             fields: lists.strings(&written.fields)?,
             drawn_by,
@@ -98,6 +106,10 @@ impl Naming for Senses {
 
     fn names_site(&self, name: &str, around: &[&str]) -> bool {
         self.means(name, around, true).unwrap_or(false)
+    }
+
+    fn names_site_when_empty(&self, name: &str) -> bool {
+        self.when_empty.holds_for(&words(name))
     }
 
     fn leaves_no_doubt(&self, name: &str) -> bool {

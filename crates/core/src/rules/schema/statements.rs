@@ -62,11 +62,7 @@ impl Statements {
                     let mut finding = lint
                         .finding(&said.at, &said.headline, &said.headline, lint.because(clause.because.as_ref()))
                         .with_facts(&facts);
-                    finding.parts.extend(said.tables.iter().map(|table| Part {
-                        name: table.to_lowercase(),
-                        at: said.at.clone(),
-                        trace: Vec::new(),
-                    }));
+                    finding.parts.extend(said.tables.iter().map(|table| Part::new(table.to_lowercase(), &said.at)));
                     site.trace.push(TraceStep { at: said.at.clone(), note: finding.label.clone() });
                     judged.findings.push(finding);
                 }

@@ -6,7 +6,7 @@ use ruling_sql::{Column, Evidence, History, Name, Order, Table, TableKind, Value
 use rustc_hash::FxHashSet;
 
 use super::format::{self, Kind, Type};
-use crate::finding::Finding;
+use crate::finding::{Finding, Part};
 use crate::input::UsageError;
 use crate::lint_file::{Compiler, Condition, Match, Verdict};
 use crate::rules::Brief;
@@ -131,10 +131,7 @@ impl Tables {
             Finding { trace: grounds.trace, ..finding.with_facts(&grounds.facts) }
         };
         let subject = Subject { name: &row[0], table, row: &row, column: None, sql_type: None };
-        if let Some(rejection) = rejection(&self.tables, &subject, &table.former_names).filter(|_| order != Order::Keys)
-        {
-            return vec![finding(table.name.text.clone(), &table.name, rejection)];
-        }
+        let as_whole = rejection(&self.tables, &subject, &table.former_names).filter(|_| order != Order::Keys);
         let rejected =
             table.columns.iter().enumerate().filter(|_| order != Order::Keys).filter_map(|(index, column)| {
                 let subject = Subject {
@@ -158,7 +155,11 @@ impl Tables {
                 ));
             }
         }
-        findings
+        let Some(whole) = as_whole.map(|rejection| finding(table.name.text.clone(), &table.name, rejection)) else {
+            return findings;
+        };
+        let columns = findings.iter().map(|one| Part::new(&one.item[table.name.text.len() + 1..], &one.at));
+        vec![Finding { parts: columns.chain([Part::new("(table)", &whole.at)]).collect(), ..whole }]
     }
 
     fn rejection_in_code(&self, stored: &Subject, column: &Column) -> Option<(&Clause, Grounds)> {

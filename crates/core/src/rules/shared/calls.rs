@@ -33,14 +33,18 @@ impl Sought {
             .expand(calls)?
             .into_iter()
             .partition(|entry| entry.text.starts_with("POST ") && entry.text.trim() != "POST");
-        let paths = Paths::new(key, Need::Sought, Presence::Callable, paths)?;
+        let paths = Paths::new(key, Need::Sought, Presence::Callable, paths, lists)?;
         let endpoints = requests.iter().map(|entry| Endpoint::new(entry.text["POST ".len()..].trim())).collect();
         Ok(Self {
             calls: Calls { paths: paths.patterns.clone(), endpoints, ..Calls::default() },
-            gates: Paths::new("except-through", Need::Exception, Presence::Callable, lists.expand(gates)?)?,
+            gates: Paths::new("except-through", Need::Exception, Presence::Callable, lists.expand(gates)?, lists)?,
             noun: noun.to_owned(),
             paths,
         })
+    }
+
+    pub fn macros(&self) -> impl Iterator<Item = ruling_ir::PathPattern> {
+        self.calls.paths.iter().filter(|path| path.is_macro()).cloned().chain(self.gates.macros())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -95,7 +99,11 @@ impl Sought {
         let verb = if site.kind == SiteKind::Function { "reaches" } else { "gets its value from" };
         let finding = lint.finding(&site.at, &site.item, &site.name, format!("{verb} {}", with_article(&self.noun)));
         let parts = site.offences.iter().map(|one| Part {
-            name: one.name.clone(),
+            name: if site.kind == SiteKind::Function && one.name != one.target {
+                format!("{}/{}", one.name, one.target)
+            } else {
+                one.target.clone()
+            },
             at: one.at.clone(),
             trace: one.trace.clone(),
         });

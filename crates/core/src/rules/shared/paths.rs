@@ -6,6 +6,7 @@ use ruling_source::words;
 
 use crate::config::CONFIG_FILE;
 use crate::input::{Entry, UsageError};
+use crate::lint_file::Lists;
 
 pub struct Paths {
     key: &'static str,
@@ -63,10 +64,18 @@ pub fn spelt_out(entries: Vec<Entry>) -> impl Iterator<Item = Entry> {
 }
 
 impl Paths {
-    pub fn new(key: &'static str, need: Need, presence: Presence, entries: Vec<Entry>) -> Result<Self, UsageError> {
+    pub fn new(
+        key: &'static str,
+        need: Need,
+        presence: Presence,
+        entries: Vec<Entry>,
+        lists: &Lists,
+    ) -> Result<Self, UsageError> {
         let entries: Vec<_> = spelt_out(entries).collect();
         let parse = |entry: &Entry| {
-            entry.text.parse().map_err(|cause| UsageError::new(cause, "correct the path").at(entry.at.clone()))
+            let spellings = lists.aliases.spellings(&entry.text).into_iter().filter_map(|one| one.parse().ok());
+            let path = entry.text.parse().map(|path: PathPattern| path.also_spelt(spellings.collect()));
+            path.map_err(|cause| UsageError::new(cause, "correct the path").at(entry.at.clone()))
         };
         Ok(Self { key, need, presence, patterns: entries.iter().map(parse).collect::<Result<_, _>>()?, entries })
     }
@@ -86,7 +95,9 @@ impl Paths {
         let is_matched = |entry: &Entry, pattern: &PathPattern| {
             // A project adds the calls that it makes, while a lint forbids calls that nobody should.
             let is_added = entry.at.path().eq_ignore_ascii_case(CONFIG_FILE) && self.presence == Presence::Callable;
-            pattern.is_optional() || facts.has_match(pattern, if is_added { Presence::Called } else { self.presence })
+            !ruling_rust::is_misspelt(&entry.text)
+                && (pattern.is_optional()
+                    || facts.has_match(pattern, if is_added { Presence::Called } else { self.presence }))
         };
         let what = if self.presence == Presence::Declared { "item of the project, and no library" } else { "function" };
         let libraries = all().filter(|one| !one.1.is_optional() && facts.names_library(one.1));
@@ -94,6 +105,10 @@ impl Paths {
             libraries: libraries.map(|one| one.0.text.clone()).collect(),
             ..Gap::new(self.key, self.need, what, all().map(|(entry, pattern)| (entry, is_matched(entry, pattern))))
         }
+    }
+
+    pub fn macros(&self) -> impl Iterator<Item = PathPattern> {
+        self.patterns.iter().filter(|path| path.is_macro()).cloned()
     }
 
     pub fn own_words(&self) -> impl Iterator<Item = Entry> {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use ruling_source::MemoryTree;
 
+use super::Judgement;
 use crate::finding::Notice;
-use crate::judge::Judgement;
 use crate::lint::{Example, Lint};
 use crate::lint_file::Verdict;
 use crate::options::Options;
@@ -30,7 +30,7 @@ impl Example {
         });
         let project = Project::read(&tree, &Scope::Everything, None);
         let judgement = Judgement { project: &project, tree: &tree, base: Some(&base), settings, options };
-        let report = judgement.by(&[lint], &project.programs(settings));
+        let report = judgement.by(&[lint], &project.programs(settings), &[]);
         let first_of = |name: &str| report.findings.iter().find(|finding| finding.lint == name).cloned();
         let (kind, cause) = match (first_of(Notice::Unread.name()), first_of(&lint.name), self.expected) {
             (Some(unread), ..) => {
