@@ -89,7 +89,7 @@ fn a_baseline_of_version_1_is_written_and_read_as_released() {
 
 #[test]
 fn a_file_that_is_no_baseline_of_ours_is_left_alone() {
-    for (text, cause) in [(r#"{"version": 2}"#, "version 2"), ("<<<<<<< HEAD", "not a baseline")] {
+    for (text, cause) in [(r#"{"version": 3}"#, "version 3"), ("<<<<<<< HEAD", "not a baseline")] {
         let folder = Folder::with(&[("ruling-baseline.json", text)]);
         ["check", "baseline"].iter().for_each(|command| folder.run(command).says(2, &[cause]));
         assert_eq!(folder.read("ruling-baseline.json"), text);

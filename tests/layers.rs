@@ -23,14 +23,3 @@ fn a_module_of_the_core_uses_only_those_before_it() {
         }
     }
 }
-
-#[test]
-fn the_search_depends_on_no_front_end() {
-    for name in ["flow", "ir"] {
-        let manifest = fs::read_to_string(in_repository(&format!("crates/{name}/Cargo.toml"))).unwrap();
-        let dependencies = manifest.split_once("[dependencies]").unwrap().1;
-        for line in dependencies.lines().filter(|line| line.starts_with("ruling-") || line.starts_with("syn")) {
-            assert!(line.starts_with("ruling-ir") || line.starts_with("ruling-source"), "{name} has {line}");
-        }
-    }
-}

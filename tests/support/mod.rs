@@ -6,6 +6,8 @@ pub use folder::{Folder, Run};
 use ruling_core::{Effort, Options, Report, Settings};
 use ruling_source::MemoryTree;
 
+pub const LINT_DIRS: &str = "lint-dirs = ['lints']\n";
+pub const NONE: [&str; 0] = [];
 pub const THREADS: &str = "CREATE TABLE threads (id integer PRIMARY KEY);\n";
 pub const COUNTER: &str = "ALTER TABLE threads ADD COLUMN agent_turns integer;\n";
 pub const DROP_COUNTER: &str = "ALTER TABLE threads DROP COLUMN agent_turns;\n";
@@ -45,4 +47,16 @@ pub fn flow_lint(from: &str, into: &str) -> Vec<(String, String)> {
         [flow]\nfrom = [\"{from}\"]\ninto = [\"{into}\"]\nnoun = \"secret\"\n[examples]\nrejected = [\"\"]\nclean = [\"\"]\n"
     );
     vec![("lints/no-leak.toml".to_owned(), lint), ("ruling.toml".to_owned(), "lint-dirs = [\"lints\"]\n".to_owned())]
+}
+
+/// A lint file for both languages, with no examples.
+pub fn lint(name: &str, rule: &str) -> String {
+    let decision = "title = 't'\nrecord = 'ruling.toml'\nwhy = 'w'\nway-out = 'o'";
+    format!("version = 1\nname = '{name}'\nlanguages = ['rust', 'typescript']\n[decision]\n{decision}\n{rule}\n")
+}
+
+/// A repository whose one commit has these files, and a lint `own` with this rule.
+pub fn guarded(rule: &str, files: &[(&str, &str)]) -> Folder {
+    let own = lint("own", rule);
+    Folder::committed(&[&[("ruling.toml", LINT_DIRS), ("lints/own.toml", own.as_str())], files].concat())
 }

@@ -45,6 +45,12 @@ pub enum Command {
         #[command(flatten)]
         picked: Picked,
     },
+    /// Show findings in an editor: LSP on standard input and output
+    Server {
+        /// Editors pass this; it is the only transport
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
     /// Check as the pre-commit framework needs: a range of commits, the index, or else everything

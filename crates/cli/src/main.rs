@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod output;
 mod progress;
+mod server;
 mod trees;
 
 use std::process::ExitCode;

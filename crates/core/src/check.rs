@@ -6,6 +6,7 @@ use crate::baseline::Baseline;
 use crate::identity::Pairing;
 use crate::judge::Judgement;
 use crate::options::Options;
+use crate::programs::Programs;
 use crate::project::{Project, Scope};
 use crate::report::Report;
 use crate::settings::Settings;
@@ -13,7 +14,19 @@ use crate::settings::Settings;
 pub fn check(tree: &dyn Tree, settings: &Settings, baseline: Option<&Baseline>, options: Options) -> Report {
     let project = Project::read(tree, &Scope::of(settings, options), None);
     let program = project.programs(settings);
-    let mut report = Judgement { project: &project, tree, base: None, settings, options }.in_full(&|_| true, &program);
+    let report = judge_whole(tree, (&project, &program), settings, baseline, options);
+    drop_elsewhere((project, program));
+    report
+}
+
+pub(crate) fn judge_whole(
+    tree: &dyn Tree,
+    (project, programs): (&Project, &Programs),
+    settings: &Settings,
+    baseline: Option<&Baseline>,
+    options: Options,
+) -> Report {
+    let mut report = Judgement { project, tree, base: None, settings, options }.in_full(&|_| true, programs);
     if let Some(baseline) = baseline {
         let pairings = baseline.review(&mut report, settings);
         pairings.iter().zip(&mut report.findings).for_each(|(pairing, finding)| pairing.explain(finding));
@@ -22,7 +35,6 @@ pub fn check(tree: &dyn Tree, settings: &Settings, baseline: Option<&Baseline>, 
         report.findings.retain(|_| pairings.next() != Some(Pairing::Old));
         settings.finish(&mut report.findings);
     }
-    drop_elsewhere((project, program));
     report
 }
 

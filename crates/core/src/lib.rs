@@ -34,6 +34,7 @@ mod baseline;
 
 mod change;
 mod check;
+mod session;
 
 pub use baseline::{BASELINE_FILE, Baseline, Recorded};
 pub use change::check_change;
@@ -43,7 +44,7 @@ pub use exceptions::{Exception, ExceptionKind};
 pub use finding::{Finding, Notice, Part, Severity};
 pub use input::{UsageError, nearest};
 pub use judge::Failure;
-pub use lint::{Example, Lint};
+pub use lint::{Example, Lint, WayOut};
 pub use lint_file::{Decision, Verdict};
 pub use options::Options;
 pub use project::is_input;
@@ -51,4 +52,5 @@ pub use report::{Inventory, Report, Summary};
 pub use rules::lint_schema;
 pub use ruling_flow::{Effort, JoinedRequest, Served, Site, SiteKind, TraceStep};
 pub use ruling_sql::{History, Order};
+pub use session::Session;
 pub use settings::Settings;

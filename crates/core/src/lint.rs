@@ -24,6 +24,13 @@ pub struct Lint {
     pub(crate) dead_entries: Vec<(Entry, &'static str)>,
 }
 
+/// What can permit a finding, and how that is written in its file.
+pub enum WayOut {
+    Ruling { opening: &'static str, closing: &'static str },
+    Mark { comment: &'static str },
+    Entry,
+}
+
 pub struct Example {
     pub expected: Verdict,
     pub text: String,
@@ -120,28 +127,38 @@ impl Lint {
 
     /// For a finding in this file.
     pub(crate) fn help_in(&self, file: &str) -> String {
-        let (name, way_out, code) = (&self.name, self.decision.way_out.trim(), Code::of_file(file));
-        let way_out = format!("{way_out}{}", if way_out.ends_with(['.', '!', '?']) { "" } else { "." });
-        if self.takes_rulings {
-            let (before, after) =
-                if code == Some(Code::TypeScript) { ("/** @ownerRuling", " */") } else { ("#[owner_ruling", "]") };
-            return format!(
-                "{way_out} Or ask the owner for a ruling:\n{before}(lint = \"{name}\", owner = \"..\", date = \"YYYY-MM-DD\", reason = \"..\"){after}"
-            );
-        }
-        let comment = match code {
-            _ if self.subject() == Subject::Changes || path::has_extension(file, "json") => {
-                return format!(
-                    "{way_out} To permit it, give its `lint`, its `item` and a `reason` under `[[allow]]` in ruling.toml."
-                );
+        let way_out = self.decision.way_out.trim();
+        let stop = if way_out.ends_with(['.', '!', '?']) { "" } else { "." };
+        let exception = match self.way_out_in(file) {
+            WayOut::Ruling { opening, closing } => format!(
+                "Or ask the owner for a ruling:\n{opening}(lint = \"{}\", owner = \"..\", date = \"YYYY-MM-DD\", reason = \"..\"){closing}",
+                self.name
+            ),
+            WayOut::Mark { comment } => format!(
+                "No owner ruling permits this. If the lint has misjudged it, mark the line of this finding:\n{comment} ruling: allow({}) REASON",
+                self.name
+            ),
+            WayOut::Entry => {
+                "To permit it, give its `lint`, its `item` and a `reason` under `[[allow]]` in ruling.toml.".to_owned()
             }
-            Some(_) => "//",
-            None if path::has_extension(file, "toml") => "#",
-            None => "--",
         };
-        format!(
-            "{way_out} No owner ruling permits this. If the lint has misjudged it, mark the line of this finding:\n{comment} ruling: allow({name}) REASON"
-        )
+        format!("{way_out}{stop} {exception}")
+    }
+
+    pub fn way_out_in(&self, file: &str) -> WayOut {
+        match Code::of_file(file) {
+            Some(Code::TypeScript) if self.takes_rulings => {
+                WayOut::Ruling { opening: "/** @ownerRuling", closing: " */" }
+            }
+            _ if self.takes_rulings => WayOut::Ruling { opening: "#[owner_ruling", closing: "]" },
+            _ if self.subject() == Subject::Changes || path::has_extension(file, "json") => WayOut::Entry,
+            Some(_) => WayOut::Mark { comment: "//" },
+            None => WayOut::Mark { comment: if path::has_extension(file, "toml") { "#" } else { "--" } },
+        }
+    }
+
+    pub fn is_about_schema(&self) -> bool {
+        self.subject() == Subject::Schema
     }
 }
 

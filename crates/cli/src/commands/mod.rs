@@ -21,6 +21,7 @@ pub fn run(command: Command) -> Result<Outcome, UsageError> {
         Command::Check(arguments) => return check::run(&arguments),
         Command::Hook(arguments) => return check::run_as_hook(&arguments),
         Command::Test { root, picked } => return test::run(&root_of(root)?, &picked),
+        Command::Server { .. } => return Ok(crate::server::run()),
         Command::Explain { lint } => explain::run(&find_root(None)?, lint.as_deref()),
         Command::Audit { root, picked, format } => audit::run(&root_of(root)?, &picked, format),
         Command::Init(arguments) => init::run(&find_root_in_repository(arguments.root.path.as_deref())?, &arguments),
@@ -41,7 +42,7 @@ fn open(root: &Path, picked: &Picked) -> Result<(Disk, Settings), UsageError> {
 }
 
 /// Days are counted in UTC, so that a ruling expires everywhere at once.
-fn options() -> Options {
+pub fn options() -> Options {
     Options::on(jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date())
 }
 

@@ -1,12 +1,14 @@
-//! Where files come from: the disk, or git's view of the index, the work tree or a commit.
+//! Where files come from: the disk, an editor's buffers, or git's view of the index, the work tree or a commit.
 
 mod blobs;
+mod buffers;
 mod disk;
 mod git;
 mod snapshot;
 
 use std::path::{Path, PathBuf};
 
+pub use buffers::{Buffers, from_root};
 pub use disk::Disk;
 pub use git::Repository;
 use ruling_core::{CONFIG_FILE, UsageError, nearest};
@@ -16,7 +18,7 @@ pub use snapshot::Snapshot;
 pub fn find_root(given: Option<&Path>) -> Result<PathBuf, UsageError> {
     let start = given.unwrap_or(Path::new("."));
     let folder = start.canonicalize().map_err(|error| {
-        let commands = ["check", "explain", "audit", "init", "baseline", "test"];
+        let commands = ["check", "explain", "audit", "init", "baseline", "test", "server"];
         let command = nearest(&start.to_string_lossy(), commands)
             .map(|command| format!(", or the command `{command}` before any option"));
         UsageError::new(

@@ -105,7 +105,8 @@ impl Change<'_> {
         let judge_base = |settings: &Settings| {
             let is_wanted =
                 |lint: &Lint| in_doubt.iter().any(|name| *name == lint.name || Notice::named(name).is_some());
-            let earlier = Project::read(base, &Scope::of(settings, options), Some((head, &project)));
+            let earlier =
+                Project::read(base, &Scope::of(settings, options), Some((&project, &|path| !self.alters(path))));
             let mut earlier_programs = earlier.programs(settings);
             if old_settings.is_none() && options.effort == Effort::Pruned {
                 earlier_programs.rust.take_over_from(&programs.rust);

@@ -42,6 +42,8 @@ pub struct Project {
     pub unopened: Vec<String>,
 }
 
+type IsUnchanged<'a> = &'a dyn Fn(&str) -> bool;
+
 #[derive(Clone)]
 enum Input {
     Schema(Arc<SourceFile>),
@@ -66,8 +68,8 @@ fn is_of_typescript(file: &str) -> bool {
 
 impl Project {
     /// `earlier` is another revision that has been read, whose unchanged files are taken over with their outlines.
-    pub fn read(tree: &dyn Tree, scope: &Scope, earlier: Option<(&dyn Tree, &Project)>) -> Self {
-        let unchanged = earlier.map(|(other, project)| project.unchanged_in(tree, other)).unwrap_or_default();
+    pub fn read(tree: &dyn Tree, scope: &Scope, earlier: Option<(&Project, IsUnchanged)>) -> Self {
+        let unchanged = earlier.map(|(project, is_unchanged)| project.unchanged(is_unchanged)).unwrap_or_default();
         let included = || tree.paths().iter().filter(|path| !scope.excludes(path));
         let (rust, mut others): (Vec<_>, Vec<_>) =
             included().filter(|path| is_input(path)).partition(|path| path::has_extension(path, "rs"));
@@ -114,14 +116,11 @@ impl Project {
         project
     }
 
-    /// `own` is the tree that this was read from.
-    fn unchanged_in(&self, tree: &dyn Tree, own: &dyn Tree) -> FxHashMap<&str, Input> {
+    fn unchanged(&self, is_unchanged: IsUnchanged) -> FxHashMap<&str, Input> {
         let rust = self.rust.iter().map(|file| (file.source.path.as_str(), Input::Rust(Arc::clone(file))));
         let typescript =
             self.typescript.iter().map(|file| (file.source.path.as_str(), Input::TypeScript(Arc::clone(file))));
-        rust.chain(typescript)
-            .filter(|(path, _)| tree.content_id(path).is_some_and(|id| own.content_id(path) == Some(id)))
-            .collect()
+        rust.chain(typescript).filter(|(path, _)| is_unchanged(path)).collect()
     }
 
     fn add(&mut self, input: Input) {
