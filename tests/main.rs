@@ -5,6 +5,7 @@ mod bad_input;
 mod boundaries;
 mod cases;
 mod changes;
+mod classifier;
 mod docs;
 mod exceptions;
 mod formats;
