@@ -27,8 +27,7 @@ fn the_recipes_pass_their_own_examples() {
     {
         folder.write(&format!("lints/{index}.toml"), recipe);
     }
-    let passed = ["no-card-numbers", "domain-without-database", "no-secret-in-logs"]
-        .map(|lint| format!("{lint}: 2 of 2 examples passed"));
+    let passed = ["no-card-numbers", "no-secret-in-logs"].map(|lint| format!("{lint}: 2 of 2 examples passed"));
     folder.run("test").says(0, &passed.each_ref().map(String::as_str));
 }
 

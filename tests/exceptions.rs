@@ -79,12 +79,12 @@ fn a_baseline_hides_old_findings_only() {
 }
 
 #[test]
-fn a_baseline_of_version_1_is_written_and_read_as_released() {
+fn a_baseline_of_version_1_is_read_as_released_and_written_as_version_2() {
     let released = "{\n  \"version\": 1,\n  \"findings\": [\n    {\"lint\":\"no-turn-counter\",\"item\":\"threads.agent_turns\",\"file\":\"m/2.sql\"}\n  ]\n}\n";
     let folder = Folder::with(&[("m/2.sql", COUNTER), ("ruling-baseline.json", released)]);
     assert_eq!(folder.findings(""), NOTHING);
     folder.run("baseline");
-    assert_eq!(folder.read("ruling-baseline.json"), released);
+    assert_eq!(folder.read("ruling-baseline.json"), released.replace(": 1", ": 2").replace("\"}", "\",\"covers\":{}}"));
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn json_has_the_released_keys() {
         "help": null, "trace": trace,
     });
     assert_eq!((&report["version"], finding), (&json!(1), expected));
-    let summary = json!({ "migrations": 0, "tables": 0, "rust_files": 1, "typescript_files": 0, "sites": 1, "model_calls": 1, "baselined": 0, "not_new": 0 });
+    let summary = json!({ "migrations": 0, "tables": 0, "rust_files": 1, "typescript_files": 0, "manifests": 0, "sites": 1, "model_calls": 1, "baselined": 0, "not_new": 0 });
     assert_eq!(report["summary"], summary);
 }
 
@@ -52,7 +52,7 @@ fn every_format_ends_by_saying_what_was_looked_at() {
     for format in FORMATS {
         folder
             .run(&format!("--format {format}"))
-            .says(0, &["Looked at 1 migration, 1 table, 0 Rust files, 0 sites, 0 model calls."]);
+            .says(0, &["Looked at 1 migration, 1 table, 0 Rust files, 0 sites, 0 model calls that sites reach."]);
     }
 }
 

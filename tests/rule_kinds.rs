@@ -7,7 +7,7 @@ use crate::support::{COUNTER, Folder, LINT_DIRS, NONE, THREADS, guarded, in_repo
 const RECIPES: [&str; 9] =
     ["reach", "flow", "use", "must", "columns", "tables", "statements", "dependencies", "frozen"];
 const FROZEN: &str = "[frozen]\nfiles = ['migrations/**']";
-const NO_FILES: &str = "[reach]\nfrom = ['src']\nto = ['std::fs']\nnoun = 'I/O call'";
+const NO_FILES: &str = "[reach]\nfrom = ['./src']\nto = ['std::fs']\nnoun = 'I/O call'";
 
 #[test]
 fn every_recipe_works_in_each_language() {
@@ -82,7 +82,7 @@ fn a_failed_example_has_one_cause() {
         format!("{NO_FILES}\n[examples]\nrejected = ['''=== lib/a.rs ===\nfn load() {{ std::fs::read(\"a\"); }}''']");
     guarded(&rule, &[])
         .run("test --lint own")
-        .says(1, &["should be rejected, but nothing in it matches `src` of `from`"]);
+        .says(1, &["should be rejected, but nothing in it matches `./src` of `from`"]);
 }
 
 #[test]
@@ -123,4 +123,12 @@ fn a_path_may_name_a_dependency_by_its_alias() {
         let folder = guarded(&format!("[use]\nof = ['{name}']"), &[("Cargo.toml", manifest), ("src/lib.rs", code)]);
         assert_eq!(folder.findings(""), ["error own src/lib.rs:1"]);
     }
+}
+
+#[test]
+fn an_audit_counts_many_clean_sites_by_folder() {
+    let code: String = (0..50).map(|index| format!("fn step{index}() {{}}\n")).collect();
+    let folder = guarded(NO_FILES, &[("src/lib.rs", &(code + "fn load() { std::fs::read(\"a\"); }"))]);
+    folder.run("audit").says(0, &["Sites (51) src/lib.rs:51:4: `load`, rejected under own src/: 50 clean under own"]);
+    folder.run("audit --all").says(0, &["`step49`, clean under own"]);
 }

@@ -187,7 +187,8 @@ fn a_search_that_gives_up_is_unread_in_every_mode() {
 
     let tight = Options { max_steps: 100, ..options() };
     let report = ruling_core::check(&tree, &settings, None, tight);
-    let stored = MemoryTree::new([(BASELINE_FILE.to_owned(), Baseline::text_for(&report.findings).0)]);
+    let stored =
+        MemoryTree::new([(BASELINE_FILE.to_owned(), Baseline::record(&report.findings, None, &settings).text)]);
     let baseline = Baseline::load(&stored).unwrap().unwrap();
     assert_eq!(found(report), ["Error unread 1"]);
     assert_eq!(found(ruling_core::check(&tree, &settings, Some(&baseline), tight)), ["Error unread 1"]);

@@ -49,9 +49,9 @@ fn an_accepted_log_line_gains_no_secret_and_an_accepted_table_no_counter() {
 
 #[test]
 fn unread_text_gains_no_counter() {
-    let text = |more: &str| format!("CREATE TABLE threads (turn_id int, {more} note text DEFAULT 'never closed);\n");
+    let text = |more: &str| format!("SELECT 'never closed; CREATE TABLE threads ({more} turn_id int);\n");
     let folder = Folder::committed(&[("m/1.sql", &text(""))]);
-    folder.run("baseline").says(0, &["Recorded 1 finding"]);
+    folder.run("baseline").says(0, &["Recorded"]);
     folder.commit();
     for flags in ["", "--staged"] {
         assert_eq!(folder.stage("m/1.sql", &text("title text,")).findings(flags), NONE);

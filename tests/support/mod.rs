@@ -44,7 +44,7 @@ pub fn judge(files: &[(String, String)], effort: Effort) -> Report {
 pub fn flow_lint(from: &str, into: &str) -> Vec<(String, String)> {
     let lint = format!(
         "version = 1\nname = \"no-leak\"\n[decision]\ntitle = \"t\"\nrecord = \"ruling.toml\"\nwhy = \"w\"\nway-out = \"o\"
-        [flow]\nfrom = [\"{from}\"]\ninto = [\"{into}\"]\nnoun = \"secret\"\n[examples]\nrejected = [\"\"]\nclean = [\"\"]\n"
+        [flow]\nfrom = [\"{from}\"]\ninto = [\"{into}\"]\nnoun = \"secret\"\n"
     );
     vec![("lints/no-leak.toml".to_owned(), lint), ("ruling.toml".to_owned(), "lint-dirs = [\"lints\"]\n".to_owned())]
 }

@@ -33,6 +33,9 @@ pub enum Command {
         /// How to write the result
         #[arg(long, value_enum, default_value_t)]
         format: AuditFormat,
+        /// List every clean site, however many a lint has
+        #[arg(long)]
+        all: bool,
     },
     /// Write ruling.toml, the git hook, the CI job or a lint file; nothing is overwritten
     Init(Init),

@@ -32,8 +32,9 @@ mod identity;
 
 mod baseline;
 
-mod change;
 mod check;
+
+mod change;
 mod session;
 
 pub use baseline::{BASELINE_FILE, Baseline, Recorded};

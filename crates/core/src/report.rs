@@ -37,6 +37,8 @@ pub struct Summary {
     pub model_calls: usize,
     #[serde(skip)]
     pub guards_models: bool,
+    #[serde(skip)]
+    pub counts_all_calls: bool,
     /// Findings that the baseline hides.
     pub baselined: usize,
     /// For a change, the findings that were there before it.

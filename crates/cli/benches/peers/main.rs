@@ -1,5 +1,6 @@
 //! Times `cargo ruling` beside ast-grep, squawk and ripgrep. `docs/figures.md` has the commands and the results.
 
+mod editing;
 mod generate;
 
 use std::io::{self, Write};
@@ -16,6 +17,9 @@ struct Arguments {
     /// Generate a workspace with this much of everything, then with ten times as much of each thing in turn
     #[arg(long, value_name = "SIZE")]
     generate: Option<usize>,
+    /// Time the editor server instead, with edits of this Rust file of the checkout
+    #[arg(long, value_name = "FILE")]
+    edit: Option<PathBuf>,
     #[arg(long, default_value_t = 15)]
     runs: usize,
     /// cargo passes this
@@ -30,7 +34,10 @@ const TYPESCRIPT_PEER: &str =
 fn main() -> io::Result<()> {
     let arguments = Arguments::parse();
     for checkout in &arguments.checkouts {
-        compare(&checkout.display().to_string(), checkout, arguments.runs)?;
+        match &arguments.edit {
+            Some(file) => editing::measure(RULING, checkout, file)?,
+            None => compare(&checkout.display().to_string(), checkout, arguments.runs)?,
+        }
     }
     for (name, size) in arguments.generate.map(generate::sizes).unwrap_or_default() {
         let folder = tempfile::tempdir()?;

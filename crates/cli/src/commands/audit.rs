@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use ruling_core::{
@@ -12,13 +13,13 @@ use crate::output::json::{exception, finding, located, pretty, step};
 use crate::output::{self, count, mermaid, text};
 use crate::progress::while_working;
 
-pub fn run(root: &Path, picked: &Picked, format: AuditFormat) -> Result<(), UsageError> {
+pub fn run(root: &Path, picked: &Picked, format: AuditFormat, lists_all: bool) -> Result<(), UsageError> {
     let (disk, settings) = open(root, picked)?;
     let (baseline, options) =
         (Baseline::load(&disk)?, Options { lists_targets: !matches!(format, AuditFormat::Mermaid), ..options() });
     let report = while_working(|| check(&disk, &settings, baseline.as_ref(), options));
     output::to_stdout(&match format {
-        AuditFormat::Human => text::inert(&human(&report)),
+        AuditFormat::Human => text::inert(&human(&report, lists_all)),
         AuditFormat::Json => pretty(&as_json(&report)),
         AuditFormat::Mermaid => mermaid::chains(
             report.inventory.sites.iter().map(|(_, site)| (site.item.as_str(), &site.at, site.trace.as_slice())),
@@ -42,7 +43,7 @@ fn verdict(report: &Report, lint: &str, site: &Site) -> &'static str {
     }
 }
 
-fn human(report: &Report) -> String {
+fn human(report: &Report, lists_all: bool) -> String {
     let section = |heading: &str, lines: Vec<String>| {
         let listed: String = lines.iter().map(|line| format!("  {}\n", text::line(line))).collect();
         format!("{heading} ({})\n{listed}\n", lines.len())
@@ -57,9 +58,7 @@ fn human(report: &Report) -> String {
         };
         format!("{}: {scripts}, {}", folder(history), count(history.tables.len(), "table"))
     });
-    let sites = inventory.sites.iter().map(|(lint, site)| {
-        format!("{}: `{}`, {} under {lint}", text::location(&site.at), site.item, verdict(report, lint, site))
-    });
+
     let targets = inventory
         .targets
         .iter()
@@ -85,7 +84,7 @@ fn human(report: &Report) -> String {
     let exceptions = report.exceptions.iter().map(|one| format!("{}: {}", text::location(&one.at), one.describe()));
     [
         section("Histories", histories.collect()),
-        section("Sites", sites.collect()),
+        format!("Sites ({})\n{}\n", inventory.sites.len(), sites(report, lists_all)),
         section("Model calls and other guarded calls", targets.collect()),
         section("Routes, commands and events", routes.collect()),
         section("Requests that are joined", joined.into_iter().map(describe).collect()),
@@ -98,6 +97,26 @@ fn human(report: &Report) -> String {
         output::looked_at(&report.summary) + "\n",
     ]
     .concat()
+}
+
+fn sites(report: &Report, lists_all: bool) -> String {
+    const MAX_LISTED: usize = 40;
+    let (all, mut clean) = (&report.inventory.sites, BTreeMap::<_, BTreeMap<_, usize>>::new());
+    for (lint, site) in all.iter().filter(|one| one.1.trace.is_empty() && !lists_all) {
+        *clean.entry(lint).or_default().entry(ruling_source::path::parent(site.at.path())).or_default() += 1;
+    }
+    clean.retain(|_, folders| folders.values().sum::<usize>() > MAX_LISTED);
+    let listed =
+        all.iter().filter(|(lint, site)| !site.trace.is_empty() || !clean.contains_key(lint)).map(|(lint, site)| {
+            format!("{}: `{}`, {} under {lint}", text::location(&site.at), site.item, verdict(report, lint, site))
+        });
+    let counted = clean.iter().flat_map(|(lint, folders)| {
+        folders.iter().map(move |(folder, number)| {
+            format!("{}/: {number} clean under {lint}", if folder.is_empty() { "." } else { folder })
+        })
+    });
+    let hint = (!clean.is_empty()).then(|| "`--all` lists the clean ones.".to_owned());
+    listed.chain(counted).chain(hint).map(|line| format!("  {}\n", text::line(&line))).collect()
 }
 
 fn as_json(report: &Report) -> Value {

@@ -23,7 +23,7 @@ pub fn run(command: Command) -> Result<Outcome, UsageError> {
         Command::Test { root, picked } => return test::run(&root_of(root)?, &picked),
         Command::Server { .. } => return Ok(crate::server::run()),
         Command::Explain { lint } => explain::run(&find_root(None)?, lint.as_deref()),
-        Command::Audit { root, picked, format } => audit::run(&root_of(root)?, &picked, format),
+        Command::Audit { root, picked, format, all } => audit::run(&root_of(root)?, &picked, format, all),
         Command::Init(arguments) => init::run(&find_root_in_repository(arguments.root.path.as_deref())?, &arguments),
         Command::Baseline(root) => baseline::run(&root_of(root)?),
         Command::Completions { shell } => {

@@ -78,7 +78,8 @@ pub fn looked_at(summary: &Summary) -> String {
         (model_calls, "model call", summary.guards_models),
     ];
     let told = counted.into_iter().filter(|one| one.2).map(|(number, noun, _)| count(number, noun));
-    format!("Looked at {}.", told.collect::<Vec<_>>().join(", "))
+    let which = if summary.guards_models && !summary.counts_all_calls { " that sites reach" } else { "" };
+    format!("Looked at {}{which}.", told.collect::<Vec<_>>().join(", "))
 }
 
 pub fn count(number: usize, noun: &str) -> String {

@@ -92,6 +92,7 @@ impl Judgement<'_> {
         report.findings.extend(self.unread(programs, &unread, lints));
         report.exceptions = exceptions;
         report.summary = summary::summary(project, &report.inventory, lints);
+        report.summary.counts_all_calls = self.options.lists_targets;
         report.inventory.sites.sort_by(|one, other| (one.1.at.key(), &one.0).cmp(&(other.1.at.key(), &other.0)));
         report.inventory.targets.sort_by(|one, other| (one.1.at.key(), &one.0).cmp(&(other.1.at.key(), &other.0)));
         report

@@ -78,8 +78,11 @@ impl Lowering<'_> {
         let Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) = rest.next()? else { return None };
         let statement = ruling_sql::read_access(&text.value())?;
         let values: Vec<_> = rest.map(|one| self.expression(one)).collect();
+        // A lint counts arguments as they are written, so a type and the statement keep their places.
+        let constants: Vec<_> = (values.len()..list.len()).map(|_| self.builder.nothing()).collect();
+        let operands: Vec<_> = constants.iter().chain(&values).copied().map(Operand::of).collect();
         let call = self.builder.next_id();
-        self.builder.call_row(event.clone(), &[], &values.iter().copied().map(Operand::of).collect::<Vec<_>>(), at);
+        self.builder.call_row(event.clone(), &[], &operands, at);
         let row = self.builder.statement(call, statement, at);
         let value = self.builder.bind(row, &values, at);
         let ruling_ir::Callee::Foreign(chain) = &event.callee else { return None };

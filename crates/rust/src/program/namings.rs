@@ -117,6 +117,10 @@ impl<'p> Finder<'p> {
     fn add_imported_words(&mut self) {
         let program = self.program;
         let mut words: Vec<&str> = self.aliases.keys().map(|&alias| program.defs[alias].name().as_str()).collect();
+        let dependencies = program.packages.iter().flat_map(|package| &package.dependencies);
+        let is_wanted = |real: &SmolStr| self.wanted.words.contains(&real.as_str());
+        words.extend(dependencies.filter(|one| is_wanted(&one.1.package)).map(|(alias, _)| alias.as_str()));
+        words.extend(program.crates.iter().flat_map(|one| one.externs.keys()).map(SmolStr::as_str));
         for (module, id) in program.modules.iter().zip((0..).map(ModuleId)) {
             let meant = |target: &Target| {
                 let Target::Import(path) = target else { return Vec::new() };

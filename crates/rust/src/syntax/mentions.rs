@@ -155,10 +155,10 @@ fn is_unknown_macro(name: &str) -> bool {
     !matches!(name, "if" | "while" | "return" | "match") && LIBRARY.macro_row(name).is_none()
 }
 
-/// A key of `json!`, and the names in the holes of a format string that are more than a local.
+/// A key, and the names in the holes of a format string that are more than a local.
 fn words_of_text<'a>(tokens: &Tokens<'a>, at: usize) -> impl Iterator<Item = &'a str> {
     let text = tokens.text(at);
-    let key = text.split('"').nth(1).filter(|_| tokens.is(at + 1, b':'));
+    let key = tokens.key(at);
     let holes = text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
     let holes = holes.filter(|hole| hole.len() < 128 && hole.contains(|c: char| c == '.' || c.is_uppercase()));
     holes.flat_map(|hole| hole.split(|c: char| c.is_ascii() && !is_word_byte(c as u8))).chain(key)

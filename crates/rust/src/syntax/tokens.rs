@@ -143,9 +143,16 @@ impl<'a> Tokens<'a> {
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
         self.all().filter_map(|at| match self.kind(at)? {
             Kind::Word => Some(self.name(at)),
-            Kind::Text if self.text(at + 1) == ":" => self.text(at).split('"').nth(1),
+            Kind::Text => self.key(at),
             _ => None,
         })
+    }
+
+    /// The name in a string that names the value after it: a key of `json!`, or a method's first argument of several.
+    pub fn key(&self, at: usize) -> Option<&'a str> {
+        let is_first = self.is(at + 1, b',') && self.is(at.wrapping_sub(1), b'(') && self.is(at.wrapping_sub(3), b'.');
+        let name = (is_first || self.is(at + 1, b':')).then(|| self.text(at).split('"').nth(1))??;
+        (!is_first || !name.contains(' ')).then_some(name)
     }
 
     pub fn start(&self, index: usize) -> usize {
