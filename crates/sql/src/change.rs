@@ -26,6 +26,16 @@ impl Script {
     pub fn new(path: &str, changes: Vec<Change>) -> Self {
         Self { path: path.to_owned(), kind: ScriptKind::Changes, changes, unread: Vec::new() }
     }
+
+    pub fn append(&mut self, other: Self) {
+        self.changes.extend(other.changes);
+        self.unread.extend(other.unread);
+    }
+
+    /// False if all that it does is what a program does to its data.
+    pub fn defines(&self) -> bool {
+        !self.unread.is_empty() || self.changes.iter().any(Change::defines)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -104,6 +114,21 @@ impl Change {
                 ColumnChange::Count { .. } | ColumnChange::Fill { .. } | ColumnChange::DropKeys { .. }
             ),
             other => !matches!(other, Self::Call(_)),
+        }
+    }
+
+    /// Whether the whole name of its table, or of a column that it takes away, is a hole.
+    pub fn is_of_a_hole(&self) -> bool {
+        let is_hole = |table: &TableName| table.name.text.starts_with('{');
+        match self {
+            Self::Create(creation) => is_hole(&creation.table),
+            Self::Drop(table) => is_hole(table),
+            Self::Column { table, change } => match &**change {
+                ColumnChange::Drop(name) | ColumnChange::Rename { from: name, .. } => name.is_empty() || is_hole(table),
+                _ => self.defines() && is_hole(table),
+            },
+            Self::Rename { from, to } => is_hole(from) || is_hole(to),
+            _ => false,
         }
     }
 

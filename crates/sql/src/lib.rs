@@ -11,14 +11,16 @@ mod schema;
 mod standing;
 mod syntax;
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
-use ruling_source::Unread;
+use ruling_source::{SourceFile, Unread};
 
 pub use change::{Change, ColumnChange, Creation, Script, ScriptKind, TableName};
-pub use layout::{Order, is_down_name, is_replayed};
+pub use layout::{Layout, Order, is_down_name, is_replayed};
 pub use read::{
-    Effect, Said, comments, keys_in_json, may_define, may_say, read_access, read_embedded, read_file, said_in_file,
-    said_in_string,
+    Effect, Said, Unnamed, comments, keys_in_json, may_define, may_say, read_access, read_embedded, read_file,
+    read_text, said_in_file, said_in_string, starts_like_sql,
 };
 pub use schema::{Column, Evidence, Key, Name, Storage, Table, TableKind, ValueKind};
 pub use standing::keep_standing;
@@ -35,8 +37,32 @@ pub struct History {
 }
 
 /// Groups scripts by their layout and replays each group.
-pub fn histories(scripts: Vec<Script>) -> Vec<History> {
-    layout::group(scripts).into_par_iter().map(|group| replay(group.path, group.order, group.scripts)).collect()
+pub fn histories(scripts: Vec<Script>, layout: &Layout) -> Vec<History> {
+    let (changes, models): (Vec<_>, Vec<_>) = scripts.into_iter().partition(|one| one.kind == ScriptKind::Changes);
+    let arranged = layout.arrange(&changes.iter().map(|script| script.path.as_str()).collect::<Vec<_>>());
+    let mut changes: Vec<_> = changes.into_iter().map(Some).collect();
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (history, members) in arranged.histories {
+        groups.insert(history, members.into_iter().filter_map(|index| changes[index].take()).collect());
+    }
+    for (index, plan) in arranged.unlisted {
+        let Some(script) = changes[index].take().filter(Script::defines) else { continue };
+        let at = SourceFile::new(&script.path, "").place(0..0);
+        let unread = Unread { skipped: at.clone(), at, cause: format!("`{plan}` does not list it, so it never runs") };
+        let history = (Order::Versioned, ruling_source::path::parent(&script.path).to_owned());
+        groups.entry(history).or_default().push(Script { changes: Vec::new(), unread: vec![unread], ..script });
+    }
+    for script in models {
+        let order = if script.kind == ScriptKind::Keys { Order::Keys } else { Order::Models };
+        groups.entry((order, script.path.clone())).or_default().push(script);
+    }
+    for (_, scripts) in groups.iter_mut().filter(|group| group.0.0 == Order::Loose) {
+        // Files of queries are no part of a schema, and tables come before the triggers that name them.
+        scripts.retain(|one| !one.unread.is_empty() || one.changes.iter().any(|one| !matches!(one, Change::Call(_))));
+        scripts.sort_by_key(|script| !script.changes.iter().any(|change| matches!(change, Change::Create(_))));
+    }
+    groups.retain(|_, scripts| !scripts.is_empty());
+    groups.into_par_iter().map(|((order, path), scripts)| replay(path, order, scripts)).collect()
 }
 
 /// Replays scripts whose order is known already.

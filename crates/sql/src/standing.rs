@@ -3,21 +3,24 @@
 
 use std::collections::BTreeMap;
 
-use crate::layout::position;
+use crate::layout::{Layout, Order};
 use crate::read::{Effect, Object, ObjectKind, Said};
 
 /// Each list holds the statements of one file, and loses those that no longer stand.
-pub fn keep_standing(files: &mut [Vec<Said>]) {
-    let path = |file: usize| files[file][0].at.path().to_owned();
-    let paths: Vec<_> =
-        (0..files.len()).filter(|&file| !files[file].is_empty()).map(|file| (path(file), file)).collect();
-    let mut order: Vec<_> = paths.iter().map(|(path, file)| (position(path), path, *file)).collect();
-    order.sort();
-    let mut is_gone: Vec<_> = files.iter().map(|file| vec![false; file.len()]).collect();
-    // Any loose script may run without the others.
-    for history in order.chunk_by(|(one, ..), (other, ..)| !one.2.is_empty() && (one.0, one.1) == (other.0, other.1)) {
+pub fn keep_standing(files: &mut Vec<Vec<Said>>, layout: &Layout) {
+    files.retain(|file| !file.is_empty());
+    let paths: Vec<_> = files.iter().map(|file| file[0].at.path()).collect();
+    let histories = layout.arrange(&paths).histories;
+    // What is in no history never runs.
+    let mut is_gone: Vec<_> = files.iter().map(|file| vec![true; file.len()]).collect();
+    for ((order, _), history) in histories {
         let mut standing = Standing::default();
-        for &(.., file) in history {
+        for file in history {
+            is_gone[file].fill(false);
+            // Any loose script may run without the others.
+            if order == Order::Loose {
+                standing = Standing::default();
+            }
             for index in 0..files[file].len() {
                 let gone = standing.apply(files, (file, index));
                 gone.into_iter().for_each(|(file, index)| is_gone[file][index] = true);

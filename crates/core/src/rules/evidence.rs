@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use ruling_flow::Facts;
 use ruling_ir::Joined;
 use ruling_source::{SourceFile, Tree};
-use ruling_sql::{History, Said, Script};
+use ruling_sql::{History, Layout, Said, Script};
 use ruling_ts::paths::is_prisma;
 
 use crate::lint_file::{Code, Languages};
@@ -52,7 +52,10 @@ impl<'a> Evidence<'a> {
                 scripts.extend(migrations.scripts);
                 in_rust = migrations.histories;
             }
-            ruling_sql::histories(scripts).into_iter().chain(in_rust).collect()
+            ruling_sql::histories(scripts, &Layout::of(self.tree, self.schemas, self.manifests))
+                .into_iter()
+                .chain(in_rust)
+                .collect()
         })
     }
 
@@ -65,7 +68,7 @@ impl<'a> Evidence<'a> {
             all.extend(
                 languages.has(Code::TypeScript).then(|| self.programs.typescript.statements()).unwrap_or_default(),
             );
-            ruling_sql::keep_standing(&mut all);
+            ruling_sql::keep_standing(&mut all, &Layout::of(self.tree, self.schemas, self.manifests));
             all
         })
     }

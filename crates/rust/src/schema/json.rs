@@ -9,7 +9,7 @@ use ruling_ir::FrontEnd;
 use ruling_sql::{Change, Column, Creation, Key, Name, Script, ScriptKind, TableKind, TableName, ValueKind};
 use rustc_hash::FxHashSet;
 
-use super::sea_orm::setting;
+use super::entity::setting;
 use crate::program::{DefId, Namespace, Program, Resolution};
 use crate::syntax::{ItemKind, without_test_code};
 

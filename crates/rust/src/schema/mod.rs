@@ -1,16 +1,19 @@
-//! Migrations that are written in Rust: SQL in strings, sea-orm's builders, and the types that JSON columns hold.
+//! Migrations that are written in Rust: SQL in strings, table builders, and the types that JSON columns hold.
 
+mod entity;
+mod ignored;
 mod json;
-mod sea_orm;
+mod loose;
+mod migrator;
+mod run;
 mod strings;
-
-use std::sync::Arc;
 
 use rayon::prelude::*;
 use ruling_sql::{History, Said, Script};
 
 use crate::RustFile;
-use crate::program::Program;
+use crate::program::{DefId, Program};
+use crate::syntax::FileId;
 
 pub struct Migrations {
     /// The strings of each file. The file's path says which history it joins.
@@ -22,6 +25,7 @@ pub struct Migrations {
 pub fn may_hold_schema(text: &str) -> bool {
     ruling_sql::may_define(text)
         || memchr::memmem::find(text.as_bytes(), b"MigrationTrait").is_some()
+        || run::may_build(text)
         || json::may_declare_json(text)
 }
 
@@ -29,8 +33,13 @@ impl RustFile {
     /// Comments and messages also speak of creating tables.
     pub fn may_change_schema(&self) -> bool {
         let text = &self.source.text;
+        let is_sql = |literal: &strings::Literal| ruling_sql::starts_like_sql(literal.value.text());
+        let defines = |literal: &strings::Literal| ruling_sql::may_define(literal.value.text()) && is_sql(literal);
         may_hold_schema(text)
-            && (text.contains("MigrationTrait") || json::may_declare_json(text) || strings::script(self).is_some())
+            && (text.contains("MigrationTrait")
+                || run::may_build(text)
+                || json::may_declare_json(text)
+                || strings::literals(self, ignored::is_undoing).iter().any(defines))
     }
 }
 
@@ -46,11 +55,14 @@ impl Program {
     }
 
     pub fn migrations(&self) -> Migrations {
-        let (histories, used) = sea_orm::histories(self);
-        let files: Vec<_> =
-            self.live_files().filter(|file| !used.contains(&file.source.path)).map(Arc::clone).collect();
-        let defining = files.par_iter().filter(|file| may_hold_schema(&file.source.text));
-        let scripts = defining.filter_map(|file| strings::script(file)).chain(self.json_models());
-        Migrations { scripts: scripts.collect(), histories }
+        let (mut sources, mut taken) = (run::Sources::new(self), run::Taken::default());
+        let (histories, of_migrators) = migrator::histories(&mut sources, &mut taken);
+        let mut scripts = loose::scripts(&mut sources, &of_migrators, taken);
+        scripts.extend(self.json_models());
+        Migrations { scripts, histories }
+    }
+
+    fn file_of(&self, def: DefId) -> FileId {
+        self.defs[def].name_span().file as usize
     }
 }

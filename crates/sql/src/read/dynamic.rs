@@ -2,7 +2,7 @@
 
 use ruling_source::Spliced;
 
-use super::Reader;
+use super::{Reader, Unnamed, origin};
 use crate::schema::Evidence;
 use crate::syntax::{Cursor, Kind, Token};
 
@@ -24,9 +24,14 @@ impl Reader<'_> {
                 .for_each(|text| self.quoted_sql(text.inner_bytes(), conditions));
         }
         self.nested(rest, |outer| {
-            let mut reader = Reader { depth: outer.depth, ..Reader::new(outer.file, Some(&string)) };
-            reader.quoted_sql(0..string.text().len(), conditions);
-            outer.changes.extend(reader.changes);
+            let locate = |bytes| outer.place(origin(&string, bytes));
+            let (changes, unnamed) = {
+                let mut reader = Reader { depth: outer.depth, ..Reader::of(string.text(), Box::new(locate)) };
+                reader.quoted_sql(0..string.text().len(), conditions);
+                (reader.changes, reader.unnamed)
+            };
+            outer.changes.extend(changes);
+            outer.unnamed.extend(unnamed.into_iter().map(|one| Unnamed { bytes: origin(&string, one.bytes), ..one }));
         });
         Some(())
     }
@@ -39,7 +44,7 @@ impl Reader<'_> {
                 self.append(arguments.next().unwrap_or_default().0, string);
             }
             let skipped = usize::from(is_hole);
-            string.push(&piece[skipped..], (), self.place(at + skipped..at + skipped + 1).bytes.start);
+            string.push(&piece[skipped..], (), at + skipped);
             at += piece.len() + 1;
         }
     }
@@ -47,10 +52,8 @@ impl Reader<'_> {
     /// A string's text. Anything else is a hole, which still lets the rest be read.
     fn append(&self, value: &[Token], string: &mut Spliced) {
         match value {
-            [text] if text.kind == Kind::Text => {
-                string.push(text.inner(), (), self.place(text.inner_bytes()).bytes.start)
-            }
-            _ => string.push("{}", (), value.first().map_or(0, |first| self.place(first.bytes()).bytes.start)),
+            [text] if text.kind == Kind::Text => string.push(text.inner(), (), text.inner_bytes().start),
+            _ => string.push("{}", (), value.first().map_or(0, |first| first.start)),
         }
     }
 }

@@ -24,12 +24,22 @@ const AFTER_TYPE: [&str; 16] = [
     "using",
 ];
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     /// Reads what follows `CREATE TABLE`, `CREATE VIEW` or `CREATE SEQUENCE`.
     pub(super) fn create_table(&mut self, kind: TableKind, mut rest: Cursor) -> Option<()> {
         let if_not_exists = rest.eat("if not exists");
+        // A hole may stand for `IF NOT EXISTS`.
+        if let [hole, name, next, ..] = rest.0
+            && hole.is_hole()
+            && name.is_name()
+            && !name.is_hole()
+            && !name.is("as")
+            && next.is_any(&["(", "."])
+        {
+            rest.next();
+        }
         let mut creation = Creation { if_not_exists, ..Creation::new(kind, self.table_name(&mut rest)?) };
-        skip_cluster(&mut rest);
+        self.skip_cluster(&mut rest);
         if rest.eat("to") {
             // A ClickHouse view that feeds another table stores nothing itself.
             creation.kind = TableKind::View;
@@ -44,7 +54,7 @@ impl Reader<'_> {
         is_complete.then(|| self.changes.push(Change::Create(Box::new(creation))))
     }
 
-    fn table_body(&self, creation: &mut Creation, mut rest: Cursor) {
+    fn table_body(&mut self, creation: &mut Creation, mut rest: Cursor) {
         if rest.eat("like") {
             creation.copies.extend(self.table_name(&mut rest));
         }
@@ -70,7 +80,7 @@ impl Reader<'_> {
         rest.eat("if exists");
         rest.eat("only");
         let mut table = self.table_name(&mut rest)?;
-        skip_cluster(&mut rest);
+        self.skip_cluster(&mut rest);
         for action in rest.split_at_commas() {
             self.alter_action(&mut table, action);
         }
@@ -78,6 +88,7 @@ impl Reader<'_> {
     }
 
     fn alter_action(&mut self, table: &mut TableName, mut action: Cursor) -> Option<()> {
+        self.note_hole(*action.0.first()?);
         let verb = action.next()?.text.to_ascii_lowercase();
         if verb == "set" && action.eat("schema") {
             self.changes.push(Change::MoveToSchema { table: table.clone(), schema: action.next()?.written_name() });
@@ -99,8 +110,9 @@ impl Reader<'_> {
                 changes.push(ColumnChange::Drop(action.next()?.written_name()));
             }
             "rename" if action.0.get(1).is_some_and(|next| next.is("to")) => {
-                let (from, _, to) = (action.next()?.written_name(), action.next(), self.name(action.next()?));
-                changes.push(ColumnChange::Rename { from, to });
+                let (from, _, to) = (action.next()?.written_name(), action.next(), action.next()?);
+                self.note_hole(to);
+                changes.push(ColumnChange::Rename { from, to: self.name(to) });
             }
             "rename" if !action.at_any(&["constraint", "index", "key"]) => {
                 action.eat_any(&["to", "as"]);
@@ -131,7 +143,8 @@ impl Reader<'_> {
         Some(())
     }
 
-    fn column(&self, mut definition: Cursor) -> Option<Column> {
+    fn column(&mut self, mut definition: Cursor) -> Option<Column> {
+        self.note_hole(*definition.0.first()?);
         let name = definition.next().filter(|name| name.kind != Kind::Symbol && !name.written_name().is_empty())?;
         if definition.at_any(&["="]) {
             // An option of a virtual table, such as `content='threads'`.
@@ -147,15 +160,21 @@ impl Reader<'_> {
         Some(column)
     }
 
-    fn type_of(&self, definition: &mut Cursor) -> &str {
+    fn type_of(&self, definition: &mut Cursor) -> &'a str {
         &self.text[definition.until(&AFTER_TYPE).bytes()]
     }
-}
 
-/// Passes ClickHouse's `ON CLUSTER x`, or a template hole in its place.
-fn skip_cluster(rest: &mut Cursor) {
-    if rest.eat("on cluster") || rest.0.first().is_some_and(|token| token.written_name().is_empty()) {
-        rest.next();
+    /// Passes ClickHouse's `ON CLUSTER x`, or a hole in its place. One that ends the statement stands for the rest.
+    fn skip_cluster(&mut self, rest: &mut Cursor) {
+        if rest.eat("on cluster") {
+            rest.next();
+        }
+        while let Some(&hole) = rest.0.first().filter(|token| token.is_hole()) {
+            rest.next();
+            if rest.is_empty() {
+                self.note_hole(hole);
+            }
+        }
     }
 }
 

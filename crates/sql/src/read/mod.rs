@@ -7,6 +7,7 @@ mod access;
 mod counts;
 mod dynamic;
 mod fallback;
+mod halves;
 mod json;
 mod parsed;
 mod query;
@@ -19,6 +20,7 @@ pub use access::read_access;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
+use halves::up_half;
 pub use json::keys_in_json;
 use regex::Regex;
 use ruling_source::{Place, SourceFile, Spliced, Unread};
@@ -26,31 +28,47 @@ pub use said::{Effect, Object, ObjectKind, Said, may_say, said_in_file, said_in_
 
 use crate::change::{Change, Script, TableName};
 use crate::schema::{Evidence, Name};
-use crate::syntax::{Cursor, Token, lex, statements};
+use crate::syntax::{Cursor, Kind, Token, lex, statements};
 
 /// How many bodies and quoted statements may hold one another.
 const MAX_BODY_DEPTH: usize = 16;
+
+/// A column whose name, or a part of it, is a hole in a template.
+#[derive(Clone, Debug)]
+pub struct Unnamed {
+    pub bytes: Range<usize>,
+    /// What is written of it is judged.
+    pub is_partly_known: bool,
+}
+
+impl Unnamed {
+    pub const CAUSE: &str = "this name is only known when the migration runs";
+
+    /// `around` is the text that may say what fills the hole.
+    pub fn unread(&self, at: Place, around: Place) -> Unread {
+        let skipped = if self.is_partly_known { at.file.place(at.bytes.start..at.bytes.start) } else { around };
+        Unread { at, skipped, cause: Self::CAUSE.to_owned() }
+    }
+}
 
 /// Reads the up half of a `.sql` file.
 pub fn read_file(file: &Arc<SourceFile>) -> Script {
     let mut reader = Reader::new(file, None);
     let (tokens, unclosed) = up_half(&file.text);
-    for statement in statements(&tokens, &file.text) {
-        reader.statement(Cursor(statement), &[]);
+    let mut last_end = 0;
+    for statement in statements(&tokens, &file.text).into_iter().map(Cursor) {
+        reader.statement(statement, &[]);
+        // The tags before a statement may list what it loops over.
+        let around = file.place(last_end..statement.bytes().end);
+        reader
+            .unread
+            .extend(reader.unnamed.drain(..).map(|one| one.unread(file.place(one.bytes.clone()), around.clone())));
+        last_end = around.bytes.end;
     }
     if let Some(at) = unclosed {
         reader.give_up(at..file.text.len(), "a quote or comment opens here and never closes");
     }
     Script { unread: reader.unread, ..Script::new(&file.path, reader.changes) }
-}
-
-/// Its tokens, and where a quote or a comment opens in it that never closes.
-fn up_half(text: &str) -> (Vec<Token<'_>>, Option<usize>) {
-    let lexed = lex(text, 0..text.len());
-    let halves: Vec<_> = lexed.comments.iter().filter_map(|at| Some((at.start, half(&text[at.clone()])?))).collect();
-    let is_up =
-        |offset| halves[..halves.partition_point(|&(at, _)| at < offset)].last().is_none_or(|h| h.1 == Half::Up);
-    (lexed.tokens.into_iter().filter(|token| is_up(token.start)).collect(), lexed.unclosed.filter(|&at| is_up(at)))
 }
 
 /// False for a file of another language whose strings can define nothing.
@@ -66,11 +84,32 @@ pub fn may_define(text: &str) -> bool {
     DEFINITION.is_match(text)
 }
 
-/// Reads a string of another language. It may be prose or a fragment, so nothing in it counts as unread.
-pub fn read_embedded(file: &Arc<SourceFile>, string: &Spliced) -> Vec<Change> {
-    let mut reader = Reader::new(file, Some(string));
-    reader.quoted_sql(0..string.text().len(), &[]);
-    reader.changes
+/// Reads a string of another language. It may be prose or a fragment, so only an unnamed column counts as unread.
+pub fn read_embedded(file: &Arc<SourceFile>, string: &Spliced) -> Script {
+    let place = |bytes| file.place(origin(string, bytes));
+    let (changes, unnamed) = read_text(string.text(), &place);
+    let unread = unnamed.iter().map(|one| one.unread(place(one.bytes.clone()), place(0..string.text().len())));
+    Script { unread: unread.collect(), ..Script::new(&file.path, changes) }
+}
+
+/// The same for a text that is put together from anywhere. `locate` says where its bytes are written.
+pub fn read_text(text: &str, locate: &dyn Fn(Range<usize>) -> Place) -> (Vec<Change>, Vec<Unnamed>) {
+    let mut reader = Reader::of(text, Box::new(locate));
+    reader.quoted_sql(0..text.len(), &[]);
+    (reader.changes, reader.unnamed)
+}
+
+/// False if a text starts as no statement does.
+pub fn starts_like_sql(text: &str) -> bool {
+    let tokens = lex(text, 0..text.floor_char_boundary(1024)).tokens;
+    tokens
+        .iter()
+        .find(|token| !token.is_hole())
+        .map_or(text.len() > 1024, |first| first.kind == Kind::Word && statement::is_verb(first))
+}
+
+fn origin(string: &Spliced, bytes: Range<usize>) -> Range<usize> {
+    string.origin(bytes.start).1..string.origin(bytes.end.saturating_sub(1)).1 + 1
 }
 
 /// The comments of a `.sql` file, with those in the bodies of its blocks and routines.
@@ -84,42 +123,31 @@ pub fn comments(text: &str) -> Vec<Range<usize>> {
     lexed.comments
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Half {
-    Up,
-    Down,
-}
-
-/// The half that a comment begins in goose, dbmate and sql-migrate.
-fn half(comment: &str) -> Option<Half> {
-    let comment = comment.trim_start_matches(['-', ' ', '\t']).to_lowercase();
-    let rest = ["+goose", "+migrate", "migrate:"].iter().find_map(|tool| comment.strip_prefix(tool))?;
-    match rest.split_whitespace().next()? {
-        "up" => Some(Half::Up),
-        "down" => Some(Half::Down),
-        _ => None,
-    }
-}
-
 struct Reader<'a> {
-    file: &'a Arc<SourceFile>,
-    string: Option<&'a Spliced>,
     text: &'a str,
+    locate: Box<dyn Fn(Range<usize>) -> Place + 'a>,
     depth: usize,
     changes: Vec<Change>,
     unread: Vec<Unread>,
+    unnamed: Vec<Unnamed>,
 }
 
 impl<'a> Reader<'a> {
     fn new(file: &'a Arc<SourceFile>, string: Option<&'a Spliced>) -> Self {
-        let text = string.map_or(file.text.as_str(), Spliced::text);
-        Self { file, string, text, depth: 0, changes: Vec::new(), unread: Vec::new() }
+        match string {
+            Some(string) => Self::of(string.text(), Box::new(|bytes| file.place(origin(string, bytes)))),
+            None => Self::of(&file.text, Box::new(|bytes| file.place(bytes))),
+        }
+    }
+
+    fn of(text: &'a str, locate: Box<dyn Fn(Range<usize>) -> Place + 'a>) -> Self {
+        Self { text, locate, depth: 0, changes: Vec::new(), unread: Vec::new(), unnamed: Vec::new() }
     }
 
     /// Reads a quoted text as statements, if it starts like one.
     fn quoted_sql(&mut self, bytes: Range<usize>, conditions: &[Evidence]) {
         let tokens = lex(self.text, bytes).tokens;
-        if tokens.first().is_some_and(statement::is_verb) {
+        if tokens.iter().find(|token| !token.is_hole()).is_some_and(statement::is_verb) {
             self.nested(Cursor(&tokens), |reader| {
                 for statement in statements(&tokens, reader.text) {
                     reader.statement(Cursor(statement), conditions);
@@ -143,10 +171,13 @@ impl<'a> Reader<'a> {
     }
 
     fn place(&self, bytes: Range<usize>) -> Place {
-        self.file.place(match self.string {
-            Some(string) => string.origin(bytes.start).1..string.origin(bytes.end.saturating_sub(1)).1 + 1,
-            None => bytes,
-        })
+        (self.locate)(bytes)
+    }
+
+    /// Notes a token that stands where a column is named, if it has a hole.
+    fn note_hole(&mut self, token: Token) {
+        self.unnamed
+            .extend(token.has_hole().then(|| Unnamed { bytes: token.bytes(), is_partly_known: !token.is_hole() }));
     }
 
     fn name(&self, token: Token) -> Name {
@@ -159,6 +190,11 @@ impl<'a> Reader<'a> {
     }
 
     fn table_name(&self, cursor: &mut Cursor) -> Option<TableName> {
+        // A schema may be a variable of psql, sqlcmd or a shell: `:schema.t`, `$(schema).t`, `@schema@.t`.
+        if cursor.eat_any(&[":", "$", "@", "&"]) {
+            let dot = cursor.0.iter().take(4).position(|token| token.is("."));
+            cursor.0 = &cursor.0[dot.map_or(0, |dot| dot + 1)..];
+        }
         self.qualified(&cursor.dotted_name())
     }
 

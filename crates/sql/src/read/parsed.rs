@@ -26,7 +26,7 @@ impl Reader<'_> {
         let is_misread = |pair: &[Token]| pair[0].is_any(&["(", ",", "add"]) && pair[1].is("key");
         if whole.0.len() > MAX_TOKENS
             || whole.nesting()? > MAX_NESTING
-            || whole.0.iter().any(|token| token.is_any(&LEFT_TO_FALLBACK))
+            || whole.0.iter().any(|token| token.is_any(&LEFT_TO_FALLBACK) || token.has_hole())
             || whole.0.windows(2).any(is_misread)
         {
             return None;

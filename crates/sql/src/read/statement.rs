@@ -23,6 +23,12 @@ pub(super) fn is_verb(token: &Token) -> bool {
 impl Reader<'_> {
     /// `conditions` are those of the blocks around the statement.
     pub(super) fn statement(&mut self, whole: Cursor, conditions: &[Evidence]) -> Option<()> {
+        // A hole before a statement may stand for others, and hides none that is written.
+        let holes = whole.0.iter().take_while(|token| token.is_hole()).count();
+        if holes == whole.0.len() && self.depth == 0 {
+            self.note_hole(*whole.0.first()?);
+        }
+        let whole = Cursor(&whole.0[holes..]);
         let mut rest = whole;
         let verb = rest.next()?;
         if whole.nesting().is_some_and(|depth| depth > MAX_NESTING) {
@@ -70,7 +76,7 @@ impl Reader<'_> {
                 Some(())
             }
             "execute" | "prepare" | "set" => self.dynamic_sql(rest, conditions),
-            _ if self.depth == 0 && !is_verb(&verb) && !verb.written_name().is_empty() => {
+            _ if self.depth == 0 && !is_verb(&verb) && holes == 0 => {
                 self.give_up(whole.bytes(), "no SQL statement starts like this");
                 None
             }

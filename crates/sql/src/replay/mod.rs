@@ -17,6 +17,7 @@ const MAX_CALLED_CHANGES: usize = 2048;
 pub(crate) fn tables(scripts: Vec<Script>, order: Order) -> Vec<Table> {
     let mut replay = Replay {
         order,
+        has_known_order: order == Order::Versioned || scripts.len() == 1,
         catalog: Catalog::default(),
         routines: BTreeMap::new(),
         triggers: BTreeMap::new(),
@@ -38,6 +39,7 @@ pub(crate) fn tables(scripts: Vec<Script>, order: Order) -> Vec<Table> {
 
 struct Replay {
     order: Order,
+    has_known_order: bool,
     catalog: Catalog,
     routines: BTreeMap<String, Routine>,
     /// By name, then by table.
@@ -113,7 +115,7 @@ impl Replay {
     }
 
     fn may_drop(&self, defined: &Name, dropped: &Name) -> bool {
-        self.order == Order::Versioned || defined.at.path() == dropped.at.path()
+        self.has_known_order || defined.at.path() == dropped.at.path()
     }
 
     fn create(&mut self, creation: Creation) {

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use super::lexer::hole_length;
+use super::template::hole_length;
 use super::{Kind, Token};
 
 /// The tokens that are left of a statement or of a part of one.
@@ -108,6 +108,14 @@ impl<'t> Cursor<'t> {
 }
 
 impl Token<'_> {
+    pub fn has_hole(&self) -> bool {
+        self.is_name() && self.text.contains(['{', '%']) && self.written_name().len() < self.inner().len()
+    }
+
+    pub fn is_hole(&self) -> bool {
+        self.has_hole() && self.written_name().is_empty()
+    }
+
     /// A name without its quotes and template holes. Empty if it is all holes.
     pub fn written_name(&self) -> String {
         let (mut name, mut rest) = (String::new(), self.inner());

@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use super::template::{control_length, hole_length};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// A keyword or bare name, with any template holes in it.
@@ -142,6 +144,8 @@ impl<'a> Lexer<'a> {
                 let length = self.block_comment(rest)?;
                 self.comment(length);
             }
+            // Every branch of a template is read.
+            '{' | '<' if let Some(length) = control_length(rest) => self.comment(length),
             '\\' => self.end(line_length(rest)),
             '\'' => self.push(Kind::Text, self.quoted(rest)?),
             '"' | '`' => self.push(Kind::QuotedName, self.quoted(rest)?),
@@ -158,6 +162,7 @@ impl<'a> Lexer<'a> {
         let mut length = 0;
         while let Some(next) = rest[length..].chars().next().filter(|_| !rest[length..].starts_with(self.delimiter)) {
             length += match hole_length(&rest[length..]) {
+                Some(_) if control_length(&rest[length..]).is_some() => break,
                 Some(hole) => hole,
                 None if next.is_alphanumeric() || next == '_' => next.len_utf8(),
                 // `a$b` is one name, while `END$$` ends a body.
@@ -279,20 +284,8 @@ fn line_length(text: &str) -> usize {
 fn dollar_tag(text: &str) -> Option<&str> {
     let name = text[1..].split(|c: char| !(c.is_alphanumeric() || c == '_')).next()?;
     let is_tag = !name.starts_with(|c: char| c.is_ascii_digit()) && text[1 + name.len()..].starts_with('$');
-    is_tag.then(|| &text[..name.len() + 2])
-}
-
-/// The length of the template hole that starts a text: `{}`, `{name}`, `${name}`, `{{name}}`, `%I` or `%s`.
-pub(super) fn hole_length(text: &str) -> Option<usize> {
-    match text.as_bytes() {
-        [b'%', b'I' | b's' | b'L', ..] => Some(2),
-        [b'{', ..] | [b'$', b'{', ..] => {
-            let close = text.bytes().take(80).position(|byte| byte == b'}')?;
-            let doubled = text[close + 1..].starts_with('}');
-            (!text[..close].contains(['\n', '\'', ';', ','])).then_some(close + 1 + usize::from(doubled))
-        }
-        _ => None,
-    }
+    // DbUp writes a variable as `$schema$.threads`.
+    is_tag.then(|| &text[..name.len() + 2]).filter(|tag| !text[tag.len()..].starts_with('.'))
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 mod cursor;
 mod lexer;
 mod split;
+mod template;
 
 pub use cursor::Cursor;
 pub use lexer::{Kind, Token, lex};

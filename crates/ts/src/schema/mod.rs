@@ -17,7 +17,7 @@ use std::sync::LazyLock;
 pub use prisma::{prisma_comments, read_prisma};
 use rayon::prelude::*;
 use regex::Regex;
-use ruling_sql::{Change, Script, ScriptKind};
+use ruling_sql::Script;
 use serde::Deserialize;
 
 use crate::Program;
@@ -56,12 +56,8 @@ impl Program {
     pub fn scripts(&self) -> Vec<Script> {
         let defining = self.files.par_iter().enumerate().filter(|(_, file)| may_hold_schema(&file.source.text));
         let scripts = defining.flat_map_iter(|(number, file)| {
-            let (changes, models) =
-                file.parse(|tree| reader::read(self, self.module(number), tree)).unwrap_or_default();
-            let script = |(kind, changes): (_, Vec<Change>)| {
-                changes.iter().any(Change::defines).then(|| Script { kind, ..Script::new(&file.source.path, changes) })
-            };
-            [(ScriptKind::Changes, changes), (ScriptKind::Models, models)].into_iter().filter_map(script)
+            let scripts = file.parse(|tree| reader::read(self, self.module(number), tree));
+            scripts.into_iter().flatten().filter(Script::defines)
         });
         scripts.collect()
     }

@@ -5,8 +5,8 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::{self, *};
 use oxc_ast_visit::{Visit, walk};
 use oxc_semantic::ScopeFlags;
-use ruling_source::{Spliced, words};
-use ruling_sql::{Change, TableName, is_down_name, read_embedded};
+use ruling_source::{Spliced, Unread, words};
+use ruling_sql::{Change, Script, ScriptKind, TableName, is_down_name, read_embedded};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constants::{Constants, argument, field, is_text};
@@ -22,6 +22,7 @@ pub(super) struct Reader<'p, 'a> {
     pub constants: Constants<'p, 'a>,
     pub changes: Vec<Change>,
     pub models: Vec<Change>,
+    unread: Vec<Unread>,
     /// The parameters that are a table's builder.
     pub builders: Vec<(&'a str, TableName)>,
     functions: FxHashMap<&'a str, Callable<'a>>,
@@ -36,7 +37,7 @@ pub(super) struct Reader<'p, 'a> {
 }
 
 /// Gives the changes, then the models.
-pub(super) fn read<'a>(program: &Program, module: DefId, tree: &'a ast::Program<'a>) -> (Vec<Change>, Vec<Change>) {
+pub(super) fn read<'a>(program: &Program, module: DefId, tree: &'a ast::Program<'a>) -> [Script; 2] {
     let mut names = Declared {
         constants: Constants::new(program, module, None),
         functions: FxHashMap::default(),
@@ -49,11 +50,12 @@ pub(super) fn read<'a>(program: &Program, module: DefId, tree: &'a ast::Program<
         constants.declared.remove(name);
         functions.remove(name);
     }
-    let (changes, models, builders, seen, down_names) = Default::default();
+    let (changes, models, unread, builders, seen, down_names) = Default::default();
     let mut reader = Reader {
         constants,
         changes,
         models,
+        unread,
         builders,
         functions,
         used,
@@ -72,7 +74,11 @@ pub(super) fn read<'a>(program: &Program, module: DefId, tree: &'a ast::Program<
             reader.follow(name, None);
         }
     }
-    (reader.changes, reader.models)
+    let path = &program.file(module).source.path;
+    [
+        Script { unread: reader.unread, ..Script::new(path, reader.changes) },
+        Script { kind: ScriptKind::Models, ..Script::new(path, reader.models) },
+    ]
 }
 
 struct Declared<'p, 'a> {
@@ -239,7 +245,9 @@ impl<'a> Reader<'_, 'a> {
     fn sql(&mut self, written: &'a Expression<'a>) -> bool {
         let mut text = Spliced::default();
         self.constants.append(written, &mut text, 8);
-        let changes = read_embedded(&self.constants.program.file(self.constants.module).source, &text);
+        let Script { changes, unread, .. } =
+            read_embedded(&self.constants.program.file(self.constants.module).source, &text);
+        self.unread.extend(unread.into_iter().filter(|_| !self.is_undoing));
         let is_sql = !changes.is_empty();
         changes.into_iter().for_each(|change| self.change(change));
         is_sql

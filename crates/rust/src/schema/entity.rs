@@ -51,7 +51,7 @@ fn options(attributes: &[syn::Attribute]) -> impl Iterator<Item = String> {
     streams.flatten().map(|token| token.to_string())
 }
 
-pub(in crate::schema) fn setting(attributes: &[syn::Attribute], key: &str) -> Option<String> {
+pub(super) fn setting(attributes: &[syn::Attribute], key: &str) -> Option<String> {
     options(attributes)
         .skip_while(|token| token != key && token != "rename")
         .nth(2)
