@@ -59,6 +59,28 @@ fn init_overwrites_nothing_and_can_run_twice() {
 }
 
 #[test]
+fn each_root_gets_a_job_that_needs_no_other_file_or_setting() {
+    let folder = Folder::committed(&[("apps/web/a.ts", ""), ("api/a.rs", "")]);
+    let advice = if env!("CARGO_PKG_REPOSITORY").is_empty() { "replace URL-OF-" } else { "Wrote" };
+    folder.run("init apps/web --ci github").says(0, &["Wrote .github/workflows/ruling-apps-web.yml", advice]);
+    folder.run("init apps/web --ci gitlab").says(0, &["Wrote .gitlab-ci.yml", advice]);
+    folder.run("init api --ci gitlab").says(0, &["\nruling-api:\n", "codequality: ruling-api-code-quality.json"]);
+
+    let (github, gitlab) = (folder.read(".github/workflows/ruling-apps-web.yml"), folder.read(".gitlab-ci.yml"));
+    for part in ["name: ruling-apps-web\n", "\n  ruling-apps-web:\n", "\n  merge_group:\n", "\n          set -eu\n"] {
+        assert!(github.contains(part), "{part} in {github}");
+    }
+    assert!(gitlab.starts_with("ruling-apps-web:\n") && gitlab.contains("\n        set -eu\n"), "{gitlab}");
+    for job in [github, gitlab] {
+        assert!(job.contains(concat!("RULING_REF: \"v", env!("CARGO_PKG_VERSION"))), "{job}");
+        assert!(job.contains("PROJECT: \"./apps/web\""), "{job}");
+        for part in ["JOB_NAME", "SOURCE_URL", "RUST_VERSION", "INSTALL_SCRIPT", "vars.", "base.sha"] {
+            assert!(!job.contains(part), "{part} in {job}");
+        }
+    }
+}
+
+#[test]
 fn under_the_pre_commit_framework_nothing_passes_vacuously() {
     let folder = Folder::committed(&[("m/1.sql", THREADS)]);
     folder.write("m/2.sql", COUNTER).commit();
