@@ -33,6 +33,15 @@ fn the_recipes_pass_their_own_examples() {
 }
 
 #[test]
+fn the_action_has_the_inputs_that_the_docs_list() {
+    let [action, page] =
+        ["action.yml", "docs/installing.md"].map(|file| fs::read_to_string(in_repository(file)).unwrap());
+    for input in ["path", "since", "deny-warnings"] {
+        assert!(action.contains(&format!("inputs.{input} ")) && page.contains(&format!("| `{input}` |")), "{input}");
+    }
+}
+
+#[test]
 fn the_json_schemas_are_those_of_the_types() {
     for (name, schema) in [("ruling", ruling_core::config_schema()), ("lint", ruling_core::lint_schema())] {
         let (path, text) = (in_repository(&format!("docs/json-schemas/{name}.schema.json")), format!("{schema:#}\n"));
