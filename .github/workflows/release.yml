@@ -48,6 +48,8 @@ jobs:
           rustup toolchain install "$toolchain" --profile minimal --no-self-update
           echo "RUSTUP_TOOLCHAIN=$toolchain" >> "$GITHUB_ENV"
       - run: packaging/build
+        env:
+          RULING_ALL_PLATFORMS: "1"
       - run: packaging/smoke-test
       - name: Keep one copy of the npm launcher, which is the same everywhere
         if: matrix.target != 'x86_64-unknown-linux-gnu'

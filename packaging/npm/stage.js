@@ -22,6 +22,9 @@ const [{ name, version, description, license, repository }] = workspace.packages
   (crate) => crate.name === "cargo-ruling",
 );
 
+// `npm ci` fails on an optional dependency that no registry has, so only a release names the other platforms.
+const offered = process.env.RULING_ALL_PLATFORMS ? Object.values(platforms) : [platform];
+
 /** @param {Platform} platform */
 const nameOf = ({ os, cpu }) => `${name}-${os}-${cpu}`;
 
@@ -45,7 +48,7 @@ stage(
   {
     bin: { [name]: "launcher.js" },
     engines: { node: ">=18" },
-    optionalDependencies: Object.fromEntries(Object.values(platforms).map((one) => [nameOf(one), version])),
+    optionalDependencies: Object.fromEntries(offered.map((one) => [nameOf(one), version])),
   },
   [path.join(__dirname, "launcher.js"), path.join(archive, "LICENSE"), path.join(archive, "README.md")],
 );
