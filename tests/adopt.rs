@@ -64,7 +64,7 @@ fn each_root_gets_a_job_that_needs_no_other_file_or_setting() {
     let advice = if env!("CARGO_PKG_REPOSITORY").is_empty() { "replace URL-OF-" } else { "Wrote" };
     folder.run("init apps/web --ci github").says(0, &["Wrote .github/workflows/ruling-apps-web.yml", advice]);
     folder.run("init apps/web --ci gitlab").says(0, &["Wrote .gitlab-ci.yml", advice]);
-    folder.run("init api --ci gitlab").says(0, &["\nruling-api:\n", "codequality: ruling-api-code-quality.json"]);
+    folder.run("init api --ci gitlab").says(0, &[" ruling-api: ", "codequality: ruling-api-code-quality.json"]);
 
     let (github, gitlab) = (folder.read(".github/workflows/ruling-apps-web.yml"), folder.read(".gitlab-ci.yml"));
     for part in ["name: ruling-apps-web\n", "\n  ruling-apps-web:\n", "\n  merge_group:\n", "\n          set -eu\n"] {

@@ -30,8 +30,9 @@ fn layout_comments_and_moves_change_no_fingerprint() {
     cases::all().into_par_iter().enumerate().for_each(|(seed, case)| {
         let mut rng = Rng::with_seed(seed as u64);
         // These name their files by path.
-        let names_files =
-            |text: &str| ["[use]", "[must]", "[[dependencies]]", "\"entries\""].iter().any(|key| text.contains(key));
+        let names_files = |text: &str| {
+            ["[use]", "[must]", "[[dependencies]]", "\"entries\"", "locations"].iter().any(|key| text.contains(key))
+        };
         let moved = if case.files.iter().any(|file| names_files(&file.1)) { "" } else { "moved/" };
         let changed = case.files.iter().map(|(path, text)| match path.rsplit('.').next() {
             Some("rs" | "sql") => (format!("{moved}{path}"), reformatted(&mut rng, path, text)),

@@ -280,6 +280,7 @@ impl Judge<'_, '_> {
         candidates: impl Iterator<Item = &'c mut Candidate>,
     ) -> FxHashSet<Point> {
         let candidates: Vec<_> = candidates.collect();
+        self.facts.lower(candidates.iter().map(|one| self.facts.function(one.holder)).collect());
         let starts: Vec<_> = candidates.iter().map(|one| one.start()).collect();
         let decision = search::decide(self.facts, &mut self.roles, self.query, barriers, &starts, longest);
         candidates.into_iter().zip(decision.outcomes).for_each(|(candidate, outcome)| candidate.take(outcome));

@@ -62,7 +62,12 @@ fn quoted(word: &str) -> String {
 /// A package manager puts a project's own tools in a folder that is not on the PATH of a commit.
 fn program(top: &Path, root: &Path) -> String {
     let folders = root.ancestors().take_while(|folder| folder.starts_with(top));
-    let tools = ["node_modules/.bin/cargo-ruling", ".venv/bin/cargo-ruling", "venv/bin/cargo-ruling"];
+    let tools = [
+        "node_modules/.bin/cargo-ruling",
+        ".venv/bin/cargo-ruling",
+        "venv/bin/cargo-ruling",
+        ".venv/Scripts/cargo-ruling.exe",
+    ];
     let own = folders.flat_map(|folder| tools.map(|tool| folder.join(tool))).find(|path| path.exists());
     match own.as_deref().and_then(|path| path.strip_prefix(top).ok()?.to_str()).map(|path| path.replace('\\', "/")) {
         Some(path) if tools.contains(&path.as_str()) => path,
