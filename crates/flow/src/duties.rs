@@ -55,7 +55,8 @@ impl Facts<'_> {
             };
             let is_way_in = (ways_in[index] || named_by_route.contains(&index))
                 && unit.role != Role::Builder
-                && !self.front.is_implicit(unit.function);
+                && !self.front.is_implicit(unit.function)
+                && !self.is_plain_value(unit, &body);
             let mut due: Vec<_> = unit
                 .nodes
                 .iter()
@@ -94,6 +95,16 @@ impl Facts<'_> {
             }
         }
         verdicts
+    }
+
+    /// A constant is no way in, unless a function of the project has made it from a handler.
+    fn is_plain_value(&self, unit: &Unit, body: &Body) -> bool {
+        let wraps = |call: &ruling_ir::Call| {
+            !call.functions().is_empty() && call.arguments.iter().any(|one| body.closure_behind(one.value).is_some())
+        };
+        unit.role == Role::Function
+            && self.front.function(unit.function).kind == FunctionKind::Value
+            && !body.calls().any(|(_, call)| wraps(call))
     }
 
     fn units_of(&mut self, function: FunctionId) -> Vec<Unit> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use proc_macro2::{Group, TokenStream, TokenTree};
-use ruling_ir::{Call, Callee, Effect, Kind, NodeId, Op, Operand, Reach, Side, Span, Style, View, Writing};
+use ruling_ir::{Call, Callee, Chain, Effect, Kind, NodeId, Op, Operand, Reach, Side, Span, Style, View, Writing};
 use rustc_hash::FxHashSet;
 use smol_str::{SmolStr, ToSmolStr};
 use syn::parse::{ParseStream, Parser};
@@ -36,14 +36,10 @@ impl Lowering<'_> {
             Some(true) if path.len() == 1 => LIBRARY.macro_chain(&["std", name]),
             _ => LIBRARY.macro_chain(foreign.as_ref().unwrap_or(&path)),
         };
-        let event = Call {
-            name: chain.last(),
-            callee: Callee::Foreign(chain),
-            style: Style::Macro,
-            arguments: Box::default(),
-            effect: Effect::Row,
-            reach: if matches!(syntax, None | Some(MacroSyntax::Message)) { Reach::Unknown } else { Reach::Everyday },
-        };
+        let event = call_of(
+            chain,
+            if matches!(syntax, None | Some(MacroSyntax::Message)) { Reach::Unknown } else { Reach::Everyday },
+        );
         if let Some(value) = syntax.and_then(|syntax| self.known_macro(syntax, call, &event, at)) {
             return value;
         }
@@ -80,20 +76,13 @@ impl Lowering<'_> {
 
     /// A macro of the workspace that a lint names is a call, and is handed its expansion as a closure. So it can be a gate.
     fn named_macro(&mut self, name: &str, at: Span, call: &syn::Macro) -> Option<NodeId> {
-        let chain = self.program.macros.contains_key(name).then(|| ruling_ir::Chain::of_path(&[name]))?;
+        let chain = self.program.macros.contains_key(name).then(|| Chain::of_path(&[name]))?;
         self.program.named_macros.iter().find(|path| path.matches_foreign(&chain, Style::Macro, Reach::Unknown))?;
         let mut values = self.values_in(call, None);
         values.push(self.function_value(0, &Default::default(), at, |this, _| {
             this.expanded(name, at, call).unwrap_or_else(|| this.constant(Ty::Unknown))
         }));
-        let event = Call {
-            name: chain.last(),
-            callee: Callee::Foreign(chain),
-            style: Style::Macro,
-            arguments: Box::default(),
-            effect: Effect::Row,
-            reach: Reach::Unknown,
-        };
+        let event = call_of(chain, Reach::Unknown);
         let result = self.builder.call_unknown(event, &Vec::from_iter(values.into_iter().map(Operand::of)), at);
         Some(self.typed(result, Ty::Unknown))
     }
@@ -209,6 +198,17 @@ impl Lowering<'_> {
             this.expression(&arm.body)
         });
         self.merge(values)
+    }
+}
+
+fn call_of(chain: Chain, reach: Reach) -> Call {
+    Call {
+        name: chain.last(),
+        callee: Callee::Foreign(chain),
+        style: Style::Macro,
+        arguments: Box::default(),
+        effect: Effect::Row,
+        reach,
     }
 }
 

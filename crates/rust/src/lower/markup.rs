@@ -55,7 +55,10 @@ impl Lowering<'_> {
         if self.read_binding(input, reading).is_some() {
             return Ok(());
         }
-        if input.peek(Token![<]) || input.peek(Token![>]) {
+        if input.peek(Token![#]) && input.peek2(token::Bracket) {
+            // An attribute would take the name after it for its expression.
+            input.parse::<Token![#]>().and_then(|_| input.parse::<TokenTree>())?;
+        } else if input.peek(Token![<]) || input.peek(Token![>]) {
             self.finish_element(reading);
             let opens = input.parse::<TokenTree>()?.to_smolstr() == "<";
             reading.element = opens.then(|| attempt(input, syn::Path::parse_mod_style)).flatten();
@@ -150,12 +153,21 @@ fn attempt<T>(input: ParseStream, parse: impl FnOnce(ParseStream) -> syn::Result
     Some(parsed)
 }
 
-/// `input { .. }`. A struct literal looks the same and is read the same.
+/// `input { .. }` or `input(name = ..)`. A struct literal looks the same and is read the same.
 fn braced_element(input: ParseStream) -> syn::Result<(syn::Path, TokenStream)> {
     match (syn::Path::parse_mod_style(input)?, input.parse()?) {
-        (path, TokenTree::Group(group)) if group.delimiter() == Delimiter::Brace => Ok((path, group.stream())),
+        (path, TokenTree::Group(group))
+            if group.delimiter() == Delimiter::Brace || starts_with_assignment(group.stream()) =>
+        {
+            Ok((path, group.stream()))
+        }
         _ => Err(input.error("no element")),
     }
+}
+
+fn starts_with_assignment(tokens: TokenStream) -> bool {
+    let sign = tokens.into_iter().nth(1);
+    matches!(sign, Some(TokenTree::Punct(sign)) if sign.as_char() == '=' && sign.spacing() == Spacing::Alone)
 }
 
 /// `name = value` or `name: value`; in an element also the shorthands `name,` and `{name}`.
@@ -167,7 +179,7 @@ fn attribute(input: ParseStream, in_element: bool) -> syn::Result<(Ident, Expr)>
     if input.peek(syn::LitStr) && input.peek2(Token![:]) {
         // A key of `json!`.
         let key: syn::LitStr = input.parse()?;
-        let mut name: Ident = syn::parse_str(&key.value())?;
+        let mut name: Ident = syn::parse_str(&key.value().replace('-', "_"))?;
         name.set_span(key.span());
         return Ok((name, input.parse::<Token![:]>().and_then(|_| input.parse())?));
     }
