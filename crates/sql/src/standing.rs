@@ -36,8 +36,11 @@ pub fn keep_standing(files: &mut Vec<Vec<Said>>, layout: &Layout) {
 /// A file, and a statement in it.
 type Position = (usize, usize);
 
+/// Its signature, and where it is.
+type Definition = (Option<String>, Position);
+
 #[derive(Default)]
-struct Standing(BTreeMap<(ObjectKind, String), Vec<(Option<String>, Position)>>);
+struct Standing(BTreeMap<(ObjectKind, String), Vec<Definition>>);
 
 impl Standing {
     /// Gives the definitions that a statement takes the place of.

@@ -67,6 +67,7 @@ fn unread_finding(unread: &Unread, project: &Project, tree: &dyn Tree, lints: &[
                 (Subject::Changes, _) => false,
                 (Subject::Manifests, _) => Code::of_manifest(file).is_some_and(|code| lint.languages.has(code)),
                 (_, Some(code)) if !lint.languages.has(code) => false,
+                (subject, _) if unread.cause == ruling_sql::Unnamed::CAUSE => subject == Subject::Schema,
                 (Subject::Schema, None) => path::has_extension(file, "sql"),
                 (subject, _) if ruling_ts::paths::is_prisma(file) => subject == Subject::Schema,
                 (Subject::Schema, Some(Code::Rust)) => {

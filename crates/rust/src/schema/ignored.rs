@@ -108,7 +108,7 @@ fn is_down_half(name: &str) -> bool {
 }
 
 fn is_down_variant(tokens: &Tokens, at: usize) -> bool {
-    DOWN_VARIANTS.contains(&tokens.text(at)) && tokens.reads(at.wrapping_sub(2), "::")
+    DOWN_VARIANTS.contains(&tokens.text(at)) && tokens.is(at.wrapping_sub(1), b':')
 }
 
 /// Whether a struct, a tuple or a call has a down variant as one of its parts.

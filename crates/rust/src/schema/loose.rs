@@ -33,11 +33,15 @@ pub(super) fn scripts(sources: &mut Sources, of_migrators: &FxHashSet<FileId>, m
     let is_root = |def: DefId| is_loose(program.file_of(def)) && !taken.functions.contains(&def);
     let outcomes = run_roots(sources, seeds(program, &files), &is_root);
     let mut pieces: BTreeMap<FileId, Vec<(usize, Script)>> = BTreeMap::new();
-    let reached: FxHashSet<_> = outcomes.values().flat_map(|outcome| outcome.taken.functions.clone()).collect();
-    for (def, outcome) in outcomes {
+    let in_callers = read_in_callers(program, &outcomes);
+    for (def, mut outcome) in outcomes {
         taken.extend(outcome.taken);
-        let is_read_in_callers = outcome.needs_callers && reached.contains(&def);
-        if !outcome.pieces.is_empty() && !is_read_in_callers && !only_undoes(program, def) {
+        match in_callers.get(&def) {
+            Some(Calls::AllRead) => outcome.pieces.clear(),
+            Some(Calls::SomeRead) => outcome.pieces.iter_mut().for_each(|piece| piece.1.changes.clear()),
+            None => {}
+        }
+        if !outcome.pieces.is_empty() && !only_undoes(program, def) {
             pieces.entry(program.file_of(def)).or_default().extend(outcome.pieces);
         }
     }
@@ -98,6 +102,28 @@ fn run_roots(sources: &mut Sources, seeds: Vec<DefId>, is_root: &dyn Fn(DefId) -
         outcomes.insert(def, outcome);
     }
     outcomes
+}
+
+enum Calls {
+    AllRead,
+    /// Some function names it in a way that was not followed, so what it leaves open stays unread.
+    SomeRead,
+}
+
+/// The helpers that count through their callers. Those that only call one another count for themselves.
+fn read_in_callers(program: &Program, outcomes: &BTreeMap<DefId, Outcome>) -> BTreeMap<DefId, Calls> {
+    let called: FxHashSet<_> = outcomes.values().flat_map(|outcome| &outcome.taken.functions).collect();
+    let outermost = outcomes.iter().filter(|(def, outcome)| !outcome.needs_callers || !called.contains(def));
+    let reached = outermost.flat_map(|(_, outcome)| &outcome.taken.functions).copied();
+    let calls = |helper: DefId| {
+        let name = program.defs[helper].name();
+        let follows = |caller: &Outcome| caller.taken.functions.iter().any(|&def| program.defs[def].name() == name);
+        // A method's name may mean anything.
+        let is_all = program.defs[helper].owner.is_some()
+            || callers(program, helper).iter().filter_map(|caller| outcomes.get(caller)).all(follows);
+        (helper, if is_all { Calls::AllRead } else { Calls::SomeRead })
+    };
+    reached.collect::<FxHashSet<_>>().into_iter().map(calls).collect()
 }
 
 fn naming(program: &Program, name: &str) -> Vec<DefId> {

@@ -41,6 +41,10 @@ pub(super) fn paired<'f>(files: &[&'f str]) -> FxHashSet<&'f str> {
     };
     let has_down_word = |file: &str| is_down_name(path::stem(file));
     let mut downs: FxHashSet<_> = files.iter().copied().filter(|file| is_in_mirror(file, files)).collect();
+    // Flyway's undo file may lie in any folder.
+    let versioned: FxHashSet<_> = files.iter().filter_map(|file| path::file_name(file).strip_prefix('V')).collect();
+    let undoes = |rest: &str| rest.contains("__") && versioned.contains(rest);
+    downs.extend(files.iter().filter(|file| path::file_name(file).strip_prefix('U').is_some_and(undoes)));
     let named: Vec<_> = files.iter().copied().filter(|file| has_down_word(file)).collect();
     let folders: FxHashSet<_> = named.iter().map(|file| path::parent(file)).collect();
     let mut ups = FxHashSet::default();

@@ -32,9 +32,7 @@ impl<'a> Reader<'a> {
         if let [hole, name, next, ..] = rest.0
             && hole.is_hole()
             && name.is_name()
-            && !name.is_hole()
-            && !name.is("as")
-            && next.is_any(&["(", "."])
+            && (next.is(".") || (next.is("(") && !name.is_hole() && !name.is("as")))
         {
             rest.next();
         }

@@ -13,7 +13,7 @@ use crate::program::{DefId, Program, Slice, Written};
 use crate::syntax::{key_name, member_parts};
 
 /// Stands for text that is not known, as in a Rust format string.
-const HOLE: &str = "{_}";
+pub(super) const HOLE: &str = "{_}";
 /// Constants that are made of one another more deeply are not known. Each level may double the text.
 const MAX_DEPTH: usize = 12;
 const MAX_BYTES: usize = 1 << 20;

@@ -5,11 +5,12 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::{self, *};
 use oxc_ast_visit::{Visit, walk};
 use oxc_semantic::ScopeFlags;
-use ruling_source::{Spliced, Unread, words};
+use ruling_source::{Place, Spliced, Unread, words};
 use ruling_sql::{Change, Script, ScriptKind, TableName, is_down_name, read_embedded};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constants::{Constants, argument, field, is_text};
+use super::helpers::Helper;
 use super::{NAMES, ends_in};
 use crate::program::{DefId, Program};
 use crate::syntax::{Callable, key_name, member_parts};
@@ -23,6 +24,7 @@ pub(super) struct Reader<'p, 'a> {
     pub changes: Vec<Change>,
     pub models: Vec<Change>,
     unread: Vec<Unread>,
+    pub helpers: &'p [Helper],
     /// The parameters that are a table's builder.
     pub builders: Vec<(&'a str, TableName)>,
     functions: FxHashMap<&'a str, Callable<'a>>,
@@ -37,7 +39,12 @@ pub(super) struct Reader<'p, 'a> {
 }
 
 /// Gives the changes, then the models.
-pub(super) fn read<'a>(program: &Program, module: DefId, tree: &'a ast::Program<'a>) -> [Script; 2] {
+pub(super) fn read<'a>(
+    program: &Program,
+    module: DefId,
+    tree: &'a ast::Program<'a>,
+    helpers: &[Helper],
+) -> [Script; 2] {
     let mut names = Declared {
         constants: Constants::new(program, module, None),
         functions: FxHashMap::default(),
@@ -56,6 +63,7 @@ pub(super) fn read<'a>(program: &Program, module: DefId, tree: &'a ast::Program<
         changes,
         models,
         unread,
+        helpers,
         builders,
         functions,
         used,
@@ -245,9 +253,15 @@ impl<'a> Reader<'_, 'a> {
     fn sql(&mut self, written: &'a Expression<'a>) -> bool {
         let mut text = Spliced::default();
         self.constants.append(written, &mut text, 8);
+        self.statements(&text, None)
+    }
+
+    /// `call` is what may say more of an unread name than the text does.
+    pub fn statements(&mut self, text: &Spliced, call: Option<&Place>) -> bool {
         let Script { changes, unread, .. } =
-            read_embedded(&self.constants.program.file(self.constants.module).source, &text);
-        self.unread.extend(unread.into_iter().filter(|_| !self.is_undoing));
+            read_embedded(&self.constants.program.file(self.constants.module).source, text);
+        let unread = unread.into_iter().map(|one| Unread { skipped: call.cloned().unwrap_or(one.skipped), ..one });
+        self.unread.extend(unread.filter(|_| !self.is_undoing));
         let is_sql = !changes.is_empty();
         changes.into_iter().for_each(|change| self.change(change));
         is_sql
@@ -288,7 +302,10 @@ impl<'a> Visit<'a> for Reader<'_, 'a> {
             Some(Expression::ThisExpression(_)) | None if self.functions.contains_key(name) => {
                 self.follow(name, Some(it))
             }
-            _ => self.visit_expression(&it.callee),
+            _ => {
+                self.visit_expression(&it.callee);
+                self.helper_call(name, it);
+            }
         }
         if !self.model(it) && !self.builder_call(it) && !NAMES.remarks.iter().any(|remark| remark == name) {
             self.under(name, |this| this.visit_arguments(&it.arguments));

@@ -110,7 +110,7 @@ impl Run<'_, '_> {
     }
 
     pub(super) fn struct_literal(&mut self, written: &syn::ExprStruct) -> Value {
-        let fields = written.fields.iter().map(|field| (member_name(&field.member), self.value(&field.expr)));
+        let fields = written.fields.iter().map(|field| (member_name(&field.member), self.stored(&field.expr)));
         let mut fields: Vec<_> = fields.collect();
         if let Some(Value::Record(rest)) = written.rest.as_ref().map(|rest| self.value(rest)) {
             fields.extend(rest.fields.iter().cloned());

@@ -47,6 +47,15 @@ impl Run<'_, '_> {
         all.into_iter().map(|one| self.value(one)).collect()
     }
 
+    /// A part of a list or a record. If that is a closure, whatever takes it out again may be out of sight.
+    pub(super) fn stored(&mut self, written: &Expr) -> Value {
+        let value = self.value(written);
+        if matches!(value, Value::Closure(_)) {
+            self.apply(&value, Vec::new(), self.site.at);
+        }
+        value
+    }
+
     fn worked_out(&mut self, written: &Expr) -> Value {
         match written {
             Expr::Lit(literal) => self.literal(&literal.lit),
@@ -59,7 +68,7 @@ impl Run<'_, '_> {
                 if matches!(written, Expr::Tuple(_)) && elems.is_empty() {
                     return Value::Nothing;
                 }
-                Value::list(self.values(elems))
+                Value::list(elems.iter().map(|one| self.stored(one)))
             }
             Expr::Struct(record) => self.struct_literal(record),
             Expr::Field(field) => {
@@ -88,8 +97,13 @@ impl Run<'_, '_> {
             | Expr::Loop(syn::ExprLoop { body: block, .. }) => self.block(&block.stmts),
             Expr::Binary(binary) => self.binary(binary),
             Expr::Assign(assign) => {
-                let value = self.value(&assign.right);
-                self.cell(&assign.left).replace(value);
+                let (new, target) = (self.value(&assign.right), self.cell(&assign.left));
+                let old = target.borrow().clone();
+                // Another branch may keep the old name. A text that grows is the new one alone.
+                let is_name =
+                    |one: &Value| one.as_str().is_some_and(|text| !text.is_empty() && !text.contains([' ', ',']));
+                let keeps = old.alternatives().iter().chain(new.alternatives()).all(is_name);
+                target.replace(if keeps { Value::one_of([old, new]) } else { new });
                 Value::Nothing
             }
             Expr::Return(leaving) => {

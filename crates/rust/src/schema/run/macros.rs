@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
 use ruling_ir::Span;
 use smol_str::ToSmolStr;
 use syn::parse::Parser;
@@ -14,10 +15,20 @@ use super::text::{Text, Texts};
 use super::value::Value;
 use super::{Frame, Run};
 
+/// The SQL reader takes nothing much longer for a hole.
+const MAX_SPELLING: usize = 64;
+
 const FORMATTING: [&str; 5] = ["format", "format_args", "formatdoc", "formatcp", "format_sql"];
 const WRITING: [&str; 3] = ["write", "writeln", "writedoc"];
 const JOINING: [&str; 4] = ["concat", "concatcp", "concatdoc", "indoc"];
 const DIVERGING: [&str; 3] = ["unreachable", "unimplemented", "todo"];
+
+/// The words of an argument, by which two holes are the same or not.
+fn spelling(argument: &Expr) -> String {
+    let written = argument.to_token_stream().to_string();
+    let words: Vec<_> = written.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    words.join("_").chars().take(MAX_SPELLING).collect()
+}
 
 impl Run<'_, '_> {
     pub(super) fn macro_call(&mut self, call: &syn::Macro) -> Value {
@@ -56,7 +67,7 @@ impl Run<'_, '_> {
             ("stringify", [Expr::Path(path)]) if let Some(word) = path.path.get_ident() => {
                 Value::Text(Rc::new(Text::standing_for(&word.to_string(), self.frame.span(word.span()), None)))
             }
-            ("vec", all) => Value::list(self.values(all)),
+            ("vec", all) => Value::list(all.iter().map(|one| self.stored(one))),
             (name, _) if DIVERGING.contains(&name) => Value::Nothing,
             (_, all) => {
                 self.values(all);
@@ -120,7 +131,8 @@ impl Run<'_, '_> {
                 Some(position) => given.get(position).map_or(Value::unknown(place), |one| one.1.clone()),
                 None => self.named(vec![name.into()], place),
             };
-            parts.extend([vec![template.slice(start..open)], self.texts(&value, &format!("{{{name}}}"), place)]);
+            let spelling = position.and_then(|position| arguments.get(position)).map_or(name.to_owned(), spelling);
+            parts.extend([vec![template.slice(start..open)], self.texts(&value, &format!("{{{spelling}}}"), place)]);
             start = close + 1;
         }
         parts.push(vec![template.slice(start..text.len())]);

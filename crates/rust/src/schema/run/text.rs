@@ -13,7 +13,9 @@ use super::value::{Unknown, Value};
 use crate::syntax::{FileId, unescape};
 
 /// Copying this many bytes takes as long as one expression.
-const BYTES_PER_FUEL: usize = 32;
+const BYTES_PER_FUEL: usize = 4;
+/// No name is longer.
+const MAX_SPAN_BYTES: usize = 512;
 
 #[derive(Clone, Default)]
 pub struct Text {
@@ -86,9 +88,20 @@ impl Text {
         bytes.filter(|&at| self.as_str().as_bytes().get(at) == Some(&b'{')).filter_map(|at| self.origin(at).hole)
     }
 
+    /// If it is nothing but holes, quotes and dots, the hole that callers may fill, or else the first.
+    fn only_hole(&self) -> Option<Unknown> {
+        let mut bytes = self.as_str().bytes().enumerate();
+        bytes.all(|(at, byte)| b"\"`[].".contains(&byte) || self.origin(at).hole.is_some()).then_some(())?;
+        self.holes(0..self.as_str().len()).min_by_key(|hole| *hole != Unknown::Parameter)
+    }
+
     /// Of the literals that give some bytes, the part that gives the most letters. Quotes seldom come with their name.
     pub fn span(&self, bytes: Range<usize>) -> Span {
-        let all: Vec<_> = bytes.clone().map(|at| (self.spliced.origin(at), self.as_str().as_bytes().get(at))).collect();
+        let all: Vec<_> = bytes
+            .clone()
+            .take(MAX_SPAN_BYTES)
+            .map(|at| (self.spliced.origin(at), self.as_str().as_bytes().get(at)))
+            .collect();
         let letters = |part: &&[((Origin, usize), Option<&u8>)]| {
             let is_letter = |byte: &u8| byte.is_ascii_alphanumeric();
             part.iter().filter(|((origin, _), byte)| origin.hole.is_none() && byte.is_some_and(is_letter)).count()
@@ -110,6 +123,8 @@ impl Run<'_, '_> {
         for one in value.alternatives() {
             let shown = if let Value::Record(record) = one { self.shown(record) } else { one.clone() };
             texts.extend(shown.alternatives().iter().map(|one| match one {
+                // Quoting what is not known makes it no more known, and the outer spelling tells such names apart.
+                Value::Text(text) if let Some(unknown) = text.only_hole() => hole(unknown),
                 Value::Text(text) => Rc::clone(text),
                 Value::Unknown(unknown) => hole(*unknown),
                 _ => hole(Unknown::From(at)),
