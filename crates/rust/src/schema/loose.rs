@@ -14,7 +14,7 @@ use rustc_hash::FxHashSet;
 use super::ignored::is_undoing;
 use super::run::{Mode, Outcome, Sources, Taken, may_build};
 use super::{may_hold_schema, strings};
-use crate::program::{DefId, Program};
+use crate::program::{DefId, Namespace, Program, Resolution};
 use crate::syntax::{FileId, Item, ItemKind};
 
 /// How many helpers may hand a name on, and how many functions may name one. Past these the name is unread.
@@ -130,9 +130,16 @@ fn naming(program: &Program, name: &str) -> Vec<DefId> {
     program.shortlist(Used::Word(name.into())).iter().map(|&function| DefId::of(function)).collect()
 }
 
-/// It errs towards more.
+/// It errs towards more, but leaves out those to which the name means another function.
 fn callers(program: &Program, def: DefId) -> Vec<DefId> {
-    naming(program, program.defs[def].name()).into_iter().filter(|&caller| caller != def).collect()
+    let name = program.defs[def].name();
+    let means_another = |caller: DefId| {
+        let (written, scope) = (program.defs[caller].whole_text(), program.defs[caller].scope);
+        let is_bare = !written.contains(&format!("::{name}")) && !written.contains(&format!(".{name}"));
+        let meant = program.resolve(scope, std::slice::from_ref(name), Namespace::Values);
+        is_bare && !meant.is_empty() && meant.iter().all(|one| matches!(one, Resolution::Def(other) if *other != def))
+    };
+    naming(program, name).into_iter().filter(|&caller| caller != def && !means_another(caller)).collect()
 }
 
 fn only_undoes(program: &Program, def: DefId) -> bool {

@@ -71,6 +71,12 @@ impl Run<'_, '_> {
     pub(super) fn resolve(&self, path: &[SmolStr], namespace: Namespace) -> Option<Resolution> {
         let found = match path.split_first()? {
             (first, []) if first == "Self" => Resolution::Def(self.own_type()?),
+            (first, [name])
+                if first == "Self"
+                    && let Some(sibling) = self.sibling(name) =>
+            {
+                Resolution::Def(sibling)
+            }
             (first, rest) if first == "Self" => Resolution::Member(self.own_type()?, rest.to_vec()),
             _ => self.program.resolve(self.program.defs[self.frame.def].scope, path, namespace).into_iter().next()?,
         };
@@ -80,6 +86,11 @@ impl Run<'_, '_> {
             }
             _ => Some(found),
         }
+    }
+
+    /// A member of the same block, which is known even where its type is not.
+    fn sibling(&self, name: &str) -> Option<DefId> {
+        self.program.member(self.program.defs[self.frame.def].owner?, name)
     }
 
     pub(super) fn own_type(&self) -> Option<DefId> {
