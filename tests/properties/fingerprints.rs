@@ -29,11 +29,12 @@ fn layout_comments_and_moves_change_no_fingerprint() {
     };
     cases::all().into_par_iter().enumerate().for_each(|(seed, case)| {
         let mut rng = Rng::with_seed(seed as u64);
-        // These name their files by path.
-        let names_files = |text: &str| {
-            ["[use]", "[must]", "[[dependencies]]", "\"entries\"", "locations"].iter().any(|key| text.contains(key))
+        // Some lints, and the settings of a migration tool, name files by their paths.
+        let names_files = |(path, text): &(String, String)| {
+            let is_code = [".rs", ".sql", "Cargo.toml", "ruling.toml"].iter().any(|end| path.ends_with(end));
+            !is_code && !["[reach]", "[flow]", "[[schema."].iter().any(|rule| text.contains(rule))
         };
-        let moved = if case.files.iter().any(|file| names_files(&file.1)) { "" } else { "moved/" };
+        let moved = if case.files.iter().any(names_files) { "" } else { "moved/" };
         let changed = case.files.iter().map(|(path, text)| match path.rsplit('.').next() {
             Some("rs" | "sql") => (format!("{moved}{path}"), reformatted(&mut rng, path, text)),
             _ if path.ends_with("Cargo.toml") => (format!("{moved}{path}"), text.clone()),

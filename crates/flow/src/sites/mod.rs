@@ -18,6 +18,9 @@ const SECONDARY_JOURNEY: Journey = Journey { functions: 5, hand_overs: 2 };
 /// Beyond these, it costs less to see first which keys are spread onto an element.
 const STEPS_FOR_KEYS: usize = 20_000;
 
+/// Showing the other values of a rejected slot to be clean may take as long as all else, and they decide no verdict.
+const STEPS_FOR_VALUES: usize = 100_000;
+
 struct Candidate {
     site: Site,
     holder: BodyId,
@@ -254,7 +257,8 @@ impl Judge<'_, '_> {
         let values: Vec<_> =
             with_several.flat_map(|(index, one)| one.values().map(move |value| (index, value))).collect();
         let starts: Vec<_> = values.iter().map(|one| Start::Values(vec![one.1])).collect();
-        let outcomes = search::decide(self.facts, &mut self.roles, self.query, barriers, &starts, None).outcomes;
+        let query = Query { max_steps: self.query.max_steps.min(STEPS_FOR_VALUES), ..self.query };
+        let outcomes = search::decide(self.facts, &mut self.roles, query, barriers, &starts, None).outcomes;
         let offence = |site: &Site, source: Option<&TraceStep>| Offence {
             name: site.name.clone(),
             target: written(source),
