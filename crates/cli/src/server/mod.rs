@@ -46,7 +46,7 @@ pub fn run() -> Outcome {
     let (sender, incoming) = mpsc::channel();
     std::thread::spawn(move || {
         let mut input = io::stdin().lock();
-        _ = std::iter::from_fn(|| wire::read(&mut input)).try_for_each(|message| sender.send(message));
+        while wire::read(&mut input).is_some_and(|message| sender.send(message).is_ok()) {}
     });
     let mut server = Server::default();
     while let Ok(first) = incoming.recv() {

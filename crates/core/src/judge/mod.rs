@@ -25,6 +25,8 @@ use crate::settings::Settings;
 
 pub use examples::Failure;
 
+type Histories = BTreeMap<Languages, Vec<History>>;
+
 pub struct Judgement<'a> {
     pub project: &'a Project,
     pub tree: &'a dyn Tree,
@@ -103,7 +105,7 @@ impl Judgement<'_> {
         lints: &[&'l Lint],
         programs: &Programs,
         permits: &Permits,
-    ) -> (Vec<(&'l Lint, Judged)>, BTreeMap<Languages, Vec<History>>) {
+    ) -> (Vec<(&'l Lint, Judged)>, Histories) {
         let (of_schema, others): (Vec<&Lint>, Vec<&Lint>) =
             lints.iter().partition(|lint| lint.subject() == Subject::Schema);
         let searched: BTreeSet<_> =

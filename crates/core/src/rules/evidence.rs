@@ -64,10 +64,12 @@ impl<'a> Evidence<'a> {
         self.known.statements.entry(languages).or_insert_with(|| {
             let files = self.schemas.par_iter().filter(|file| !is_prisma(&file.path));
             let mut all: Vec<_> = files.map(ruling_sql::said_in_file).collect();
-            all.extend(languages.has(Code::Rust).then(|| self.programs.rust.statements()).unwrap_or_default());
-            all.extend(
-                languages.has(Code::TypeScript).then(|| self.programs.typescript.statements()).unwrap_or_default(),
-            );
+            if languages.has(Code::Rust) {
+                all.extend(self.programs.rust.statements());
+            }
+            if languages.has(Code::TypeScript) {
+                all.extend(self.programs.typescript.statements());
+            }
             ruling_sql::keep_standing(&mut all, &Layout::of(self.tree, self.schemas, self.manifests));
             all
         })

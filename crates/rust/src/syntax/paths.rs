@@ -56,7 +56,7 @@ fn add_paths(tokens: &Tokens, range: Range<usize>, prefix: &[SmolStr], found: &m
         };
         if is_path {
             names.pop_if(|last| last == "self");
-            found.extend((!names.is_empty()).then(|| WrittenPath {
+            found.extend((!names.is_empty()).then_some(WrittenPath {
                 names,
                 tokens: start..at,
                 style: if is_macro { Style::Macro } else { Style::Function },

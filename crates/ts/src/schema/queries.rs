@@ -94,13 +94,13 @@ impl<'a> Visit<'a> for Reader<'_> {
     }
 
     fn visit_method_definition(&mut self, it: &MethodDefinition<'a>) {
-        if !key_name(&it.key).is_some_and(|name| name == "down") {
+        if key_name(&it.key).is_none_or(|name| name != "down") {
             walk::walk_method_definition(self, it);
         }
     }
 
     fn visit_object_property(&mut self, it: &ObjectProperty<'a>) {
-        if !key_name(&it.key).is_some_and(|name| name == "down") {
+        if key_name(&it.key).is_none_or(|name| name != "down") {
             walk::walk_object_property(self, it);
         }
     }
