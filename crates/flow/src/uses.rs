@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use ruling_ir::{Callee, FunctionId, Kind, Name, Named, Naming, Op, QualifiedName, Reach, Span, Used, Wanted};
+use ruling_ir::{
+    Callee, Chain, FunctionId, Kind, Name, Named, Naming, Op, Origin, QualifiedName, Reach, Span, Used, Wanted,
+};
 use ruling_source::Place;
 
 use crate::Facts;
@@ -36,14 +38,18 @@ impl Facts<'_> {
         let is_written_here =
             |at: Span, name: Name| front.function(id).at.file == at.file && front.place(at).text() == name.as_str();
         let named = body.nodes.iter().filter_map(|node| match &node.op {
-            Op::Call(call) if call.has_receiver() && !call.is_uncertain() && is_written_here(node.at, call.name) => {
-                match &call.callee {
-                    Callee::Own(functions, _) => Some((node.at, Named::Own(front.qualified_name(functions[0])))),
-                    Callee::Foreign(chain) => {
-                        (call.reach != Reach::Everyday).then(|| (node.at, Named::Foreign(chain.clone(), call.style)))
-                    }
+            Op::Call(call) if call.has_receiver() && is_written_here(node.at, call.name) => match &call.callee {
+                // It is no name of the library that made its receiver. Only a path to the method itself means it.
+                Callee::Foreign(chain)
+                    if call.reach == Reach::Everyday && !matches!(chain.origin(), Origin::Unseen) =>
+                {
+                    let origin = if chain.is_guessed() { chain.origin().clone() } else { Origin::Guessed(None) };
+                    Some((node.at, Named::Foreign(Chain::start(call.name, origin), call.style)))
                 }
-            }
+                _ if call.is_uncertain() || call.reach == Reach::Everyday => None,
+                Callee::Own(functions, _) => Some((node.at, Named::Own(front.qualified_name(functions[0])))),
+                Callee::Foreign(chain) => Some((node.at, Named::Foreign(chain.clone(), call.style))),
+            },
             Op::Part(whole, field)
                 if is_written_here(node.at, field.name)
                     && let Kind::Record(ty) = body[*whole].kind =>

@@ -254,6 +254,7 @@ impl PathPattern {
         match &self.segments[..] {
             _ if self.start == Start::Workspace || !self.is_of_style(chain, style) => false,
             _ if self.spellings_for(chain).any(|one| one.holds(named)) => true,
+            _ if chain.is_guessed() && self.is_bare() => false,
             [_, _, ..] if chain.is_guessed() && self.names_foreign(chain) => true,
             [only] if self.is_bare() && !self.is_macro && !only.names_type() => only.matches(&names[0]),
             _ => (1..=names.len()).any(|length| self.is_ending_of(&names[..length])),
