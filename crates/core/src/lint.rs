@@ -157,6 +157,10 @@ impl Lint {
         }
     }
 
+    pub(crate) fn judges_manifest(&self, file: &str) -> bool {
+        self.subject() == Subject::Manifests && Code::of_manifest(file).is_some_and(|code| self.languages.has(code))
+    }
+
     pub fn is_about_schema(&self) -> bool {
         self.subject() == Subject::Schema
     }

@@ -36,10 +36,8 @@ fn lint_rule(lint: &Lint) -> Value {
     let help =
         format!("{}\n\n{}\n\nDecision: {} ({})", decision.why.trim(), lint.help(), decision.title, decision.record);
     let mut rule = rule(&lint.name, &decision.title, &decision.why, &help);
-    if (decision.record.starts_with("https://") || decision.record.starts_with("http://"))
-        && decision.record.bytes().all(|byte| byte.is_ascii_graphic())
-    {
-        rule["helpUri"] = json!(decision.record);
+    if let Some(url) = decision.url().filter(|url| url.bytes().all(|byte| byte.is_ascii_graphic())) {
+        rule["helpUri"] = json!(url);
     }
     rule
 }

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
-use ruling_core::{CONFIG_FILE, Finding};
+use ruling_core::Finding;
 use ruling_source::SourceFile;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -22,7 +22,7 @@ use serde_json::{Value, json};
 use self::project::Project;
 use self::wire::{Position, Range};
 use crate::Outcome;
-use crate::trees::top_level;
+use crate::trees::root_around;
 
 pub struct Document {
     /// As the editor spells it.
@@ -190,8 +190,7 @@ impl Server {
     /// As on the command line. A library's source, opened from elsewhere on the disk, has none.
     fn root_of(&self, folder: &Path) -> Option<PathBuf> {
         let workspace = self.folders.iter().find(|known| folder.starts_with(known));
-        let configured = folder.ancestors().find(|one| one.join(CONFIG_FILE).exists());
-        let root = configured.or_else(|| top_level(folder)).or(workspace.map(PathBuf::as_path))?;
+        let root = root_around(folder).or(workspace.map(PathBuf::as_path))?;
         (self.folders.is_empty() || workspace.is_some() || self.projects.contains_key(root)).then(|| root.to_owned())
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use ruling_core::{CONFIG_FILE, Finding, Lint, Severity};
+use ruling_core::{CONFIG_FILE, Decision, Finding, Lint, Severity};
 use ruling_source::{Place, SourceFile};
 use serde_json::{Value, json};
 
@@ -50,18 +50,18 @@ impl Project {
             "message": finding.message,
             "relatedInformation": Value::from_iter(steps),
         });
-        if let Some(link) = self.lint_of(finding).and_then(|lint| self.link_to(&lint.decision.record)) {
+        if let Some(link) = self.lint_of(finding).and_then(|lint| self.link_to(&lint.decision)) {
             diagnostic["codeDescription"] = json!({ "href": link });
         }
         diagnostic
     }
 
     /// `None` for a record that is only a description.
-    fn link_to(&self, record: &str) -> Option<String> {
-        if record.starts_with("https://") || record.starts_with("http://") {
-            return Some(record.to_owned());
+    fn link_to(&self, decision: &Decision) -> Option<String> {
+        if let Some(url) = decision.url() {
+            return Some(url.to_owned());
         }
-        Some(self.root.join(record.split('#').next()?)).filter(|file| file.is_file()).map(|file| uri_of(&file))
+        Some(self.root.join(decision.record.split('#').next()?)).filter(|file| file.is_file()).map(|file| uri_of(&file))
     }
 
     /// It is plain text, so that nothing from the project can be markup.

@@ -35,11 +35,15 @@ pub fn find_root(given: Option<&Path>) -> Result<PathBuf, UsageError> {
     if given.is_some() {
         return Ok(folder);
     }
-    let configured = folder.ancestors().find(|folder| folder.join(CONFIG_FILE).exists());
-    Ok(configured.or_else(|| top_level(&folder)).unwrap_or(&folder).to_owned())
+    Ok(root_around(&folder).unwrap_or(&folder).to_owned())
 }
 
-/// The same for work that is about one repository, which another around it has no say in.
+/// The nearest folder upward that has settings, or else the git top level.
+pub fn root_around(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|folder| folder.join(CONFIG_FILE).exists()).or_else(|| top_level(folder))
+}
+
+/// The root for work that is about one repository, which another around it has no say in.
 pub fn find_root_in_repository(given: Option<&Path>) -> Result<PathBuf, UsageError> {
     let (root, start) = (find_root(given)?, find_root(given.or(Some(Path::new("."))))?);
     Ok(top_level(&start).filter(|top| top.starts_with(&root)).map_or_else(|| root.clone(), Path::to_owned))

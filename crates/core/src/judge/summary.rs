@@ -7,10 +7,8 @@ use ruling_sql::{History, Order};
 use ruling_ts::paths::is_prisma;
 
 use crate::lint::Lint;
-use crate::lint_file::Code;
 use crate::project::Project;
 use crate::report::{Inventory, Summary};
-use crate::rules::Subject;
 
 /// A model of a table that a migration makes is not another table.
 fn table_count(histories: &[History]) -> usize {
@@ -33,9 +31,7 @@ pub(super) fn summary(project: &Project, inventory: &Inventory, lints: &[&Lint])
     let calls = reached
         .chain(inventory.targets.iter().map(|(lint, target)| (lint, target)))
         .filter(|(lint, _)| guards_model(lint));
-    let reads = |lint: &Lint, file: &str| {
-        lint.subject() == Subject::Manifests && Code::of_manifest(file).is_some_and(|code| lint.languages.has(code))
-    };
+
     Summary {
         migrations: inventory.histories.iter().map(|history| history.migrations).sum(),
         tables: table_count(&inventory.histories),
@@ -45,7 +41,11 @@ pub(super) fn summary(project: &Project, inventory: &Inventory, lints: &[&Lint])
         sites: inventory.sites.iter().map(|(_, site)| site.at.key()).collect::<BTreeSet<_>>().len(),
         model_calls: calls.map(|(_, step)| step.at.key()).collect::<BTreeSet<_>>().len(),
         guards_models: lints.iter().any(|lint| guards_model(&lint.name)),
-        manifests: project.manifests.iter().filter(|file| lints.iter().any(|lint| reads(lint, &file.path))).count(),
+        manifests: project
+            .manifests
+            .iter()
+            .filter(|file| lints.iter().any(|lint| lint.judges_manifest(&file.path)))
+            .count(),
         ..Summary::default()
     }
 }

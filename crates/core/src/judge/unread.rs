@@ -65,7 +65,7 @@ fn unread_finding(unread: &Unread, project: &Project, tree: &dyn Tree, lints: &[
         |text: &str| {
             let concerned = lints.iter().filter(|lint| match (lint.subject(), Code::of_file(file)) {
                 (Subject::Changes, _) => false,
-                (Subject::Manifests, _) => Code::of_manifest(file).is_some_and(|code| lint.languages.has(code)),
+                (Subject::Manifests, _) => lint.judges_manifest(file),
                 (_, Some(code)) if !lint.languages.has(code) => false,
                 (subject, _) if unread.cause == ruling_sql::Unnamed::CAUSE => subject == Subject::Schema,
                 (Subject::Schema, None) => path::has_extension(file, "sql"),

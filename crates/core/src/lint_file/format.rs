@@ -16,6 +16,13 @@ pub struct Decision {
     pub way_out: String,
 }
 
+impl Decision {
+    /// The record, if it is a link.
+    pub fn url(&self) -> Option<&str> {
+        Some(self.record.as_str()).filter(|record| record.starts_with("https://") || record.starts_with("http://"))
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {

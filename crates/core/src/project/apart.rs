@@ -11,12 +11,7 @@ pub struct Apart<'t>(Vec<&'t String>);
 
 impl<'t> Apart<'t> {
     pub fn among(paths: impl Iterator<Item = &'t String>) -> Self {
-        let may_be_read = |file: &str| {
-            path::has_extension(file, "rs")
-                || path::file_name(file) == "Cargo.toml"
-                || (path::has_extension(file, "sql") && ruling_sql::is_replayed(file))
-        };
-        Self(paths.filter(|file| may_be_read(file) && path::is_in_test_folder(file)).collect())
+        Self(paths.filter(|file| super::is_migration_or_of_rust(file) && path::is_in_test_folder(file)).collect())
     }
 
     /// A file, or those below a folder.

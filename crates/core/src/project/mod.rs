@@ -57,9 +57,12 @@ enum Input {
 
 /// Whether a file is read even if nothing declares it. Test code is not, nor the half of a migration that undoes it.
 pub fn is_input(file: &str) -> bool {
+    (is_migration_or_of_rust(file) && !path::is_in_test_folder(file)) || (is_of_typescript(file) && !ts::is_test(file))
+}
+
+fn is_migration_or_of_rust(file: &str) -> bool {
     let is_migration = path::has_extension(file, "sql") && ruling_sql::is_replayed(file);
-    let is_of_rust = path::has_extension(file, "rs") || path::file_name(file) == "Cargo.toml";
-    ((is_migration || is_of_rust) && !path::is_in_test_folder(file)) || (is_of_typescript(file) && !ts::is_test(file))
+    is_migration || path::has_extension(file, "rs") || path::file_name(file) == "Cargo.toml"
 }
 
 fn is_of_typescript(file: &str) -> bool {

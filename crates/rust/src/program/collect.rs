@@ -82,8 +82,8 @@ impl<'p> Collector<'p> {
         let is_program = |package: &Package| {
             ["src/bin", "examples"].iter().any(|folder| path::parent(path) == path::join(&package.folder, folder))
         };
-        let is_program = self.program.packages.iter().any(is_program);
-        if (looks_like_tests && !is_program) || nearest == Some(&None) || path::is_in_test_folder(path) {
+        let is_named_as_test = looks_like_tests && !self.program.packages.iter().any(is_program);
+        if is_named_as_test || nearest == Some(&None) || path::is_in_test_folder(path) {
             return;
         }
         match self.folders.get(path::parent(own)).copied().flatten() {
@@ -143,7 +143,6 @@ impl<'p> Collector<'p> {
         let is_test = source.items().iter().any(|item| item.kind == ItemKind::InnerAttribute && item.is_test);
         self.folders.entry(folder.clone()).or_insert((!is_test).then_some(module));
         if !is_test {
-            self.program.live_files.push(file);
             self.program.mounted.push((file, module));
             let path_base = path::parent(&source.source.path).to_owned();
             let at = Position { module, owner: None, file, folder, path_base };

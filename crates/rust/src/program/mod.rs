@@ -46,9 +46,7 @@ pub struct Program {
     pub(crate) caches: Arc<Caches>,
     pub(crate) index: Index,
     pub(crate) bodies: Memo<FunctionId, Arc<Body>>,
-    /// The files that are not test code.
-    live_files: Vec<FileId>,
-    /// The same, each with its module.
+    /// The files that are not test code, in order, each with its module.
     mounted: Vec<(FileId, ModuleId)>,
     packages: Vec<manifest::Package>,
     packages_by_name: FxHashMap<SmolStr, Vec<usize>>,
@@ -82,14 +80,14 @@ impl Program {
             program.add_macros(file.items(), id);
         }
         collect::Collector::run(&mut program);
-        program.live_files.sort_unstable();
+        program.mounted.sort_unstable();
         program.resolve_globs();
         program
     }
 
     /// The files that are not test code.
     pub fn live_files(&self) -> impl Iterator<Item = &Arc<RustFile>> {
-        self.live_files.iter().map(|&file| &self.files[file])
+        self.mounted.iter().map(|&(file, _)| &self.files[file])
     }
 
     /// What the questions asked so far needed and could not read.
@@ -108,7 +106,7 @@ impl Program {
         let dependencies = self.packages.iter().flat_map(|package| package.dependencies.values());
         let foreign = dependencies.filter(|dependency| !self.packages_by_name.contains_key(&dependency.package));
         // Files with no manifest, such as a lint's examples, have the libraries that they import.
-        let loose = self.packages.is_empty().then(|| self.live_files.iter().flat_map(|&file| self.files[file].items()));
+        let loose = self.packages.is_empty().then(|| self.live_files().flat_map(|file| file.items()));
         let imported =
             loose.into_iter().flatten().flat_map(|item| &item.imports).filter_map(|import| import.path.first());
         foreign.map(|dependency| dependency.package.as_str()).chain(imported.map(SmolStr::as_str)).chain(["std"])

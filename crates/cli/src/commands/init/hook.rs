@@ -34,7 +34,8 @@ pub fn plan(root: &Path, plan: &mut Plan) -> Result<(), UsageError> {
         hooks.parent().filter(|_| hooks.ends_with("_")).map(Path::to_owned).or_else(|| first_of(&[".husky"]));
     let (file, is_installed, install) = if let Some(folder) = of_husky {
         let is_installed = hooks.starts_with(&folder);
-        (Wanted { amend: Some(Box::new(first_in_script(&check))), ..script(folder, &check) }, is_installed, "npx husky")
+        let script = script(folder, &check);
+        (Wanted { amend: Some(Box::new(first_in_script(script.lines.clone()))), ..script }, is_installed, "npx husky")
     } else if let Some(path) = first_of(&PRE_COMMIT_FILES) {
         let entry = pre_commit_entry(path, &name, &format!("{program} hook{argument}"));
         (entry, runs(&hooks, "pre-commit.com"), "pre-commit install")
@@ -88,8 +89,7 @@ fn script(folder: PathBuf, check: &str) -> Wanted {
 }
 
 /// A later line may never run, since a script may `exit` or `exec`.
-fn first_in_script(check: &str) -> impl Fn(&str) -> Option<String> + use<> {
-    let line = format!("{check} || exit\n");
+fn first_in_script(line: String) -> impl Fn(&str) -> Option<String> {
     move |old| {
         let opening = old.split_inclusive('\n').take_while(|one| one.starts_with(['#', '.']) && one.ends_with('\n'));
         let (before, after) = old.split_at(opening.take_while(|one| !one.starts_with("./")).map(str::len).sum());

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ruling_core::{CONFIG_FILE, Lint, Notice, UsageError};
+use ruling_core::{Lint, Notice, UsageError};
 use toml_edit::{Array, DocumentMut};
 
 use super::{Plan, Wanted};
@@ -45,7 +45,6 @@ pub fn plan(root: &Path, name: &str, recipe: Recipe, config: Wanted, plan: &mut 
     let is_typescript = root.join("package.json").exists() && !root.join("Cargo.toml").exists();
     plan.files.push(Wanted::new(path, if is_typescript { typescript } else { rust }.replace("NAME", name)));
     plan.files.extend(folder.is_none().then(|| Wanted {
-        path: root.join(CONFIG_FILE),
         content: with_folder(&config.content).unwrap_or_default(),
         lines: format!("lint-dirs = [\"{DEFAULT_FOLDER}\"]\n"),
         amend: Some(Box::new(with_folder)),
