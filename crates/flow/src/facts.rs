@@ -119,6 +119,25 @@ impl<'a> Facts<'a> {
         self.records.entry(ty).or_insert_with(|| self.front.record(ty))
     }
 
+    /// Has other threads start on a need. The front end remembers what they lower.
+    pub(crate) fn read_ahead(&self, need: Need, threads: &rayon::Scope<'a>) {
+        let front = self.front;
+        match need {
+            Need::Body(id) => {
+                let function = self.function(id);
+                threads.spawn(move |_| drop(front.lower(function)));
+            }
+            Need::Users(used) => threads.spawn(move |_| {
+                let lists = front.shortlists(used);
+                lists
+                    .par_iter()
+                    .flat_map(|list| list.par_iter().with_max_len(1))
+                    .for_each(|&one| drop(front.lower(one)));
+            }),
+            Need::Offers(_) | Need::Column(..) | Need::Survey(..) => {}
+        }
+    }
+
     /// Lowers all that some needs take, on all threads.
     pub(crate) fn meet(&mut self, needs: impl IntoIterator<Item = Need>) {
         let (mut functions, mut wanted, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());

@@ -78,6 +78,14 @@ pub trait FrontEnd: Sync {
         false
     }
 
+    /// Whether a test holds for the text or the path of any file.
+    fn has_text(&self, holds: &(dyn Fn(&str) -> bool + Sync)) -> bool;
+
+    /// The routes that files serve by their places, each with the function that offers it. No shortlist has those.
+    fn placed_routes(&self) -> Vec<(FunctionId, String)> {
+        Vec::new()
+    }
+
     /// The libraries that the project can call.
     fn libraries(&self) -> Vec<&str>;
 

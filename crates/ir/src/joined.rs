@@ -125,6 +125,14 @@ impl FrontEnd for Joined<'_> {
         self.owner(id.definition).is_implicit(id)
     }
 
+    fn has_text(&self, holds: &(dyn Fn(&str) -> bool + Sync)) -> bool {
+        self.all().any(|front| front.has_text(holds))
+    }
+
+    fn placed_routes(&self) -> Vec<(FunctionId, String)> {
+        self.all().flat_map(FrontEnd::placed_routes).collect()
+    }
+
     fn libraries(&self) -> Vec<&str> {
         self.all().flat_map(FrontEnd::libraries).collect()
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use ruling_ir::{
     Body, FrontEnd, Function, FunctionId, FunctionKind, Layout, Name, Naming, QualifiedName, Record, Shortlist, Shown,
     Span, TypeId, Used, Version, View, Wanted,
@@ -131,6 +132,10 @@ impl FrontEnd for Program {
         };
         (0..self.modules.len() as u32).any(|module| holds(&self.name_of_module(ModuleId(module))))
             || self.def_ids().filter(|&def| self.defs[def].item.kind != ItemKind::Impl).any(has)
+    }
+
+    fn has_text(&self, holds: &(dyn Fn(&str) -> bool + Sync)) -> bool {
+        self.files.par_iter().any(|file| holds(&file.source.text) || holds(&file.source.path))
     }
 
     fn libraries(&self) -> Vec<&str> {

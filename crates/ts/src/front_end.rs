@@ -5,8 +5,8 @@ use std::sync::Arc;
 use crate::types::Ty;
 use rayon::prelude::*;
 use ruling_ir::{
-    Body, FrontEnd, Function, FunctionId, FunctionKind, Layout, Name, Naming, QualifiedName, Shortlist, Span, Used,
-    Wanted,
+    Body, Boundary, FrontEnd, Function, FunctionId, FunctionKind, Layout, Name, Naming, QualifiedName, Shortlist, Span,
+    Used, Wanted,
 };
 use ruling_source::{Place, path};
 
@@ -72,7 +72,7 @@ impl FrontEnd for Program {
         QualifiedName {
             modules: vec![self.package_of(id).into(), paths::without_extension(&file.source.path).into()],
             layout: Layout::File {
-                of_component: file.component.is_some() || file.outline.defs.iter().any(|def| def.has(Word::markup())),
+                of_component: file.component.is_some() || file.outline.has_markup,
                 needs_path: self[id].has_receiver() || LIBRARY.is_global(&name),
             },
             is_member: owner.is_some(),
@@ -125,6 +125,14 @@ impl FrontEnd for Program {
 
     fn is_implicit(&self, function: FunctionId) -> bool {
         matches!(self[DefId::of(function)].role, Role::Constructor | Role::Script(_))
+    }
+
+    fn has_text(&self, holds: &(dyn Fn(&str) -> bool + Sync)) -> bool {
+        self.files.par_iter().any(|file| holds(&file.source.text) || holds(&file.source.path))
+    }
+
+    fn placed_routes(&self) -> Vec<(FunctionId, String)> {
+        self.routes_at(Boundary::Http).map(|(module, route)| (module.function(), route.address.clone())).collect()
     }
 
     fn libraries(&self) -> Vec<&str> {

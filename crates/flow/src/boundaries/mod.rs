@@ -8,16 +8,19 @@ mod listing;
 mod offers;
 mod paths;
 mod spelling;
+mod tables;
 
 pub(crate) use chains::Chains;
 use indexmap::IndexSet;
 pub(crate) use listing::label;
 pub use listing::{Crossings, JoinedRequest, Served};
-pub(crate) use offers::{OfferId, Offered, Routers, table_key};
+pub(crate) use offers::{OfferId, Offered, Routers};
+use paths::RoutePath;
 pub(crate) use paths::{Method, RequestPath};
 use ruling_ir::{Boundary, FunctionId, Name, Op};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 pub(crate) use spelling::{HOLE, Hole, Spelling};
+pub(crate) use tables::table_key;
 
 use crate::Facts;
 use crate::facts::Point;
@@ -46,9 +49,9 @@ pub(crate) struct Sent {
 #[derive(Default)]
 pub(crate) struct Boundaries {
     offers: Vec<Offered>,
-    groups: FxHashMap<Group, std::ops::Range<u32>>,
-    /// The functions that may write to a table, each with the keys of the tables that it may name.
-    writers: Option<Vec<(FunctionId, FxHashSet<String>)>>,
+    groups: FxHashMap<Group, Vec<OfferId>>,
+    /// The routes that are known by their files' places, and are read when a request fits them.
+    unread_routes: Vec<(FunctionId, RoutePath)>,
     /// The requests that have been followed to their offers.
     pub sent: IndexSet<Sent, FxBuildHasher>,
     /// The kinds of boundary whose requests are all among those. With a word, those of proxies that have it.
@@ -71,11 +74,11 @@ impl Boundaries {
     pub fn add(&mut self, group: Group, offers: impl IntoIterator<Item = Offered>) {
         let first = self.offers.len() as u32;
         self.offers.extend(offers);
-        self.groups.insert(group, first..self.offers.len() as u32);
+        self.groups.entry(group).or_default().extend((first..self.offers.len() as u32).map(OfferId));
     }
 
     pub fn of(&self, group: Group) -> impl Iterator<Item = (OfferId, &Offered)> {
-        self.groups.get(&group).cloned().unwrap_or_default().map(|id| (OfferId(id), &self[OfferId(id)]))
+        self.groups.get(&group).into_iter().flatten().map(|&id| (id, &self[id]))
     }
 
     pub fn at(&self, boundary: Boundary) -> impl Iterator<Item = (OfferId, &Offered)> {

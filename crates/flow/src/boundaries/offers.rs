@@ -1,8 +1,9 @@
 //! All that is offered at one kind of boundary, each under its whole address.
 
-use ruling_ir::{Boundary, NodeId, Op, Used};
+use ruling_ir::{Body, Boundary, FunctionId, NodeId, Op, Used};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Group;
 use super::paths::{Method, RequestPath, RoutePath};
 use super::spelling::{HOLE, Spelling};
 use crate::Facts;
@@ -28,45 +29,34 @@ pub struct Offered {
 /// The routers that each value may be.
 pub type Routers = FxHashMap<Point, Vec<Point>>;
 
-/// A model is named for one row and in its language's case, and its table for many and in another.
-pub fn table_key(name: &str) -> String {
-    let key: String = name.chars().filter(|&letter| letter != '_').map(|letter| letter.to_ascii_lowercase()).collect();
-    let stem = ["ies", "es", "s", "e", "y"].iter().find_map(|ending| key.strip_suffix(ending));
-    stem.unwrap_or(&key).trim_end_matches('s').to_owned()
-}
-
-/// The tables that some code may mean by its words, as `noteDrafts` and `noteDraftsTable` do.
-fn table_keys_in(code: &str) -> FxHashSet<String> {
-    const ENDINGS: [&str; 4] = ["Table", "Schema", "_table", "_TABLE"];
-    let words: FxHashSet<_> = code.split(|letter: char| !letter.is_alphanumeric() && letter != '_').collect();
-    let stems = words.iter().filter_map(|word| ENDINGS.iter().find_map(|ending| word.strip_suffix(ending)));
-    words.iter().copied().chain(stems).map(table_key).collect()
-}
-
 impl Facts<'_> {
-    /// Lowers the functions that may make such offers, and gives those and the mounts.
-    pub(crate) fn offer_points(&mut self, boundary: Boundary) -> Vec<Point> {
+    /// Lowers the functions that may make such offers, but for the routes that are known by their files' places.
+    pub(crate) fn lower_offers(&mut self, boundary: Boundary) {
         self.meet([Need::Users(Used::Offered(boundary))]);
-        self.lowered_uses(Used::Offered(boundary))
+        if boundary == Boundary::Http {
+            let routes = self.front.placed_routes().into_iter();
+            self.boundaries.unread_routes = routes.map(|(id, address)| (id, RoutePath::new(&address))).collect();
+        }
     }
 
-    /// The same for tables, whose writers are too many to read all.
-    pub(crate) fn writes_to(&mut self, keys: &[&str]) -> Vec<Point> {
-        let (used, front) = (Used::Offered(Boundary::Table), self.front);
-        let writers = self.boundaries.writers.get_or_insert_with(|| {
-            let lists = front.shortlists(used);
-            lists
-                .iter()
-                .flat_map(|list| list.iter())
-                .map(|&one| (one, table_keys_in(front.function(one).text)))
-                .collect()
-        });
-        let named = writers.iter().filter(|writer| keys.iter().any(|&key| writer.1.contains(key)));
-        let functions: Vec<_> = named.map(|writer| writer.0).collect();
-        self.lower(functions.clone());
-        let mut points = self.lowered_uses(used);
-        points.retain(|at| functions.contains(&self.function(at.body)));
+    /// The offers and the mounts in those.
+    pub(crate) fn offer_points(&self, boundary: Boundary) -> Vec<Point> {
+        let unread: FxHashSet<_> = self.boundaries.unread_routes.iter().map(|route| route.0).collect();
+        let mut points = self.lowered_uses(Used::Offered(boundary));
+        points.retain(|at| boundary != Boundary::Http || !unread.contains(&self.function(at.body)));
         points
+    }
+
+    pub(crate) fn read_routes(&mut self, is_wanted: impl Fn(FunctionId, &RoutePath) -> bool) {
+        let wanted = self.boundaries.unread_routes.extract_if(.., |route| is_wanted(route.0, &route.1));
+        let functions: Vec<_> = wanted.map(|route| route.0).collect();
+        if !functions.is_empty() {
+            self.lower(functions.clone());
+            let mut points = self.lowered_uses(Used::Offered(Boundary::Http));
+            points.retain(|at| functions.contains(&self.function(at.body)));
+            let offered = self.offered(&points, &Routers::default());
+            self.boundaries.add(Group::All(Boundary::Http), offered);
+        }
     }
 
     /// The values that have to be located to put the routes among these together.
@@ -94,7 +84,7 @@ impl Facts<'_> {
         for &at in points {
             let body = self.body(at.body);
             let Op::Offer(offer) = &body[at.node].op else { continue };
-            if offer.handler.is_some_and(|handler| self.spell(at.to(handler)).is_empty()) {
+            if offer.handler.is_some_and(|handler| self.is_missing(at.to(handler), &body)) {
                 continue;
             }
             let prefixes =
@@ -121,6 +111,12 @@ impl Facts<'_> {
             }
         }
         all
+    }
+
+    /// A row that serves several methods may be given a handler for only some.
+    fn is_missing(&mut self, handler: Point, body: &Body) -> bool {
+        let is_made = matches!(body[body.behind_reads(handler.node)].op, Op::Static(_) | Op::Call(_) | Op::Closure(_));
+        !is_made && self.spell(handler).is_empty()
     }
 
     /// A helper that is given its address makes one offer for each call of it.
@@ -152,7 +148,8 @@ impl Facts<'_> {
     }
 
     /// The routes that serve a request best: by their paths, then by how near they lie to it.
-    pub(crate) fn routes_for(&self, path: &RequestPath, methods: &[Method], from: Point) -> Vec<OfferId> {
+    pub(crate) fn routes_for(&mut self, path: &RequestPath, methods: &[Method], from: Point) -> Vec<OfferId> {
+        self.read_routes(|_, route| route.fit(path).is_some());
         let file = |at: Point| self.front.place(self.body(at.body)[at.node].at);
         let fitting = self.boundaries.at(Boundary::Http).filter_map(|(id, route)| {
             let takes_method =

@@ -115,6 +115,10 @@ impl Search<'_, '_, '_> {
         if !self.facts.boundaries.has(Group::All(boundary)) {
             return self.wait_for(Need::Offers(Group::All(boundary)));
         }
+        if boundary == Boundary::Http {
+            let function = self.facts.function(at.body);
+            self.facts.read_routes(|offering, _| offering == function);
+        }
         let own = self
             .facts
             .boundaries

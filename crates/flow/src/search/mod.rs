@@ -157,6 +157,8 @@ struct Search<'s, 'q, 'a> {
     /// Those made in answering it, beyond its own.
     new_guesses: u8,
     waiting: Vec<(StateId, Need)>,
+    /// What other threads have been set to while it answers on.
+    begun: FxHashSet<Need>,
     paths: Paths,
     breadth: widening::Breadth,
     handles: IndexSet<Handle, FxBuildHasher>,
@@ -192,6 +194,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             current,
             new_guesses: 0,
             waiting,
+            begun: FxHashSet::default(),
             paths,
             breadth,
             handles,
@@ -220,7 +223,8 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
         let last_round = longest.map_or(usize::MAX, |journey| journey.functions * ROUNDS_PER_FUNCTION);
         while self.graph.size() <= self.query.max_steps {
             // A long round is broken off, so that it does not go on for sites that have been decided.
-            let is_complete = self.answer_up_to(self.graph.size() + self.graph.size() / 4 + STEPS_AT_ONCE);
+            let size = self.graph.size() + self.graph.size() / 4 + STEPS_AT_ONCE;
+            let is_complete = rayon::in_place_scope(|threads| self.answer_up_to(size, threads));
             if is_complete && (round >= last_round || (self.waiting.is_empty() && !self.take_up_doubts())) {
                 break;
             }
@@ -307,7 +311,8 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
     }
 
     /// False if there is more to answer when the graph has grown to this size.
-    fn answer_up_to(&mut self, size: usize) -> bool {
+    fn answer_up_to(&mut self, size: usize, threads: &rayon::Scope<'a>) -> bool {
+        let mut known = self.waiting.len();
         while let Some(id) = self.graph.next() {
             if self.graph.size() > size.min(self.query.max_steps) {
                 self.graph.set_aside(id);
@@ -330,6 +335,13 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
                 Question::Reads(field, handle) => self.reads(self.fields[field.0 as usize], handle),
             }
             self.release();
+            for &(_, need) in &self.waiting[std::mem::replace(&mut known, self.waiting.len())..] {
+                if (matches!(need, Need::Body(_)) || self.graph.size() >= CALLEES_FIRST_BELOW)
+                    && self.begun.insert(need)
+                {
+                    self.facts.read_ahead(need, threads);
+                }
+            }
         }
         true
     }

@@ -26,6 +26,7 @@ pub(crate) fn survey_all(facts: &mut Facts, roles: &mut Roles, query: Query, bou
     surveyor.offers(boundary);
     surveyor.requests(boundary, &[None]);
     if boundary == Boundary::Http {
+        surveyor.facts.read_routes(|_, _| true);
         surveyor.proxies(|_| true);
     }
 }
@@ -81,6 +82,7 @@ impl<'q, 'a> Surveyor<'_, 'q, 'a> {
         if self.facts.boundaries.has(Group::All(boundary)) {
             return;
         }
+        self.facts.lower_offers(boundary);
         let (mut points, mut routers) = (self.facts.offer_points(boundary), Routers::default());
         let mut chains = Chains::default();
         // Locating a router may read a function that has routes of its own.
@@ -99,7 +101,7 @@ impl<'q, 'a> Surveyor<'_, 'q, 'a> {
             for (value, found) in values.into_iter().zip(found) {
                 routers.insert(value, found.into_iter().flat_map(|found| self.routers_at(found)).collect());
             }
-            points = self.facts.lowered_uses(Used::Offered(boundary));
+            points = self.facts.offer_points(boundary);
         }
         let offered = self.facts.offered(&points, &routers);
         self.facts.boundaries.add(Group::All(boundary), offered);

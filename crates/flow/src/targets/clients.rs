@@ -4,6 +4,7 @@ use ruling_ir::{Call, Callee, Chain, FrontEnd, FunctionId, FunctionKind, Node, O
 use ruling_source::words;
 
 use super::Calls;
+use super::occurrence::is_written;
 
 /// How many calls deep a function is looked into to see that it is a stub.
 const STUB_DEPTH: usize = 3;
@@ -24,22 +25,55 @@ impl Clients {
     }
 
     pub(super) fn includes_own(&self, front: &dyn FrontEnd, id: FunctionId) -> bool {
+        self.names_own(front, id) && front.takes_arguments(id) && !stays_in_process(front, id, STUB_DEPTH)
+    }
+
+    fn names_own(&self, front: &dyn FrontEnd, id: FunctionId) -> bool {
         self.may_include(front.function(id).name) && {
             let name = front.qualified_name(id);
             name.owner.iter().chain(&name.interface).any(|owner| self.includes(owner, &name.name))
-                && front.takes_arguments(id)
-                && !stays_in_process(front, id, STUB_DEPTH)
         }
     }
 
-    fn includes(&self, owner: &str, method: &str) -> bool {
-        let [owner, method] = [owner, method].map(|name| format!(" {} ", words(name).join(" ")));
-        let any = |list: &[String], test: &dyn Fn(&str) -> bool| list.iter().any(|phrase| test(&format!(" {phrase} ")));
-        any(&self.kinds, &|kind| owner.contains(kind))
-            && (any(&self.kinds, &|kind| owner.ends_with(kind)) || any(&self.roles, &|role| owner.ends_with(role)))
-            && any(&self.verbs, &|verb| method.starts_with(verb))
-            && !any(&self.unless, &|word| owner.contains(word) || method.contains(word))
+    /// Whether the project has such a method, or names such a type of a library.
+    pub(super) fn may_occur(&self, front: &dyn FrontEnd) -> bool {
+        let capitalised = |kind: &String| {
+            let (first, rest) = kind.split_at(kind.ceil_char_boundary(1));
+            format!("{}(?i:{})", regex::escape(&first.to_uppercase()), regex::escape(rest).replace(' ', "_?"))
+        };
+        !self.kinds.is_empty()
+            && (front.functions().into_iter().any(|id| self.names_own(front, id))
+                || is_written(front, self.kinds.iter().map(capitalised), |text, at| self.has_type(name_at(text, at))))
     }
+
+    fn includes(&self, owner: &str, method: &str) -> bool {
+        let method = spaced(method);
+        any(&self.verbs, |verb| method.starts_with(verb))
+            && !any(&self.unless, |word| method.contains(word))
+            && self.has_type(owner)
+    }
+
+    fn has_type(&self, name: &str) -> bool {
+        let name = spaced(name);
+        (any(&self.kinds, |kind| name.ends_with(kind)) || any(&self.roles, |role| name.ends_with(role)))
+            && any(&self.kinds, |kind| name.contains(kind))
+            && !any(&self.unless, |word| name.contains(word))
+    }
+}
+
+/// Its words, each between two spaces.
+fn spaced(name: &str) -> String {
+    format!(" {} ", words(name).join(" "))
+}
+
+fn any(phrases: &[String], holds: impl Fn(&str) -> bool) -> bool {
+    phrases.iter().any(|phrase| holds(&format!(" {phrase} ")))
+}
+
+fn name_at(text: &str, at: usize) -> &str {
+    let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let (before, after) = (text[..at].trim_end_matches(is_in_name), text[at..].trim_start_matches(is_in_name));
+    &text[before.len()..text.len() - after.len()]
 }
 
 impl Calls {

@@ -18,6 +18,14 @@ impl Endpoint {
         Self { written: ending.to_owned(), pattern: WildMatch::new(&format!("*{ending}")) }
     }
 
+    /// An expression for the end of the last literal of such an address, which has all of the ending or some of its words.
+    pub(super) fn last_literals(&self) -> String {
+        let fixed = self.written.rsplit('*').next().unwrap_or_default();
+        let endings = fixed.match_indices(['/', ':']).map(|(at, _)| regex::escape(&fixed[at + 1..]));
+        let parts = endings.map(|ending| format!(r#"|["'`}}][/:]?{ending}"#));
+        format!(r#"(?:{}{})/*["'`?{{$]"#, regex::escape(fixed), parts.collect::<String>())
+    }
+
     /// `is_hinted` settles an ending that other services have too.
     fn matches(&self, address: &str, is_hinted: impl Fn() -> bool) -> bool {
         let path = address.split_once("://").map_or(address, |(_, rest)| rest);

@@ -2,11 +2,14 @@
 
 mod clients;
 mod endpoints;
+mod occurrence;
 
 pub use clients::Clients;
 pub use endpoints::Endpoint;
+use std::cell::LazyCell;
+
 use ruling_ir::{
-    Call, Callee, Chain, FrontEnd, FunctionId, Name, PathPattern, Reach, Sources, Style, Used, Version, matching,
+    Call, Callee, Chain, FrontEnd, FunctionId, Name, PathPattern, Reach, Sources, Style, Version, matching,
 };
 use rustc_hash::FxHashMap;
 
@@ -24,18 +27,6 @@ pub struct Calls {
     pub clients: Clients,
     /// The parts of a result that do not count, each as the names that lead to it.
     pub harmless_fields: Vec<Vec<Name>>,
-}
-
-impl Calls {
-    /// False if the project's words show that it makes none of these calls.
-    pub(crate) fn may_occur(&self, front: &dyn FrontEnd) -> bool {
-        let is_used = |word: &str| front.shortlists(Used::Word(word.into())).iter().any(|list| !list.is_empty());
-        let mut paths = self.paths.iter().filter(|path| !path.is_exception());
-        !self.endpoints.is_empty()
-            || !self.values.is_empty()
-            || !self.clients.kinds.is_empty()
-            || paths.any(|path| path.called_word().is_none_or(is_used))
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,6 +51,7 @@ pub(crate) struct Roles<'a> {
     joins: Vec<[Vec<FunctionId>; 2]>,
     /// By the digest of a chain and the form of its call.
     chains: FxHashMap<(u64, Style, Reach, bool), Role>,
+    called_late: FxHashMap<u64, bool>,
 }
 
 impl<'a> Roles<'a> {
@@ -74,6 +66,7 @@ impl<'a> Roles<'a> {
             own: FxHashMap::default(),
             foreign: FxHashMap::default(),
             chains: FxHashMap::default(),
+            called_late: FxHashMap::default(),
         }
     }
 
@@ -136,7 +129,11 @@ impl<'a> Roles<'a> {
         let Query { gates, targets, .. } = self.query;
         let is_among =
             |paths| !matching(paths, |path| path.matches_foreign(chain, Style::Method, Reach::Unknown)).is_empty();
-        targets.paths.iter().any(|path| path.may_match(&chain.last())) && is_among(&targets.paths) && !is_among(gates)
+        let is_target = || is_among(&targets.paths) && !is_among(gates);
+        match chain.digest() {
+            Some(digest) => *self.called_late.entry(digest).or_insert_with(is_target),
+            None => is_target(),
+        }
     }
 
     pub fn of_function(&mut self, function: FunctionId) -> Role {
@@ -144,7 +141,10 @@ impl<'a> Roles<'a> {
             return role;
         }
         let (front, Query { gates, targets, .. }) = (self.front, self.query);
-        let is_among = |paths, id| !matching(paths, |path| matches_function(front, path, id)).is_empty();
+        let is_among = |paths, id: FunctionId| {
+            let (name, whole) = (front.function(id).name, LazyCell::new(|| front.qualified_name(id.as_written())));
+            !matching(paths, |path| path.may_be_own(name) && path.matches_own(&whole)).is_empty()
+        };
         let is_target = |id| is_among(&targets.paths, id) || targets.clients.includes_own(front, id);
         let role = match function.version {
             // An implementation that is a gate is one for its own calls only.
@@ -162,7 +162,7 @@ impl<'a> Roles<'a> {
 }
 
 pub(crate) fn matches_function(front: &dyn FrontEnd, pattern: &PathPattern, id: FunctionId) -> bool {
-    pattern.may_match(front.function(id).name) && pattern.matches_own(&front.qualified_name(id.as_written()))
+    pattern.may_be_own(front.function(id).name) && pattern.matches_own(&front.qualified_name(id.as_written()))
 }
 
 /// Whether a pattern names a callee, or any implementation that it may be.

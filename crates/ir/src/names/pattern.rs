@@ -177,6 +177,21 @@ impl PathPattern {
         self.may_be_prefix() || self.segments[self.segments.len() - 1].matches(name)
     }
 
+    /// The same for a function of the project.
+    pub fn may_be_own(&self, name: &str) -> bool {
+        !self.is_macro && !self.is_of_library && self.may_match(name)
+    }
+
+    /// For a path that a project may well not use, the library or the object that the call belongs to. It may have a `*`.
+    pub fn holder(&self) -> Option<&str> {
+        match &self.segments[..] {
+            _ if !self.spellings.is_empty() => None,
+            [library, ..] if self.is_of_library => Some(&library.text),
+            [.., object, _] if self.is_on_any_type() => Some(&object.text),
+            _ => None,
+        }
+    }
+
     /// A word that is written wherever a matching call is made, if there is one.
     pub fn called_word(&self) -> Option<&str> {
         let is_method = |name: &&str| self.is_optional() && name.starts_with(char::is_lowercase);
@@ -189,7 +204,7 @@ impl PathPattern {
     }
 
     pub fn matches_own(&self, function: &QualifiedName) -> bool {
-        if self.is_macro || self.is_of_library || !self.may_match(&function.name) {
+        if !self.may_be_own(&function.name) {
             return false;
         }
         let path = function.segments();

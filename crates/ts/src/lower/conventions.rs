@@ -49,8 +49,9 @@ impl<'a> Lowering<'_, 'a> {
                     self.call_row_named(method, vec![page, handler], at)
                 }
                 Handlers::Methods | Handlers::Default => {
+                    let row = if route.handlers == Handlers::Methods { "$answer" } else { "$route" };
                     let method = self.string(method, at);
-                    self.call_row_named("$route", vec![method, address, handler], at)
+                    self.call_row_named(row, vec![method, address, handler], at)
                 }
             };
         }

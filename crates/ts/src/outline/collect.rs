@@ -8,7 +8,7 @@ use ruling_ir::{Field, Name};
 use ruling_source::path;
 
 use super::words::Words;
-use super::{Binding, DEFAULT, Def, Holder, Member, MemberKind, Outline, Role, Scope, Usage, Value};
+use super::{Binding, DEFAULT, Def, Holder, Member, MemberKind, Outline, Role, Scope, Usage, Value, Word};
 use crate::TsFile;
 use crate::lower::MAX_ARGUMENTS;
 use crate::paths::Dialect;
@@ -29,7 +29,7 @@ pub fn of<'a>(program: &'a Program<'a>, file: &TsFile) -> Outline {
     let mut collector = Collector { outline: Outline::empty(), words: Words::default(), scope: 0, file_name };
     let Some(component) = &file.component else {
         collector.statements(&program.body);
-        return collector.outline;
+        return collector.finish();
     };
     // An instance has its own variables and functions, and the options of Vue's are part of it.
     let is_of_instance = |statement: &Statement| match statement {
@@ -45,10 +45,14 @@ pub fn of<'a>(program: &'a Program<'a>, file: &TsFile) -> Outline {
     let def = collector.add(file_name.to_upper_camel_case().into(), Span::new(0, 0), program.span, role);
     collector.def(def).parameters = 1;
     collector.current().exports.insert(DEFAULT.into(), Binding::Def(def));
-    collector.outline
+    collector.finish()
 }
 
 impl Collector {
+    fn finish(self) -> Outline {
+        Outline { has_markup: self.outline.defs.iter().any(|def| def.has(Word::markup())), ..self.outline }
+    }
+
     pub fn current(&mut self) -> &mut Scope {
         &mut self.outline.scopes[self.scope as usize]
     }

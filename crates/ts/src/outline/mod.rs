@@ -24,6 +24,7 @@ pub struct Outline {
     pub scopes: Vec<Scope>,
     pub defs: Vec<Def>,
     pub specifiers: Vec<Name>,
+    pub has_markup: bool,
 }
 
 impl Outline {
@@ -34,7 +35,7 @@ impl Outline {
 
     pub fn empty() -> Self {
         let whole = Def::new(Name::default(), Span::default(), Span::default(), Role::Module);
-        Self { scopes: vec![Scope::default()], defs: vec![whole], specifiers: Vec::new() }
+        Self { scopes: vec![Scope::default()], defs: vec![whole], specifiers: Vec::new(), has_markup: false }
     }
 }
 

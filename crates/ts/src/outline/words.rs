@@ -31,6 +31,8 @@ pub enum Usage {
     Method,
     /// It is written as a member of the global object.
     Global,
+    /// It is called or constructed with an argument.
+    Called,
     /// It is a method that is called with two arguments or more.
     GivenTwo,
     /// The same with a first argument that is a path, or no literal.
@@ -95,6 +97,10 @@ impl Words {
         key.name().into_iter().for_each(|name| self.note(&name, usage));
     }
 
+    fn called(&mut self, callee: &Expression, arguments: &[Argument]) {
+        self.all.extend(last_name(callee).filter(|_| !arguments.is_empty()).map(|name| Word::new(name, Usage::Called)));
+    }
+
     fn changed(&mut self, member: &MemberExpression) {
         let mut root = member.object();
         while let Some(inner) = root.get_member_expr() {
@@ -111,6 +117,11 @@ impl Words {
         self.all.extend((!is_plain).then(|| Word::spread(ruling_ir::Taker::AnyElement)));
         self.all.extend(tag.is_some_and(|tag| LIBRARY.is_input(tag)).then(|| Word::spread(ruling_ir::Taker::Input)));
     }
+}
+
+fn last_name<'a>(callee: &'a Expression) -> Option<&'a str> {
+    let name = callee.get_identifier_reference().map(|name| name.name.as_str());
+    name.or_else(|| callee.get_member_expr()?.static_property_name())
 }
 
 impl<'a> Visit<'a> for Words {
@@ -201,13 +212,13 @@ impl<'a> Visit<'a> for Words {
     }
 
     fn visit_new_expression(&mut self, it: &NewExpression<'a>) {
-        let name = it.callee.get_identifier_reference().map(|name| name.name.as_str());
-        let name = name.or_else(|| it.callee.get_member_expr()?.static_property_name());
-        name.into_iter().for_each(|name| self.note(name, Usage::Constructed));
+        last_name(&it.callee).into_iter().for_each(|name| self.note(name, Usage::Constructed));
+        self.called(&it.callee, &it.arguments);
         walk::walk_new_expression(self, it);
     }
 
     fn visit_call_expression(&mut self, it: &CallExpression<'a>) {
+        self.called(&it.callee, &it.arguments);
         let mut arguments = it.arguments.iter().filter_map(Argument::as_expression);
         if let Some(method) = it.callee.get_member_expr().and_then(MemberExpression::static_property_name) {
             let first = arguments.clone().next();

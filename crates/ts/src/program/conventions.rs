@@ -20,11 +20,23 @@ impl FileRoute {
 }
 
 impl Program {
-    pub(crate) fn file_route(&self, module: DefId) -> Option<FileRoute> {
+    pub(crate) fn file_route(&self, id: DefId) -> Option<&FileRoute> {
+        let file = self.file_number(id) as usize;
+        self.routes[file].get_or_init(|| self.route_of(self.module(file))).as_ref()
+    }
+
+    pub(crate) fn routes_at(&self, boundary: Boundary) -> impl Iterator<Item = (DefId, &FileRoute)> {
+        let modules = (0..self.files.len()).map(|file| self.module(file));
+        modules.filter_map(move |id| Some((id, self.file_route(id).filter(|route| route.boundary() == boundary)?)))
+    }
+
+    fn route_of(&self, module: DefId) -> Option<FileRoute> {
         let file = &self.file(module).source.path;
         let (folders, mut names) = (format!("/{}/", path::parent(file)), path::stem(file).split('.'));
         let (stem, method) = (names.next()?, names.next());
-        LIBRARY.files.iter().filter(|row| row.stem.as_ref().is_none_or(|own| own == stem)).find_map(|row| {
+        let mut rows = LIBRARY.files.iter().filter(|row| row.stem.as_ref().is_none_or(|own| own == stem));
+        rows.find_map(|row| {
+            folders.contains(&row.folder).then_some(())?;
             let package = self.resolver.manifests.package_around(file).map_or(0, |package| package.folder.len());
             let below = folders[package..].split_once(&format!("/{}/", row.folder))?.1;
             let has_export = |name: &str| self.scope(module).exports.contains_key(&name.into());

@@ -77,6 +77,8 @@ pub struct Program {
     file_of: Vec<u32>,
     first_def: Vec<u32>,
     resolver: resolver::Resolver,
+    /// For each file.
+    routes: Vec<OnceLock<Option<conventions::FileRoute>>>,
     exports: Memo<(DefId, Name, Namespace), Option<Referent>>,
     ambient: OnceLock<names::Ambient>,
     index: OnceLock<index::Index>,
@@ -112,6 +114,7 @@ impl Program {
             file_of,
             first_def,
             resolver,
+            routes: files.iter().map(|_| OnceLock::new()).collect(),
             exports,
             ambient,
             index,

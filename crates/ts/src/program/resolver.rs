@@ -31,9 +31,13 @@ pub struct Resolver {
     pub manifests: Arc<Manifests>,
     files: Arc<Listing>,
     resolver: ResolverGeneric<Files>,
+    known: Memo<(Start, Name), Option<usize>>,
     /// By the importer's folder.
-    known: Memo<(Name, Name), Option<usize>>,
+    settings: Memo<Name, Start>,
 }
+
+/// What the meaning of a specifier rests on: a folder, and the path of a `tsconfig`.
+type Start = (Name, Option<Name>);
 
 #[derive(Default)]
 struct Listing {
@@ -72,17 +76,28 @@ impl Resolver {
         };
         let resolver =
             ResolverGeneric::new_with_file_system(Files(Arc::clone(&files), Arc::clone(&manifests)), options);
-        Self { manifests, files, resolver, known: Memo::default() }
+        Self { manifests, files, resolver, known: Memo::default(), settings: Memo::default() }
     }
 
     /// The number of the file, if it is one of the project's.
     pub fn resolve(&self, importer: &str, specifier: Name) -> Option<usize> {
-        self.known.get_or((path::parent(importer).into(), specifier), || {
+        let folder = Name::from(path::parent(importer));
+        let start = match specifier.starts_with('.') {
+            true => (folder, None),
+            false => self.settings.get_or(folder, || self.settings_of(importer)),
+        };
+        self.known.get_or((start, specifier), || {
             let specifier = specifier.split('?').next().unwrap_or_default();
             self.from(importer, specifier)
                 .or_else(|| self.in_workspace(specifier))
                 .or_else(|| self.by_custom(importer, specifier))
         })
+    }
+
+    fn settings_of(&self, importer: &str) -> Start {
+        let folder = self.manifests.package_around(importer).map_or(path::parent(importer), |package| &package.folder);
+        let config = self.resolver.find_tsconfig(Path::new(ROOT).join(importer)).ok().flatten();
+        (folder.into(), config.and_then(|config| Some(config.path().to_str()?.into())))
     }
 
     fn from(&self, importer: &str, specifier: &str) -> Option<usize> {

@@ -36,20 +36,14 @@ impl Program {
                 let global = store.strip_prefix(GLOBALS).map(|name| self.naming(name.into()));
                 global.into_iter().flatten().chain(self.making(used)).collect()
             }
-            Used::Offered(boundary) => {
-                let modules = (0..self.files.len()).map(|file| self.module(file));
-                let files =
-                    modules.filter(|&module| self.file_route(module).is_some_and(|route| route.boundary() == boundary));
-                let controllers = LIBRARY
-                    .controllers()
-                    .filter(|_| boundary == Boundary::Http)
-                    .flat_map(|name| self.naming(name.into()));
-                files.chain(controllers).chain(self.making(used)).collect()
+            Used::Offered(Boundary::Http) => {
+                LIBRARY.controllers().flat_map(|name| self.naming(name.into())).chain(self.making(used)).collect()
             }
+            Used::Offered(boundary) => self.routes_at(boundary).map(|one| one.0).chain(self.making(used)).collect(),
             Used::Requested(_) => self.making(used),
             Used::Spread(onto) => {
                 let calls =
-                    LIBRARY.calls_with_options(self.libraries_in_use()).flat_map(|name| self.naming(name.into()));
+                    LIBRARY.calls_with_options(self.libraries_in_use()).flat_map(|name| self.calling(name.into()));
                 calls
                     .chain(self.with_word(Word::spread(onto)))
                     .chain(self.with_word(Word::spread(Taker::Input)))
@@ -99,6 +93,12 @@ impl Program {
             .names_of(Subject::Foreign(name))
             .flat_map(|name| [Usage::Value, Usage::Member].map(|usage| Word::new(&name, usage)));
         words.flat_map(|word| self.with_word(word))
+    }
+
+    /// Those of them that may call it with an argument. What a function loads by itself, it may call by any name.
+    fn calling(&self, name: Name) -> impl Iterator<Item = DefId> {
+        let words = self.names_of(Subject::Foreign(name)).map(|name| Word::new(&name, Usage::Called));
+        words.flat_map(|word| self.with_word(word)).chain(self.naming(name).filter(|&id| !self[id].loads.is_empty()))
     }
 
     /// Those that name a definition, as a value or as a type.

@@ -1,0 +1,46 @@
+//! Which table a name means, and which functions may write to it.
+
+use rayon::prelude::*;
+use regex::Regex;
+use ruling_ir::{Boundary, FunctionId, Used};
+
+use crate::Facts;
+use crate::facts::Point;
+
+/// A model is named for one row and in its language's case, and its table for many and in another.
+pub fn table_key(name: &str) -> String {
+    let key: String = name.chars().filter(|&letter| letter != '_').map(|letter| letter.to_ascii_lowercase()).collect();
+    let stem = ["ies", "es", "s", "e", "y"].iter().find_map(|ending| key.strip_suffix(ending));
+    stem.unwrap_or(&key).trim_end_matches('s').to_owned()
+}
+
+impl Facts<'_> {
+    /// Lowers the functions that may write to the tables with these keys, and gives their offers.
+    pub(crate) fn writes_to(&mut self, keys: &[&str]) -> Vec<Point> {
+        let (used, front, names) = (Used::Offered(Boundary::Table), self.front, names_starting_with(keys));
+        let names_table = |&id: &FunctionId| {
+            let has_name =
+                |names: &Regex| names.find_iter(front.function(id).text).any(|name| means(name.as_str(), keys));
+            names.as_ref().is_none_or(has_name)
+        };
+        let lists = front.shortlists(used);
+        let functions: Vec<_> =
+            lists.par_iter().flat_map(|list| list.par_iter().copied()).filter(names_table).collect();
+        self.lower(functions.clone());
+        let mut points = self.lowered_uses(used);
+        points.retain(|at| functions.contains(&self.function(at.body)));
+        points
+    }
+}
+
+fn names_starting_with(keys: &[&str]) -> Option<Regex> {
+    let letters =
+        |key: &&str| key.chars().map(|letter| regex::escape(&letter.to_string())).collect::<Vec<_>>().join("_?");
+    Regex::new(&format!(r"(?i-u)\b_*(?:{})\w*", keys.iter().map(letters).collect::<Vec<_>>().join("|"))).ok()
+}
+
+/// Both `noteDrafts` and `noteDraftsTable` may mean a table.
+fn means(name: &str, keys: &[&str]) -> bool {
+    const ENDINGS: [&str; 5] = ["", "Table", "Schema", "_table", "_TABLE"];
+    ENDINGS.iter().filter_map(|ending| name.strip_suffix(ending)).any(|stem| keys.contains(&table_key(stem).as_str()))
+}
