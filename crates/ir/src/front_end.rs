@@ -26,8 +26,8 @@ pub trait FrontEnd: Sync {
     /// Whether it has a parameter besides a receiver.
     fn takes_arguments(&self, id: FunctionId) -> bool;
 
-    /// The identifiers in a function's text.
-    fn names_in(&self, id: FunctionId) -> Vec<&str>;
+    /// The identifiers in a function's text for which a test holds.
+    fn names_in(&self, id: FunctionId, holds: &dyn Fn(&str) -> bool) -> Vec<&str>;
 
     /// The functions that a `Version::Dispatch` stands for, its declaration first.
     fn implementations(&self, id: FunctionId) -> Arc<[FunctionId]>;

@@ -66,8 +66,8 @@ impl FrontEnd for Joined<'_> {
         self.owner(id.definition).takes_arguments(id)
     }
 
-    fn names_in(&self, id: FunctionId) -> Vec<&str> {
-        self.owner(id.definition).names_in(id)
+    fn names_in(&self, id: FunctionId, holds: &dyn Fn(&str) -> bool) -> Vec<&str> {
+        self.owner(id.definition).names_in(id, holds)
     }
 
     fn implementations(&self, id: FunctionId) -> Arc<[FunctionId]> {

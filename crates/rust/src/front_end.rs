@@ -73,9 +73,10 @@ impl FrontEnd for Program {
         signature.parameters.len() > usize::from(signature.has_receiver())
     }
 
-    fn names_in(&self, id: FunctionId) -> Vec<&str> {
+    fn names_in(&self, id: FunctionId, holds: &dyn Fn(&str) -> bool) -> Vec<&str> {
         let def = &self.defs[DefId::of(id)];
-        Tokens::new(def.code.text(), def.item.whole.clone()).map(|tokens| tokens.names().collect()).unwrap_or_default()
+        let tokens = Tokens::new(def.code.text(), def.item.whole.clone());
+        tokens.map(|tokens| tokens.names().filter(|name| holds(name)).collect()).unwrap_or_default()
     }
 
     fn implementations(&self, id: FunctionId) -> Arc<[FunctionId]> {

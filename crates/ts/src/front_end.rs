@@ -11,7 +11,7 @@ use ruling_ir::{
 use ruling_source::{Place, path};
 
 use crate::library::LIBRARY;
-use crate::outline::{MemberKind, Role, Value, Word};
+use crate::outline::{MemberKind, Role, Usage, Value, Word};
 use crate::paths;
 use crate::program::{DefId, NUMBERING, Program, Referent};
 
@@ -86,11 +86,20 @@ impl FrontEnd for Program {
         self[DefId::of(function)].parameters > 0
     }
 
-    fn names_in(&self, function: FunctionId) -> Vec<&str> {
-        self.text(DefId::of(function))
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .filter(|name| !name.is_empty())
-            .collect()
+    fn names_in(&self, function: FunctionId, holds: &dyn Fn(&str) -> bool) -> Vec<&str> {
+        let (def, text) = (&self[DefId::of(function)], self.text(DefId::of(function)));
+        let is_name = |name: &&str| {
+            let start = name.as_ptr().addr() - text.as_ptr().addr();
+            let (before, after) =
+                (text[..start].trim_end(), text[start + name.len()..].trim_start_matches(['"', '\'', '`']));
+            // The rest of a string or a comment names nothing, unlike `"data-placeholder":` or a declaration.
+            after.starts_with(['=', ',', ']', '('])
+                || after.starts_with(':') && after[1..].starts_with(char::is_whitespace)
+                || ["const", "let", "var"].iter().any(|keyword| before.ends_with(keyword))
+                || [Usage::Value, Usage::Member, Usage::Key].into_iter().any(|usage| def.has(Word::new(name, usage)))
+        };
+        let words = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|name| !name.is_empty());
+        words.filter(|name| holds(name)).filter(is_name).collect()
     }
 
     fn implementations(&self, function: FunctionId) -> Arc<[FunctionId]> {

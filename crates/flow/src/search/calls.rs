@@ -17,7 +17,9 @@ impl Search<'_, '_, '_> {
     pub(super) fn seeks_target(&self, path: Path) -> bool {
         let is_side = |path| matches!(self.paths.first(path), Some(Step::Side(_)));
         // With no types, any part may be a promise, which a target's failure rejects.
-        let is_thrown = || self.is_in_dynamic_body() && self.paths.starting_at(path, ERROR).is_some();
+        // Nor does a target's result write to what it is called with.
+        let is_aside = |(step, _)| matches!(step, ERROR | Step::Output(..));
+        let is_thrown = || self.paths.steps(path).any(is_aside) && self.is_in_dynamic_body();
         self.paths.goal(path).is_value()
             && !is_thrown()
             && !is_side(path)

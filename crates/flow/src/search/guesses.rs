@@ -42,7 +42,8 @@ impl Search<'_, '_, '_> {
         unseen: Unseen,
     ) -> Vec<(NodeId, Path)> {
         // It may be a client that is wrapped, and whose method is called.
-        let is_called = self.paths.steps(path).any(|step| matches!(step.0, Step::Result(_)));
+        let is_called = self.paths.steps(path).any(|step| matches!(step.0, Step::Result(_)))
+            && !self.paths.steps(path).any(|step| matches!(step.0, Step::Output(..)));
         let mut paths = Vec::from_iter(is_called.then_some(path));
         let mut inputs: Vec<_> = inputs.collect();
         if !self.seeks_target(path) {

@@ -21,6 +21,8 @@ pub(super) const BORROWED: HandleKind = HandleKind::Place(Sharing::Borrowed);
 pub(super) const SHARED: HandleKind = HandleKind::Place(Sharing::Shared);
 pub(super) const DATA: HandleKind = HandleKind::Place(Sharing::Data);
 
+pub(super) const OBJECT: Handle = Handle { within: Path::WHOLE, kind: HandleKind::Place(Sharing::Object) };
+
 impl Search<'_, '_, '_> {
     pub(super) fn handle_id(&mut self, handle: Handle) -> HandleId {
         HandleId(self.handles.insert_full(handle).0 as u32)
@@ -238,7 +240,11 @@ impl Search<'_, '_, '_> {
 
     fn in_invocation(&mut self, from: Point, at: Point, invoke: &Invoke, handle: Handle) {
         for (argument, index) in invoke.arguments.iter().zip(0..).filter(|(one, _)| one.value == from.node) {
-            if argument.access != Access::Changes || handle.kind != BORROWED {
+            if handle == OBJECT && self.follows_callee(at, invoke) {
+                // A reducer's other argument may come by another call of it.
+                let written = self.paths.prepend(Step::Output(index, None), self.state().path);
+                self.value(at.to(invoke.function), written, None);
+            } else if argument.access != Access::Changes || handle.kind != BORROWED {
                 self.await_location(at.to(invoke.function), handle, Some(index), self.state().path);
             }
         }
@@ -257,6 +263,13 @@ impl Search<'_, '_, '_> {
         if let Some(argument) = invoke.arguments.get(usize::from(index)) {
             self.value(at.to(argument.value), self.state().path, Some(Hop::CallsBack(at)));
         }
+    }
+
+    /// Whether to ask a function value what it writes to an object, which keeps the calls of a wrapper apart. Once is
+    /// enough for one path, since functions that are written to objects would make it ever longer.
+    fn follows_callee(&self, at: Point, invoke: &Invoke) -> bool {
+        let body = self.facts.body(at.body);
+        self.seeks_target(self.state().path) && body.is_dynamic && body.closure_behind(invoke.function).is_none()
     }
 
     fn in_call(&mut self, from: Point, at: Point, call: &Call, handle: Handle) {

@@ -49,6 +49,7 @@ impl Search<'_, '_, '_> {
         match (kind, self.paths.split(path)) {
             (_, None) if matches!(self.paths.goal(path), Goal::Made(_)) => None,
             (Kind::Text, Some((Step::Decoded, _))) => Some(path),
+            (Kind::Text | Kind::Scalar, Some((Step::Output(..), _))) => None,
             (Kind::Text | Kind::Scalar, Some((Step::Field(field), rest))) => {
                 let is_method = matches!(self.paths.first(rest), Some(Step::Result(_)));
                 let is_character = field.is_element() && self.paths.depth(rest) == 0;

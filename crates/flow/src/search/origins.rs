@@ -5,7 +5,7 @@ use ruling_ir::{Body, Field, Frame, Kind, NodeId, Op, Sharing, Side, Used};
 use super::Search;
 use super::entries::{Exit, Resume};
 use super::errors::is_infallible;
-use super::handles::is_loan;
+use super::handles::{OBJECT, is_loan};
 use super::libraries::Obtained;
 use super::locations::Found;
 use super::paths::ERROR;
@@ -206,7 +206,7 @@ impl Search<'_, '_, '_> {
 
     /// Whether the question is what a literal gives when it is called or decoded, which is nothing.
     fn is_called_record(&self, body: &Body, literal: NodeId) -> bool {
-        matches!(self.paths.first(self.state().path), Some(Step::Result(_) | Step::Decoded))
+        matches!(self.paths.first(self.state().path), Some(Step::Result(_) | Step::Output(..) | Step::Decoded))
             && matches!(body[literal].op, Op::Build(_))
     }
 
@@ -218,6 +218,11 @@ impl Search<'_, '_, '_> {
             }
             (None, Goal::Location(_)) => return self.locate(Found::Closure(at)),
             (Some((Step::Result(site), rest)), _) => (Some(frame.result), site, rest),
+            (Some((Step::Output(index, site), rest)), _) if self.facts.is_dynamic(at.body) => {
+                let Some(&parameter) = frame.parameters.get(usize::from(index)) else { return };
+                let uses = Question::Uses(at.to(parameter), self.handle_id(OBJECT));
+                return self.enter(uses, rest, Resume::Closure { closure: at, site }, None);
+            }
             (Some((Step::Output(index, site), rest)), _) => {
                 (frame.outputs.get(usize::from(index)).copied().flatten(), site, rest)
             }

@@ -33,7 +33,7 @@ impl Search<'_, '_, '_> {
         let is_shown = field.is_element() && !field.is_computed();
         let is_hidden = match self.paths.first(path) {
             None => path == Path::TEXT && !is_shown,
-            Some(step) => step == Step::Decoded && !is_shown,
+            Some(step) => matches!(step, Step::Decoded | Step::Output(..)) && !is_shown,
         };
         is_hidden && self.is_in_dynamic_body()
     }

@@ -75,8 +75,7 @@ fn may_have_slots(front: &dyn FrontEnd, effort: Effort, query: Query) -> Vec<Fun
 fn has_telling_name(front: &dyn FrontEnd, id: FunctionId, naming: &dyn Naming) -> bool {
     naming.may_occur_in(front.function(id).text) && {
         let around = around_locals(front, id);
-        let mut names = front.names_in(id).into_iter().filter(|name| naming.may_occur_in(name));
-        names.any(|name| {
+        front.names_in(id, &|name| naming.may_occur_in(name)).into_iter().any(|name| {
             naming.leaves_no_doubt(name) || naming.names_site(name, &around) || naming.names_site_when_empty(name)
         })
     }

@@ -122,21 +122,32 @@ pub enum End {
 impl Flow {
     /// Whether it reads, calls or writes a port.
     pub fn uses(&self, port: Port) -> bool {
-        let writes = |flow: &Flow| flow.to.as_ref().is_some_and(|to| to.0 == port);
-        let mut is_used = writes(self);
+        self.reads(port) || self.writes(port)
+    }
+
+    fn reads(&self, port: Port) -> bool {
+        let is_key = |step: &Step| *step == Step::Keyed(port) && matches!(port, Port::Made(_));
+        let mut is_read = false;
         self.from.walk(&mut |term| {
-            let is_key = |step: &Step| *step == Step::Keyed(port) && matches!(port, Port::Made(_));
-            is_used |=
-                matches!(term, Term::Record(parts) if parts.iter().filter_map(|part| part.0.as_ref()).any(is_key));
-            is_used |= *term == Term::Port(port) || matches!(term, Term::Function(flows) if flows.iter().any(writes));
+            is_read |= *term == Term::Port(port)
+                || matches!(term, Term::Record(parts) if parts.iter().filter_map(|part| part.0.as_ref()).any(is_key));
         });
-        is_used
+        is_read
+    }
+
+    fn writes(&self, port: Port) -> bool {
+        let ends_there = |flow: &Flow| flow.to.as_ref().is_some_and(|to| to.0 == port);
+        let mut is_written = ends_there(self);
+        self.from.walk(&mut |term| is_written |= matches!(term, Term::Function(flows) if flows.iter().any(ends_there)));
+        is_written
     }
 
     /// Whether a call with this flow may be such a use.
     pub fn makes(&self, used: Used) -> bool {
-        if let Used::Published(store) | Used::Received(store) = used {
-            return self.uses(Port::store_of(&store));
+        match used {
+            Used::Published(store) => return self.writes(Port::store_of(&store)),
+            Used::Received(store) => return self.reads(Port::store_of(&store)),
+            _ => {}
         }
         let mut is_made = false;
         self.from.walk(&mut |term| {

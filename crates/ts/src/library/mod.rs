@@ -41,6 +41,21 @@ pub struct Row {
     pub asks: bool,
 }
 
+/// What a definition must have to make a certain call.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Sign<'l> {
+    pub name: &'l str,
+    pub usage: Option<Usage>,
+    /// That of its first argument.
+    pub text: Option<&'l str>,
+}
+
+impl<'l> Sign<'l> {
+    pub fn of(name: &'l str) -> Self {
+        Self { name, usage: None, text: None }
+    }
+}
+
 #[derive(Default)]
 pub struct Library {
     lists: format::Lists,
@@ -188,18 +203,10 @@ impl Library {
         self.rows_at(&self.by_path, name).any(|row| row.binds_this)
     }
 
-    /// The names of the calls that may be such a use in these libraries, each with the usage that it must have, if any.
-    pub fn calls_making(&self, used: Used, libraries: &[&str]) -> Vec<(&str, Option<Usage>)> {
-        let is_used = |path: &PathPattern| {
-            let package = path
-                .written()
-                .split("::")
-                .next()
-                .filter(|first| first.starts_with('@') && path.written().contains("::"));
-            package.is_none() || libraries.iter().any(|name| path.names_crate(name))
-        };
+    /// The calls that may be such a use.
+    pub fn calls_making(&self, used: Used, is_in_project: impl Fn(&PathPattern) -> bool) -> Vec<Sign<'_>> {
         let rows = self.rows.iter().filter(|row| row.flows.iter().any(|flow| flow.makes(used)));
-        rows.flat_map(|row| row.words(is_used).into_iter().map(|word| (word, row.usage(word, used)))).collect()
+        rows.flat_map(|row| row.words(&is_in_project).into_iter().map(|name| row.sign(name, used))).collect()
     }
 
     /// The names of the calls that make attributes of an object, in these libraries.
@@ -286,6 +293,11 @@ impl Row {
             && last.as_ref().is_none_or(|last| is(last, given.last()))
             && has.as_ref().is_none_or(has_key)
             && !(*no_function && given.iter().any(|ty| matches!(ty, Ty::Function(_) | Ty::Named(Referent::Def(_)))))
+    }
+
+    fn sign<'l>(&'l self, name: &'l str, used: Used) -> Sign<'l> {
+        let text = if let Some(Given::Is(text)) = &self.conditions.first { Some(text.as_str()) } else { None };
+        Sign { name, usage: self.usage(name, used), text }
     }
 
     /// A route's or a request's method has an everyday name, and is told by what it is given.

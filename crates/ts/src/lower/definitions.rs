@@ -8,7 +8,7 @@ use ruling_ir::{Body, Field, FunctionId, NodeId, Op, Version};
 use super::functions::THIS;
 use super::members::VARIABLE;
 use super::{Lowering, MAX_ARGUMENTS, Reference, Value};
-use crate::outline::{Role, Usage};
+use crate::outline::Role;
 use crate::program::{DefId, Namespace, Program, Referent, Written};
 use crate::syntax::Callable;
 use crate::types::{Exactness, Ty};
@@ -109,9 +109,9 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn give_value(&mut self, Value { mut node, ty, .. }: Value) {
-        let is_changed = self.program.has_word(&self.program[self.def].name, Usage::Changed)
-            && matches!(ty, Ty::Unknown | Ty::Foreign(_) | Ty::Element | Ty::Function(_));
-        if is_changed {
+        if matches!(ty, Ty::Unknown | Ty::Foreign(_) | Ty::Element | Ty::Function(_))
+            && self.program.is_changed(self.def)
+        {
             node = self.object(node);
         }
         if self.program.is_reassigned(self.def) {

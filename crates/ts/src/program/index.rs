@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use ruling_ir::{Memo, Name, Shortlist, Used};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{DefId, Namespace, Program, Referent};
 use crate::outline::{Binding, Role, Usage, Value, Word};
@@ -16,6 +16,8 @@ pub struct Index {
     /// Those that use a definition with no word of it.
     silent_users: FxHashMap<DefId, Vec<DefId>>,
     children: FxHashMap<DefId, Vec<DefId>>,
+    /// The names that are given to objects as members.
+    aliased: FxHashSet<Name>,
     pub shortlists: Memo<Used, Shortlist>,
 }
 
@@ -30,6 +32,7 @@ enum Link {
     Name(Referent, Name),
     User(DefId, DefId),
     Child(DefId, DefId),
+    Aliased(Name),
 }
 
 impl Program {
@@ -68,6 +71,7 @@ impl Program {
                     Link::Name(Referent::Def(id) | Referent::Field(id, _), name) => {
                         index.other_names.entry(Subject::Def(id)).or_default().push(name)
                     }
+                    Link::Aliased(name) => _ = index.aliased.insert(name),
                     Link::User(used, user) => index.silent_users.entry(used).or_default().push(user),
                     Link::Child(parent, child) => index.children.entry(parent).or_default().push(child),
                 }
@@ -118,10 +122,10 @@ impl Program {
                     other => name(Some(other), def.name),
                 },
                 Role::Object(aliases) => {
-                    aliases
-                        .iter()
-                        .filter(|(key, other)| key != other)
-                        .for_each(|&(key, other)| name(Some(self.value_named(id, other)), key));
+                    for &(key, other) in aliases {
+                        links.extend((key != other).then(|| Link::Name(self.value_named(id, other), key)));
+                        links.push(Link::Aliased(other));
+                    }
                 }
                 _ => links.extend(self.parents(id).filter_map(|parent| Some(Link::Child(parent.def()?, id)))),
             }
@@ -168,9 +172,14 @@ impl Program {
         self.index().silent_users.get(&id).into_iter().flatten().copied()
     }
 
+    /// Whether an object may have it as a member.
+    pub(super) fn is_aliased(&self, id: DefId) -> bool {
+        self.names_of(Subject::Def(id)).any(|name| self.index().aliased.contains(&name))
+    }
+
     /// It and all that derive from it.
     pub(crate) fn descendants(&self, id: DefId) -> Vec<DefId> {
-        let (mut all, mut seen, mut next) = (vec![id], rustc_hash::FxHashSet::from_iter([id]), 0);
+        let (mut all, mut seen, mut next) = (vec![id], FxHashSet::from_iter([id]), 0);
         while let Some(one) = all.get(next) {
             all.extend(self.index().children.get(one).into_iter().flatten().filter(|&&child| seen.insert(child)));
             next += 1;

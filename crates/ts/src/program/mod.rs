@@ -9,6 +9,7 @@ mod resolver;
 mod shortlists;
 mod slices;
 mod tags;
+mod users;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};

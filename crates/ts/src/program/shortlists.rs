@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use ruling_ir::{Boundary, FunctionId, Name, Shortlist, Taker, Used, Version};
+use ruling_ir::{Boundary, Name, PathPattern, Shortlist, Taker, Used};
 
 use super::index::Subject;
-use super::{DefId, Namespace, Program, Referent};
-use crate::library::LIBRARY;
+use super::{DefId, NUMBERING, Program};
+use crate::library::{LIBRARY, Sign};
 use crate::lower::GLOBALS;
-use crate::outline::{Holder, Role, Usage, WHOLE, Word};
-use crate::types::Ty;
+use crate::outline::{Usage, Word};
 
 impl Program {
     pub(crate) fn shortlist(&self, used: Used) -> Shortlist {
@@ -32,10 +31,14 @@ impl Program {
             Used::Read(field) if field.holder.is_none() => {
                 self.with_word(Word::new(&field.name, Usage::Member)).collect()
             }
-            Used::Published(store) | Used::Received(store) => {
-                let global = store.strip_prefix(GLOBALS).map(|name| self.naming(name.into()));
-                global.into_iter().flatten().chain(self.making(used)).collect()
+            Used::Published(store) if let Some(name) = store.strip_prefix(GLOBALS) => {
+                let writes = [Usage::Key, Usage::Assigned, Usage::Global].map(|usage| Word::new(name, usage));
+                writes.into_iter().flat_map(|word| self.with_word(word)).chain(self.making(used)).collect()
             }
+            Used::Received(store) if let Some(name) = store.strip_prefix(GLOBALS) => {
+                self.naming(name.into()).chain(self.making(used)).collect()
+            }
+            Used::Published(store) | Used::Received(store) => self.with_key(self.making(used), &store),
             Used::Offered(Boundary::Http) => {
                 LIBRARY.controllers().flat_map(|name| self.naming(name.into())).chain(self.making(used)).collect()
             }
@@ -53,17 +56,46 @@ impl Program {
         }
     }
 
+    /// Those of some that name the definition which an entry's key starts with, if it starts with one.
+    fn with_key(&self, mut users: Vec<DefId>, entry: &str) -> Vec<DefId> {
+        let number = entry.split_once(":#").and_then(|parts| parts.1.split(['.', '/']).next()?.parse().ok());
+        let is_own = |&number: &u32| NUMBERING.has(number) && (NUMBERING.own(number) as usize) < self.file_of.len();
+        if let Some(key) = number.filter(is_own).map(|number| DefId(NUMBERING.own(number))) {
+            let mut naming: Vec<_> = self.users(key.function()).into_iter().map(DefId::of).collect();
+            naming.sort_unstable();
+            users.retain(|user| naming.binary_search(user).is_ok());
+        }
+        users
+    }
+
     /// Those that have a call whose row may be such a use.
     fn making(&self, used: Used) -> Vec<DefId> {
         let own = self.rows.iter().filter(|row| row.flows.iter().any(|flow| flow.makes(used)));
-        let own = own.flat_map(|row| &row.paths).filter_map(|path| Some((path.last_name()?, None)));
-        let mut words: Vec<_> = own.chain(LIBRARY.calls_making(used, self.libraries_in_use())).collect();
-        words.dedup();
-        let users = |(name, usage): (&str, Option<Usage>)| match usage {
-            Some(usage) => self.with_word(Word::new(name, usage)).collect::<Vec<_>>(),
-            None => self.naming(name.into()).collect(),
+        let own = own.flat_map(|row| &row.paths).filter_map(|path| Some(Sign::of(path.last_name()?)));
+        let mut signs: Vec<_> = own.chain(LIBRARY.calls_making(used, |path| self.may_start(path))).collect();
+        signs.dedup();
+        let users = |sign: Sign| {
+            let mut users: Vec<_> = match sign.usage {
+                Some(usage) => self.with_word(Word::new(sign.name, usage)).collect(),
+                None => self.naming(sign.name.into()).collect(),
+            };
+            users.retain(|&user| sign.text.is_none_or(|text| self.may_have_text(user, text)));
+            users
         };
-        words.into_iter().flat_map(users).collect()
+        signs.into_iter().flat_map(users).collect()
+    }
+
+    /// Whether the project has the library, the global or the member that a row's path starts with.
+    fn may_start(&self, path: &PathPattern) -> bool {
+        let Some((first, _)) = path.written().split_once("::").filter(|_| !path.is_on_any_type()) else { return true };
+        self.libraries_in_use().iter().any(|name| path.names_crate(name))
+            || self.naming(first.into()).next().is_some()
+            || self.has_word(first, Usage::Type)
+    }
+
+    /// A constant that holds a text is named after it.
+    fn may_have_text(&self, id: DefId, text: &str) -> bool {
+        self.text(id).to_ascii_lowercase().contains(text)
     }
 
     pub(crate) fn libraries_in_use(&self) -> &[&'static str] {
@@ -99,115 +131,5 @@ impl Program {
     fn calling(&self, name: Name) -> impl Iterator<Item = DefId> {
         let words = self.names_of(Subject::Foreign(name)).map(|name| Word::new(&name, Usage::Called));
         words.flat_map(|word| self.with_word(word)).chain(self.naming(name).filter(|&id| !self[id].loads.is_empty()))
-    }
-
-    /// Those that name a definition, as a value or as a type.
-    pub(crate) fn mentioning(&self, id: DefId, namespace: Namespace) -> Vec<DefId> {
-        let mut found: Vec<_> = self.silent_users(id).collect();
-        // Any name that is imported from `module.exports = value` is a field of it.
-        let is_whole_module =
-            self.export(self.sibling(id, 0), WHOLE.into(), Namespace::Values).and_then(|whole| whole.def()) == Some(id);
-        for name in self.names_of(Subject::Def(id)) {
-            let is_it = |&user: &DefId| match self.lookup(user, name, namespace) {
-                Some(found) => {
-                    matches!(self.unaliased(found), Referent::Def(one) | Referent::Field(one, _) if one == id)
-                }
-                // As `space.Name`.
-                None => namespace == Namespace::Types,
-            };
-            let usage = if namespace == Namespace::Values { Usage::Value } else { Usage::Type };
-            found.extend(self.with_word(Word::new(&name, usage)).filter(is_it));
-            found.extend(self.with_word(Word::new(&name, Usage::Member)).filter(|_| namespace == Namespace::Values));
-            // A Svelte component reads a store with a `$` before its name.
-            found.extend(self.with_word(Word::new(&format!("${name}"), Usage::Value)));
-        }
-        if is_whole_module && matches!(self[id].role, Role::Value(_) | Role::Object(_)) {
-            let imports = |&module: &DefId| {
-                self.file(module).outline.specifiers.iter().any(|&from| self.required(module, from).def() == Some(id))
-            };
-            let importers = (0..self.files.len()).map(|file| self.module(file)).filter(imports);
-            found.extend(importers.flat_map(|module| self.defs_beside(module)));
-        }
-        found
-    }
-
-    fn users(&self, function: FunctionId) -> Vec<FunctionId> {
-        let (id, owner) = (DefId::of(function), self.owner(DefId::of(function)).unwrap_or(DefId::of(function)));
-        let as_value = |id| self.mentioning(id, Namespace::Values);
-        let mut found: Vec<_> = match &self[id].role {
-            Role::Member(member) => {
-                let mut found: Vec<_> =
-                    self.with_word(Word::new(&self[id].name, Usage::Member)).chain([owner]).collect();
-                let classes =
-                    self.descendants(owner).into_iter().filter(|&one| matches!(self[one].role, Role::Class(_)));
-                found.extend(classes.filter(|_| member.of == Holder::Instance).map(DefId::maker));
-                // An element of a class calls its `render`, and a member of `module.exports` is imported by its name.
-                found.extend(if member.of == Holder::Instance && self[id].name == "render" {
-                    as_value(owner)
-                } else {
-                    Vec::new()
-                });
-                found.extend(if member.of == Holder::Instance { Vec::new() } else { as_value(id) });
-                found
-            }
-            Role::Constructor => {
-                self.descendants(owner).into_iter().map(DefId::constructor).chain([owner.maker()]).collect()
-            }
-            Role::New => [as_value(owner), vec![owner, owner.injected()], self.members(owner).collect()].concat(),
-            Role::Injected | Role::Type(_) => {
-                let of_values = if owner == id { Vec::new() } else { as_value(owner) };
-                [
-                    self.mentioning(owner, Namespace::Types),
-                    of_values,
-                    self.ancestors(owner),
-                    self.members(owner).collect(),
-                ]
-                .concat()
-            }
-            _ => {
-                let parts = self
-                    .defs_beside(id)
-                    .filter(|&other| matches!(self[other].role, Role::Part(whole, _) if self.sibling(id, whole) == id));
-                as_value(id).into_iter().chain(self.members(id)).chain(parts).collect()
-            }
-        };
-        // Any value of a type may be this, or what this gives.
-        if let (Role::Function | Role::Value(_) | Role::Object(_), Ty::Instance(ty, _)) =
-            (&self[id].role, self.declared(id))
-        {
-            found.push(ty);
-        }
-        let mut found: Vec<_> = found.into_iter().map(DefId::function).collect();
-        if function.version == Version::Written && self[id].has_receiver() {
-            let declared = self
-                .ancestors(owner)
-                .into_iter()
-                .filter_map(|one| self.own_member(one, self[id].name, Holder::Instance));
-            found.extend(declared.filter(|&one| self.is_dispatched(one)).map(DefId::dispatcher));
-        }
-        found
-    }
-
-    /// The methods that a call of this one may run, itself first.
-    pub(crate) fn overrides(&self, method: DefId) -> Vec<DefId> {
-        let classes = self.owner(method).map(|owner| self.descendants(owner)).unwrap_or_default();
-        let mut all = vec![method];
-        for one in classes.into_iter().filter_map(|class| self.method(class, self[method].name)) {
-            all.extend((self[one].is_function() && !all.contains(&one)).then_some(one));
-        }
-        all
-    }
-
-    pub(crate) fn is_dispatched(&self, method: DefId) -> bool {
-        !self[method].is_function() || self.overrides(method).len() > 1
-    }
-
-    /// Whether nothing in the project is seen to call it, so that its arguments come from elsewhere.
-    pub(crate) fn is_entry(&self, id: DefId) -> bool {
-        match (&self[id].role, self.owner(id)) {
-            (Role::Constructor, Some(class)) => self.is_injected(class),
-            (Role::Member(_), _) => !self.has_word(&self[id].name, Usage::Member),
-            _ => self.mentioning(id, Namespace::Values).iter().all(|&user| user == id),
-        }
     }
 }

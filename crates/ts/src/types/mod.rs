@@ -13,6 +13,7 @@ pub use calls::LibraryCall;
 pub use declarations::TypeCaches;
 pub use hints::Hint;
 use ruling_ir::{Chain, Kind, Name};
+use rustc_hash::FxHashSet;
 pub use sources::Marks;
 
 use crate::library::LIBRARY;
@@ -125,6 +126,16 @@ impl Ty {
     pub fn called(self, name: Name) -> Self {
         let is_open = matches!(self, Self::Unknown | Self::Text(None) | Self::Foreign(Foreign { is_member: true, .. }));
         if is_open && LIBRARY.holds_no_text(name) { Self::Scalar } else { self }
+    }
+
+    /// Whether it is one of these definitions or an instance of one, or holds or gives such.
+    pub fn has_any(&self, all: &FxHashSet<DefId>) -> bool {
+        match self {
+            Self::Named(Referent::Def(id) | Referent::Field(id, _)) | Self::Instance(id, _) => all.contains(id),
+            Self::List(inner) | Self::Map(inner) | Self::Function(inner) => inner.has_any(all),
+            Self::Shape(fields) => fields.iter().any(|field| field.1.has_any(all)),
+            _ => false,
+        }
     }
 
     pub fn item(&self) -> Self {
