@@ -26,7 +26,7 @@ pub trait FrontEnd: Sync {
     /// Whether it has a parameter besides a receiver.
     fn takes_arguments(&self, id: FunctionId) -> bool;
 
-    /// The identifiers in a function's text for which a test holds.
+    /// The identifiers in a function's text for which a test holds. It must hold for any text around them too.
     fn names_in(&self, id: FunctionId, holds: &dyn Fn(&str) -> bool) -> Vec<&str>;
 
     /// The functions that a `Version::Dispatch` stands for, its declaration first.

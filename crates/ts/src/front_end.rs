@@ -98,8 +98,9 @@ impl FrontEnd for Program {
                 || ["const", "let", "var"].iter().any(|keyword| before.ends_with(keyword))
                 || [Usage::Value, Usage::Member, Usage::Key].into_iter().any(|usage| def.has(Word::new(name, usage)))
         };
-        let words = text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|name| !name.is_empty());
-        words.filter(|name| holds(name)).filter(is_name).collect()
+        let lines = text.lines().filter(|line| holds(line));
+        let words = lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        words.filter(|name| !name.is_empty() && holds(name)).filter(is_name).collect()
     }
 
     fn implementations(&self, function: FunctionId) -> Arc<[FunctionId]> {

@@ -7,6 +7,7 @@ mod unread;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
 use ruling_source::Tree;
 use ruling_sql::History;
 
@@ -19,7 +20,7 @@ use crate::options::Options;
 use crate::programs::Programs;
 use crate::project::Project;
 use crate::report::Report;
-use crate::rules::{Brief, Evidence, Judged, Subject, scripts_in};
+use crate::rules::{Brief, Evidence, Judged, Subject};
 use crate::rules::{Gap, Need};
 use crate::settings::Settings;
 
@@ -106,18 +107,15 @@ impl Judgement<'_> {
         programs: &Programs,
         permits: &Permits,
     ) -> (Vec<(&'l Lint, Judged)>, Histories) {
-        let (of_schema, others): (Vec<&Lint>, Vec<&Lint>) =
-            lints.iter().partition(|lint| lint.subject() == Subject::Schema);
-        let searched: BTreeSet<_> =
-            others.iter().filter(|lint| lint.subject().is_code()).map(|lint| lint.languages).collect();
-        let replayed: BTreeSet<_> = of_schema.iter().map(|lint| lint.languages).collect();
+        let languages_of = |subjects: fn(Subject) -> bool| -> BTreeSet<_> {
+            lints.iter().filter(|lint| subjects(lint.subject())).map(|lint| lint.languages).collect()
+        };
+        let (searched, replayed) = (languages_of(Subject::is_code), languages_of(|subject| subject == Subject::Schema));
         let fronts = searched.into_iter().map(|one| (one, programs.joined(one))).collect();
         if replayed.iter().any(|one| one.has(Code::TypeScript)) {
             programs.typescript.prepare();
         }
         let Self { project: Project { schemas, manifests, .. }, tree, base, options, .. } = *self;
-        let mut evidence =
-            Evidence { tree, base, schemas, manifests, programs, options, fronts: &fronts, known: Default::default() };
         let judge = |lint: &'l Lint, evidence: &mut Evidence| {
             let brief = Brief {
                 name: &lint.name,
@@ -129,14 +127,29 @@ impl Judgement<'_> {
             };
             (lint, lint.rule.judge(&brief, evidence))
         };
-        let mut scripts = BTreeMap::new();
-        // A search keeps one thread busy for much of its time, and no script needs what it is working out.
-        let mut verdicts: Vec<_> = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| scripts.extend(replayed.into_iter().map(|one| (one, scripts_in(schemas, programs, one)))));
-            others.into_iter().map(|lint| judge(lint, &mut evidence)).collect()
-        });
-        evidence.known.scripts = scripts;
-        verdicts.extend(of_schema.into_iter().map(|lint| judge(lint, &mut evidence)));
-        (verdicts, evidence.known.histories)
+        // A search keeps one thread busy for much of its time. Lints of a kind need the same evidence, and so go together.
+        let mut by_kind = BTreeMap::<_, Vec<_>>::new();
+        for (position, &lint) in lints.iter().enumerate() {
+            by_kind.entry(lint.rule.kind()).or_default().push((position, lint));
+        }
+        let judge_all = |lints: Vec<(usize, &'l Lint)>| {
+            let mut evidence = Evidence {
+                tree,
+                base,
+                schemas,
+                manifests,
+                programs,
+                options,
+                fronts: &fronts,
+                known: Default::default(),
+            };
+            let verdicts: Vec<_> =
+                lints.into_iter().map(|(position, lint)| (position, judge(lint, &mut evidence))).collect();
+            (verdicts, evidence.known.histories)
+        };
+        let groups: Vec<_> = by_kind.into_values().collect();
+        let (verdicts, histories): (Vec<_>, Vec<_>) = groups.into_par_iter().with_max_len(1).map(judge_all).unzip();
+        let verdicts: BTreeMap<_, _> = verdicts.into_iter().flatten().collect();
+        (verdicts.into_values().collect(), histories.into_iter().flatten().collect())
     }
 }

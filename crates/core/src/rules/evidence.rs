@@ -1,4 +1,4 @@
-//! All that is known of one tree. Each part is worked out when a rule first asks for it, and all rules share it.
+//! All that is known of one tree. Each part is worked out when a rule first asks for it, and the rules of a kind share it.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -31,8 +31,6 @@ pub struct Evidence<'a> {
 #[derive(Default)]
 pub struct Known<'a> {
     facts: BTreeMap<Languages, Facts<'a>>,
-    /// What `scripts_in` gave ahead of time.
-    pub scripts: BTreeMap<Languages, Vec<Script>>,
     pub histories: BTreeMap<Languages, Vec<History>>,
     statements: BTreeMap<Languages, Vec<Vec<Said>>>,
 }
@@ -44,8 +42,7 @@ impl<'a> Evidence<'a> {
 
     pub fn histories(&mut self, languages: Languages) -> &[History] {
         self.known.histories.entry(languages).or_insert_with(|| {
-            let read_ahead = self.known.scripts.remove(&languages);
-            let mut scripts = read_ahead.unwrap_or_else(|| scripts_in(self.schemas, self.programs, languages));
+            let mut scripts = scripts_in(self.schemas, self.programs, languages);
             let mut in_rust = Vec::new();
             if languages.has(Code::Rust) {
                 let migrations = self.programs.rust.migrations();
@@ -77,7 +74,7 @@ impl<'a> Evidence<'a> {
 }
 
 /// All but those in Rust.
-pub fn scripts_in(schemas: &[Arc<SourceFile>], programs: &Programs, languages: Languages) -> Vec<Script> {
+fn scripts_in(schemas: &[Arc<SourceFile>], programs: &Programs, languages: Languages) -> Vec<Script> {
     let (prisma, sql): (Vec<_>, Vec<_>) = schemas.iter().partition(|file| is_prisma(&file.path));
     let mut scripts: Vec<_> = sql.into_par_iter().map(ruling_sql::read_file).collect();
     if languages.has(Code::TypeScript) {

@@ -18,7 +18,7 @@ use ruling_ir::PathPattern;
 use ruling_rust::RustFile;
 use ruling_source::{Place, Unread};
 
-pub use evidence::{Evidence, scripts_in};
+pub use evidence::Evidence;
 pub use file::{LintFile, VERSION, lint_schema};
 pub use shared::{Gap, Need};
 
@@ -28,6 +28,11 @@ use crate::lint_file::Languages;
 
 pub trait Rule: Send + Sync {
     fn subject(&self) -> Subject;
+
+    /// The same for all rules of one kind.
+    fn kind(&self) -> &'static str {
+        std::any::type_name::<Self>()
+    }
 
     /// Why it could never reject anything, or would reject everything.
     fn flaw(&self) -> Option<&'static str>;

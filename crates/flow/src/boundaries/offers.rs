@@ -12,6 +12,7 @@ use crate::facts::{Need, Point};
 /// How many functions an address may be passed down through.
 const MAX_HELPERS: usize = 3;
 const MAX_PREFIXES: usize = 16;
+const MAX_READS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct OfferId(pub u32);
@@ -115,7 +116,10 @@ impl Facts<'_> {
 
     /// A row that serves several methods may be given a handler for only some.
     fn is_missing(&mut self, handler: Point, body: &Body) -> bool {
-        let is_made = matches!(body[body.behind_reads(handler.node)].op, Op::Static(_) | Op::Call(_) | Op::Closure(_));
+        let whole =
+            |&node: &NodeId| if let Op::Pass(inner) | Op::Part(inner, _) = body[node].op { Some(inner) } else { None };
+        let root = std::iter::successors(Some(handler.node), whole).take(MAX_READS).last().unwrap_or(handler.node);
+        let is_made = matches!(body[root].op, Op::Static(_) | Op::Call(_) | Op::Closure(_));
         !is_made && self.spell(handler).is_empty()
     }
 

@@ -41,9 +41,10 @@ impl Clients {
             let (first, rest) = kind.split_at(kind.ceil_char_boundary(1));
             format!("{}(?i:{})", regex::escape(&first.to_uppercase()), regex::escape(rest).replace(' ', "_?"))
         };
+        let is_client = |text: &str, at| type_at(text, at).is_some_and(|name| self.has_type(name));
         !self.kinds.is_empty()
             && (front.functions().into_iter().any(|id| self.names_own(front, id))
-                || is_written(front, self.kinds.iter().map(capitalised), |text, at| self.has_type(name_at(text, at))))
+                || is_written(front, self.kinds.iter().map(capitalised), is_client))
     }
 
     fn includes(&self, owner: &str, method: &str) -> bool {
@@ -70,10 +71,15 @@ fn any(phrases: &[String], holds: impl Fn(&str) -> bool) -> bool {
     phrases.iter().any(|phrase| holds(&format!(" {phrase} ")))
 }
 
-fn name_at(text: &str, at: usize) -> &str {
+/// The name around a byte, if it is written as a type is and not as a word of a sentence or of encoded data.
+fn type_at(text: &str, at: usize) -> Option<&str> {
     let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
     let (before, after) = (text[..at].trim_end_matches(is_in_name), text[at..].trim_start_matches(is_in_name));
-    &text[before.len()..text.len() - after.len()]
+    let name = &text[before.len()..text.len() - after.len()];
+    let is_used = after.trim_start().starts_with([':', '(', '<', '>', '{', '}', ',', ';', ')', '=', '.', '|', '+'])
+        || [" as ", " from "].iter().any(|word| after.starts_with(word));
+    (is_used && !before.ends_with(['/', '+']) && !after.starts_with(['+', '=']) && name.starts_with(char::is_uppercase))
+        .then_some(name)
 }
 
 impl Calls {

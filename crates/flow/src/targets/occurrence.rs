@@ -5,6 +5,9 @@ use ruling_ir::{FrontEnd, PathPattern, Used};
 
 use super::{Calls, Endpoint};
 
+/// What follows the name of a library that no manifest or import lists.
+const USED_AS_LIBRARY: &str = r"(?-u:::| as |\.\w+[.(<])";
+
 impl Calls {
     /// It errs towards yes.
     pub(crate) fn may_occur(&self, front: &dyn FrontEnd) -> bool {
@@ -20,12 +23,13 @@ impl Calls {
         let (libraries, mut holders) = (front.libraries(), Vec::new());
         for path in paths {
             match path.holder() {
-                Some(holder) if !is_depended_on(path, &libraries) => holders.push(as_word(holder)),
+                Some(holder) if holders.last().is_some_and(|last: &(_, _)| last.0 == holder) => {}
+                Some(holder) if path.is_on_any_type() => holders.push((holder, "")),
+                Some(holder) if !is_depended_on(path, &libraries) => holders.push((holder, USED_AS_LIBRARY)),
                 _ => return true,
             }
         }
-        holders.dedup();
-        is_written(front, holders.into_iter(), |_, _| true)
+        is_written(front, holders.into_iter().map(|(holder, end)| as_word(holder, end)), |_, _| true)
     }
 }
 
@@ -33,9 +37,9 @@ fn is_depended_on(path: &PathPattern, libraries: &[&str]) -> bool {
     libraries.iter().any(|name| path.names_crate(name))
 }
 
-/// An expression for a segment of a path, up to its first wildcard.
-fn as_word(segment: &str) -> String {
-    let (start, end) = segment.split_once('*').map_or((segment, r"(?-u:\b)"), |(start, _)| (start, ""));
+/// An expression for a segment of a path and what follows it, or else for its start up to a wildcard.
+fn as_word(segment: &str, end: &str) -> String {
+    let (start, end) = segment.split_once('*').map_or((segment, end), |(start, _)| (start, ""));
     let begin = if start.starts_with(char::is_alphanumeric) { r"(?-u:\b)" } else { "" };
     format!("{begin}{}{end}", regex::escape(start).replace('_', "[_-]"))
 }

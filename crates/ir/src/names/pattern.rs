@@ -48,6 +48,9 @@ impl Segment {
             return name.as_bytes().get(self.text.len()).map_or(name.len() == self.text.len(), |&next| next == b'/')
                 && self.text.bytes().zip(name.bytes()).all(is_same);
         };
+        if self.text.starts_with(char::is_alphanumeric) && self.text.bytes().next() != name.bytes().next() {
+            return false;
+        }
         if !name.contains(['-', '/']) {
             return wildcard.matches(name);
         }

@@ -151,7 +151,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn bind_parameters(&mut self, parameters: &'a FormalParameters<'a>, given: &[NodeId]) {
-        let is_entry = self.frames.len() == 1 && self.program.is_entry(self.def);
+        let is_entry = self.frames.len() == 1 && !parameters.items.is_empty() && self.program.is_entry(self.def);
         for (parameter, &node) in parameters.items.iter().zip(given) {
             let (annotated, at) = (self.annotated(parameter.type_annotation.as_deref()), self.at(parameter.span));
             let annotated = annotated.or_else(|| Some(self.expected.take_if(|one| one.0 == parameters.span.start)?.1));

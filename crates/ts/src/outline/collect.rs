@@ -13,6 +13,7 @@ use crate::TsFile;
 use crate::lower::MAX_ARGUMENTS;
 use crate::paths::Dialect;
 use crate::syntax::{Callable, key_name, string_value};
+use crate::types::Hint;
 
 const SCRIPT: &str = "(top level)";
 
@@ -121,6 +122,7 @@ impl Collector {
         self.words.visit_callable(function);
         let def = self.add(name, at, function.span(), Role::Function);
         self.def(def).parameters = parameter_count(function.parameters());
+        self.def(def).result = function.return_type().map(|written| Box::new(Hint::of_type(written)));
         def
     }
 

@@ -75,6 +75,8 @@ pub struct Def {
     pub loads: Vec<Name>,
     /// As written, or as many as a function can be given if it takes a rest.
     pub parameters: u8,
+    /// What a function is declared to give, so that a caller need not have it parsed.
+    pub result: Option<Box<Hint>>,
     /// The texts of an enum, or of an object that is `as const`, that may be keys.
     pub constants: Box<[(Name, Name)]>,
 }
@@ -156,6 +158,7 @@ impl Def {
             words: Box::default(),
             loads: Vec::new(),
             parameters: 0,
+            result: None,
             constants: Box::default(),
         }
     }

@@ -62,7 +62,8 @@ impl Program {
     /// Whether a client's call of it is a request.
     pub(crate) fn is_server_function(&self, id: DefId) -> bool {
         let has_directive = |code: &str| LIBRARY.is_server_directive(code.trim_start());
-        let body = || self.text(id).split_once(") {").map_or("", |parts| parts.1);
+        let text = self.text(id);
+        let body = || memchr::memmem::find(text.as_bytes(), b") {").map_or("", |at| &text[at + 3..]);
         self.owner(id).is_none() && (has_directive(self.file(id).script()) || has_directive(body()))
     }
 }

@@ -45,8 +45,8 @@ impl Program {
         self.index.get_or_init(|| {
             let (words, links) = rayon::join(
                 || {
-                    let all = self.def_ids().flat_map(|id| self[id].words.iter().map(move |&word| (word, id)));
-                    let mut words: Vec<_> = all.collect();
+                    let mut words = Vec::with_capacity(self.def_ids().map(|id| self[id].words.len()).sum());
+                    words.extend(self.def_ids().flat_map(|id| self[id].words.iter().map(move |&word| (word, id))));
                     words.par_sort_unstable();
                     words
                 },

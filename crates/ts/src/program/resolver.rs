@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use oxc_resolver::{FileMetadata, FileSystem, ResolveError, ResolveOptions, ResolverGeneric, TsconfigDiscovery};
+use rayon::prelude::*;
 use ruling_ir::{Memo, Name};
 use ruling_source::{SourceFile, path};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -143,14 +144,13 @@ pub fn imported_tests<'t>(
     tests: &[&'t String],
     manifests: &[Arc<SourceFile>],
 ) -> Vec<&'t String> {
-    let may_be_test = |importer: &str, specifier: &str| {
-        paths::is_test(importer)
-            || [".ts", "/index.ts"].iter().any(|ending| paths::is_test(&format!("{specifier}{ending}")))
-    };
-    let imports =
-        importers.iter().flat_map(|file| file.outline.loaded().map(|specifier| (file.source.path.as_str(), specifier)));
-    let imports: Vec<_> =
-        imports.filter(|(importer, specifier)| !tests.is_empty() && may_be_test(importer, specifier)).collect();
+    let may_be_test =
+        |specifier: &str| [".ts", "/index.ts"].iter().any(|end| paths::is_test(&format!("{specifier}{end}")));
+    let imports = importers.par_iter().filter(|_| !tests.is_empty()).flat_map_iter(|file| {
+        let (importer, is_test) = (file.source.path.as_str(), paths::is_test(&file.source.path));
+        file.outline.loaded().filter(move |specifier| is_test || may_be_test(specifier)).map(move |one| (importer, one))
+    });
+    let imports: Vec<_> = imports.collect();
     if imports.is_empty() {
         return Vec::new();
     }

@@ -165,9 +165,13 @@ impl Program {
 
     /// Whether nothing in the project is seen to call it, so that its arguments come from elsewhere.
     pub(crate) fn is_entry(&self, id: DefId) -> bool {
+        let word = Word::new(&self[id].name, Usage::Value);
+        // That settles most with no import resolved.
+        let is_neighbour = |user: DefId| user != id && self[user].scope == self[id].scope && self[user].has(word);
         match (&self[id].role, self.owner(id)) {
             (Role::Constructor, Some(class)) => self.is_injected(class),
             (Role::Member(_), _) => !self.has_word(&self[id].name, Usage::Member),
+            _ if self.defs_beside(id).any(is_neighbour) => false,
             _ => self.mentioning(id, Namespace::Values).iter().all(|&user| user == id),
         }
     }

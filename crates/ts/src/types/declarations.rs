@@ -39,6 +39,7 @@ impl Program {
                 self.result_type(&self.member_type(&self.declared(owner), def.name), &[])
             }
             Role::Script(_) | Role::Component(_) | Role::Module | Role::Constructor => Ty::Unknown,
+            _ if let Some(result) = &def.result => self.evaluate(result, id).loosened(),
             Role::New | Role::Injected => {
                 self.owner(id).map_or(Ty::Unknown, |class| Ty::Instance(class, Exactness::Exact))
             }
