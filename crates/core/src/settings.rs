@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet};
 use ruling_flow::Join;
-use ruling_ir::Row;
+use ruling_ir::{PathPattern, Row, alternatives};
 use ruling_source::{SourceFile, Tree, path};
 
 use crate::config::{CONFIG_FILE, CallRow, Config, Level};
@@ -190,9 +190,14 @@ fn parsed<T: FromStr<Err = String>>(text: &Text, file: &Arc<SourceFile>, next_st
 fn row(written: &CallRow, file: &Arc<SourceFile>) -> Result<Row, UsageError> {
     let flow = |text| parsed(text, file, "write a flow such as `$1 -> result`, `$1 -> self` or `$2($1)`");
     Ok(Row {
-        paths: written.paths.iter().map(|text| parsed(text, file, "correct the path")).collect::<Result<_, _>>()?,
+        paths: written.paths.iter().map(|text| paths(text, file)).collect::<Result<Vec<_>, _>>()?.concat(),
         flows: written.flows.iter().map(flow).collect::<Result<_, _>>()?,
     })
+}
+
+pub(crate) fn paths(written: &Text, file: &Arc<SourceFile>) -> Result<Vec<PathPattern>, UsageError> {
+    let mistake = |cause| UsageError::new(cause, "correct the path").at(written.in_file(file).at);
+    alternatives(written.as_str()).iter().map(|path| path.parse().map_err(mistake)).collect()
 }
 
 fn join(written: &crate::config::Join, file: &Arc<SourceFile>) -> Result<Join, UsageError> {

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use ruling_ir::{Body, FunctionId, FunctionKind, NodeId, Op, PathPattern, Version, matching};
+use ruling_ir::{Body, Call, Effect, FunctionId, FunctionKind, Name, NodeId, Op, PathPattern, Span, Version, matching};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::facts::{BodyId, Facts, Point};
@@ -37,9 +37,11 @@ impl Facts<'_> {
     pub fn duties(&mut self, query: Query, functions: Vec<FunctionId>, when: &[PathPattern]) -> Verdicts {
         self.lower(functions.clone());
         let units: Vec<_> = functions.into_iter().flat_map(|function| self.units_of(function)).collect();
-        let outcomes = self.reach_of(query, &units);
+        let (callees, calls): (_, Vec<_>) =
+            (self.callees_of(&units), units.iter().map(|unit| self.due_calls(unit, when)).collect());
+        let is_due: Vec<_> = calls.iter().map(|due| when.is_empty() || !due.is_empty()).collect();
+        let outcomes = self.outcomes(query, &units, &callees, &is_due);
         let is_lacking: Vec<_> = outcomes.iter().map(|outcome| !matches!(outcome, Outcome::Rejected(_))).collect();
-        let callees = self.callees_of(&units);
         let (ways_in, exposed_by) = exposure(&callees, &is_lacking);
         let named_by_route: FxHashSet<_> = (0..units.len())
             .filter(|&at| units[at].role == Role::Route && ways_in[at])
@@ -49,22 +51,11 @@ impl Facts<'_> {
         let mut verdicts = Verdicts::default();
         for (index, unit) in units.iter().enumerate().filter(|one| one.1.role != Role::Route) {
             let body = self.body(unit.scope.body);
-            let is_due = |&node: &NodeId| {
-                body.call(node)
-                    .is_some_and(|call| !matching(when, |path| matches_call(self.front, path, call)).is_empty())
-            };
             let is_way_in = (ways_in[index] || named_by_route.contains(&index))
                 && unit.role != Role::Builder
-                && !self.front.is_implicit(unit.function)
+                && (unit.role == Role::Handler || !self.front.is_implicit(unit.function))
                 && !self.is_plain_value(unit, &body);
-            let mut due: Vec<_> = unit
-                .nodes
-                .iter()
-                .copied()
-                .filter(is_due)
-                .filter_map(|node| Some((body[node].at, body.call(node)?.name)))
-                .collect();
-            due.sort_by_key(|one| one.0);
+            let due = &calls[index];
             let offences = due
                 .iter()
                 .map(|&(at, name)| Offence {
@@ -97,9 +88,33 @@ impl Facts<'_> {
         verdicts
     }
 
+    /// The calls that give a unit the duty, in the order of its text.
+    fn due_calls(&self, unit: &Unit, when: &[PathPattern]) -> Vec<(Span, Name)> {
+        let body = self.body(unit.scope.body);
+        let calls = unit.nodes.iter().filter_map(|&node| Some((body[node].at, body.call(node)?)));
+        let due = calls.filter(|(_, call)| !matching(when, |path| matches_call(self.front, path, call)).is_empty());
+        let mut due: Vec<_> = due.map(|(at, call)| (at, call.name)).collect();
+        due.sort_by_key(|one| one.0);
+        due
+    }
+
+    /// Searches from those that have the duty, and then from the callers of each that lacks the call. No other matters.
+    fn outcomes(&mut self, query: Query, units: &[Unit], callees: &[Vec<usize>], is_due: &[bool]) -> Vec<Outcome> {
+        let mut outcomes: Vec<_> = units.iter().map(|_| None).collect();
+        let mut wanted: Vec<_> = (0..units.len()).filter(|&unit| is_due[unit]).collect();
+        while !wanted.is_empty() {
+            let found = self.reach_of(query, units, &wanted);
+            wanted.iter().zip(found).for_each(|(&unit, outcome)| outcomes[unit] = Some(outcome));
+            let lacks = |&unit: &usize| matches!(outcomes[unit], Some(Outcome::Clean | Outcome::Undecided));
+            wanted =
+                (0..units.len()).filter(|&unit| outcomes[unit].is_none() && callees[unit].iter().any(lacks)).collect();
+        }
+        outcomes.into_iter().map(|outcome| outcome.unwrap_or(Outcome::Clean)).collect()
+    }
+
     /// A constant is no way in, unless a function of the project has made it from a handler.
     fn is_plain_value(&self, unit: &Unit, body: &Body) -> bool {
-        let wraps = |call: &ruling_ir::Call| {
+        let wraps = |call: &Call| {
             !call.functions().is_empty() && call.arguments.iter().any(|one| body.closure_behind(one.value).is_some())
         };
         unit.role == Role::Function
@@ -111,6 +126,13 @@ impl Facts<'_> {
         let id = self.id(function);
         let (body, mut units) = (self.body(id), Vec::<Unit>::new());
         let range = |closure: NodeId| -> Range<NodeId> { body.frame_of(Some(closure)).first..closure };
+        let unit_of = |closure: NodeId, guards| {
+            let nodes: Vec<_> = body.ids().filter(|node| range(closure).contains(node)).collect();
+            // A function that is used as a value is a closure that stands where its name does.
+            let is_named = nodes.iter().any(|&node| body.call(node).is_some() && body[node].at == body[closure].at);
+            let role = if is_named { Role::Route } else { Role::Handler };
+            Unit { function, scope: Scope { body: id, closure: Some(closure) }, role, nodes, guards }
+        };
         for (node, handler) in body
             .ids()
             .filter_map(|node| if let Op::Offer(offer) = &body[node].op { Some((node, offer.handler?)) } else { None })
@@ -121,11 +143,12 @@ impl Facts<'_> {
             else {
                 continue;
             };
-            let nodes: Vec<_> = body.ids().filter(|node| range(closure).contains(node)).collect();
-            // A function that is used as a value is a closure that stands where its name does.
-            let is_named = nodes.iter().any(|&node| body.call(node).is_some() && body[node].at == body[closure].at);
-            let role = if is_named { Role::Route } else { Role::Handler };
-            units.push(Unit { function, scope: Scope { body: id, closure: Some(closure) }, role, nodes, guards });
+            units.push(unit_of(closure, guards));
+        }
+        for (closure, guards) in procedures(id, &body) {
+            if units.iter().all(|one| one.scope.closure != Some(closure)) {
+                units.push(unit_of(closure, guards));
+            }
         }
         let is_own = |node: &NodeId| {
             units.iter().filter_map(|unit| unit.scope.closure).all(|closure| !range(closure).contains(node))
@@ -141,9 +164,8 @@ impl Facts<'_> {
     /// The closures that a handler is made of, and what else its route is given to run.
     fn parts_of_route(&mut self, id: BodyId, body: &Body, offer: NodeId, handler: NodeId) -> (Vec<NodeId>, Vec<Start>) {
         const MAX_PARTS: usize = 32;
-        let is_its_call = |&(node, call): &(NodeId, &ruling_ir::Call)| {
-            node < offer && call.arguments.iter().any(|one| one.value == handler)
-        };
+        let is_its_call =
+            |&(node, call): &(NodeId, &Call)| node < offer && call.arguments.iter().any(|one| one.value == handler);
         let given =
             body.calls().filter(is_its_call).last().map(|(_, call)| call.without_receiver()).unwrap_or_default();
         let others = given.iter().map(|one| one.value).filter(|&value| value != handler).map(|value| (value, false));
@@ -170,9 +192,10 @@ impl Facts<'_> {
         (closures, guards)
     }
 
-    fn reach_of(&mut self, query: Query, units: &[Unit]) -> Vec<Outcome> {
+    fn reach_of(&mut self, query: Query, units: &[Unit], wanted: &[usize]) -> Vec<Outcome> {
         let mut barriers = Barriers::default();
         barriers.bar(units.iter().map(|unit| unit.scope).filter(|scope| scope.closure.is_some()));
+        let units: Vec<_> = wanted.iter().map(|&unit| &units[unit]).collect();
         let starts: Vec<_> = units
             .iter()
             .flat_map(|unit| [Start::Calls(unit.scope)].into_iter().chain(unit.guards.iter().cloned()))
@@ -186,7 +209,7 @@ impl Facts<'_> {
                     if matches!(best, Outcome::Rejected(_)) || matches!(next, Outcome::Clean) { best } else { next }
                 })
             };
-        units.iter().filter_map(best).collect()
+        units.into_iter().filter_map(best).collect()
     }
 
     /// For each unit, the others that it calls.
@@ -195,7 +218,9 @@ impl Facts<'_> {
         let by_function: FxHashMap<_, _> = whole.map(|(index, unit)| (unit.function, index)).collect();
         let of_one = |(index, unit): (usize, &Unit)| {
             let body = self.body(unit.scope.body);
-            let called = unit.nodes.iter().flat_map(|&node| match &body[node].op {
+            // A constant only holds the functions that it names.
+            let nodes = unit.nodes.iter().take(if self.is_plain_value(unit, &body) { 0 } else { usize::MAX });
+            let called = nodes.flat_map(|&node| match &body[node].op {
                 Op::Call(call) => call.functions(),
                 Op::Static(value) if self.front.function(*value).kind != FunctionKind::Value => {
                     std::slice::from_ref(value)
@@ -213,7 +238,7 @@ impl Facts<'_> {
         units.iter().enumerate().map(of_one).collect()
     }
 
-    fn place_of_unit(&self, unit: &Unit) -> ruling_ir::Span {
+    fn place_of_unit(&self, unit: &Unit) -> Span {
         unit.scope
             .closure
             .map_or(self.front.function(unit.function).at, |closure| self.body(unit.scope.body)[closure].at)
@@ -234,6 +259,34 @@ impl Facts<'_> {
             .collect();
         format!("{function}.{}", spelt.join(" ").trim())
     }
+}
+
+/// The closures that a library calls with what a client has sent, each with the middleware that it is built on.
+fn procedures(id: BodyId, body: &Body) -> Vec<(NodeId, Vec<Start>)> {
+    const MAX_STEPS: usize = 64;
+    let answering: FxHashSet<_> =
+        body.nodes.iter().filter(|node| matches!(node.op, Op::Incoming)).map(|node| node.at).collect();
+    let earlier = |&node: &NodeId| match &body[node].op {
+        Op::Pass(inner) | Op::Part(inner, _) | Op::Returned { call: inner, .. } => Some(*inner),
+        Op::Merge(all) => all.first().copied(),
+        Op::Call(call) => call.arguments.first().filter(|_| call.has_receiver()).map(|receiver| receiver.value),
+        _ => None,
+    };
+    let of_call = |(node, call): (NodeId, &Call)| {
+        let handler = call
+            .without_receiver()
+            .last()
+            .filter(|_| call.effect == Effect::Row && answering.contains(&body[node].at))?;
+        let chain: Vec<_> = std::iter::successors(Some(node), earlier).take(MAX_STEPS).skip(1).collect();
+        let given = chain.iter().filter_map(|&one| body.call(one)).flat_map(Call::without_receiver);
+        let closures = given.filter_map(|one| body.closure_behind(one.value));
+        let guards = closures.chain(chain.last().copied().filter(|&base| matches!(body[base].op, Op::Static(_))));
+        Some((
+            body.closure_behind(handler.value)?,
+            guards.map(|one| Start::Calls(Scope { body: id, closure: Some(one) })).collect(),
+        ))
+    };
+    body.calls().filter_map(of_call).collect()
 }
 
 /// Which units nothing calls, and for each that lacks the call on some way in, its caller on that way, or itself.

@@ -58,6 +58,9 @@ impl Facts<'_> {
             }
             _ => None,
         });
-        named.collect()
+        let fields = body.spots.fields.iter().filter(|field| is_written_here(field.at, field.name));
+        named
+            .chain(fields.filter_map(|one| Some((one.at, Named::Own(front.name_of_field(one.of, one.name)?)))))
+            .collect()
     }
 }

@@ -183,6 +183,8 @@ pub struct Record {
 /// What a field can hold by its declared type, however deep.
 #[derive(Clone, Copy)]
 pub struct Contents {
+    /// False for a connection or a client, which keeps nothing that it is given.
+    pub values: bool,
     pub text: bool,
     /// A function, or anything that is written through.
     pub handles: bool,
@@ -193,7 +195,7 @@ pub struct Contents {
 }
 
 impl Contents {
-    pub const ANYTHING: Self = Self { text: true, handles: true, error: true, record: None };
+    pub const ANYTHING: Self = Self { values: true, text: true, handles: true, error: true, record: None };
 }
 
 pub struct WireField {

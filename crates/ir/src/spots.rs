@@ -11,12 +11,20 @@ pub struct Spots {
     pub spreads: Vec<Spread>,
     pub functions: Vec<Inner>,
     pub marks: Vec<Marked>,
+    /// Where kinds do not tell whose field is meant, and an annotation does.
+    pub fields: Vec<NamedField>,
 }
 
-/// A value that a lint starts from by how it is declared, or one field of it.
+pub struct NamedField {
+    pub of: crate::TypeId,
+    pub name: Name,
+    pub at: Span,
+}
+
+/// A value that a lint starts from by how it is declared, or the part of it that these fields lead to.
 pub struct Marked {
     pub node: NodeId,
-    pub field: Option<Name>,
+    pub fields: Vec<Name>,
     pub mark: Mark,
 }
 

@@ -6,7 +6,7 @@ use crate::types::Ty;
 use rayon::prelude::*;
 use ruling_ir::{
     Body, Boundary, FrontEnd, Function, FunctionId, FunctionKind, Layout, Name, Naming, QualifiedName, Shortlist, Span,
-    Used, Wanted,
+    TypeId, Used, Wanted,
 };
 use ruling_source::{Place, path};
 
@@ -121,6 +121,13 @@ impl FrontEnd for Program {
 
     fn namings(&self, wanted: Wanted) -> Vec<Naming> {
         self.find_namings(wanted)
+    }
+
+    fn name_of_field(&self, ty: TypeId, field: Name) -> Option<QualifiedName> {
+        let has_it =
+            |&one: &DefId| matches!(self.declared(one), Ty::Shape(all) if all.iter().any(|own| own.0 == field));
+        let owner = self.ancestors(DefId(NUMBERING.own(ty.0))).into_iter().find(has_it)?;
+        Some(self.name_of_member(owner, field))
     }
 
     fn declares(&self, holds: &(dyn Fn(&QualifiedName) -> bool + Sync)) -> bool {

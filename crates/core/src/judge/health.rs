@@ -7,11 +7,11 @@ use ruling_source::{Tree, path};
 use super::Judgement;
 use crate::config::CONFIG_FILE;
 use crate::finding::{Finding, Notice};
-use crate::input::{self, Entry};
+use crate::input::{self, Entry, Text};
 use crate::lint::Lint;
 use crate::lint_file::Languages;
 use crate::programs::Programs;
-use crate::settings::Settings;
+use crate::settings::{self, Settings};
 
 impl Judgement<'_> {
     pub(super) fn dead_lints(&self, lints: &[&Lint]) -> Vec<Finding> {
@@ -37,14 +37,16 @@ impl Judgement<'_> {
         }
         let front = programs.joined(Languages::Both);
         let (settings, facts) = (self.settings, Facts::new(&front, Default::default()));
-        let rows = settings.config.calls.iter().zip(&settings.rows);
-        let rows = rows.flat_map(|(written, row)| written.paths.iter().zip(&row.paths));
-        let rows = rows.filter(|(_, path)| !path.is_optional() && !facts.has_match(path, Presence::Called));
+        let is_unmatched = |written: &&Text| {
+            let all = settings::paths(written, &settings.file).unwrap_or_default();
+            !all.iter().any(|path| path.is_optional() || facts.has_match(path, Presence::Called))
+        };
+        let rows = settings.config.calls.iter().flat_map(|row| &row.paths).filter(is_unmatched);
         let ends = settings.config.join.iter().zip(&settings.joins).flat_map(|(written, join)| {
             [(&written.call, &join.call, Presence::Called), (&written.handler, &join.handler, Presence::Defined)]
         });
         let ends = ends.filter(|&(_, path, presence)| !facts.has_match(path, presence));
-        (rows.map(|one| settings.entry(one.0)).collect(), ends.map(|one| settings.entry(one.0)).collect())
+        (rows.map(|written| settings.entry(written)).collect(), ends.map(|one| settings.entry(one.0)).collect())
     }
 }
 

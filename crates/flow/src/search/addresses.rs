@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 use ruling_ir::{Body, Boundary, NodeId, Op, Reach, Request, Text};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Search;
 use super::paths::{AddressId, Goal, Path};
@@ -23,15 +23,23 @@ pub enum Sought {
 }
 
 #[derive(Default)]
-pub struct Addresses(IndexSet<Sought, FxBuildHasher>);
+pub struct Addresses {
+    all: IndexSet<Sought, FxBuildHasher>,
+    questions: FxHashMap<Point, usize>,
+}
 
 impl Addresses {
     pub fn id(&mut self, sought: Sought) -> AddressId {
-        AddressId(self.0.insert_full(sought).0 as u32)
+        AddressId(self.all.insert_full(sought).0 as u32)
     }
 
     pub fn get(&self, id: AddressId) -> &Sought {
-        &self.0[id.0 as usize]
+        &self.all[id.0 as usize]
+    }
+
+    /// Gives how many a request has had.
+    pub fn count_question(&mut self, request: Point) -> usize {
+        *self.questions.entry(request).and_modify(|count| *count += 1).or_insert(1)
     }
 }
 

@@ -74,6 +74,7 @@ impl Search<'_, '_, '_> {
         let contents = self.contents(field);
         match (self.paths.first(path), self.paths.goal(path)) {
             (Some(Step::Side(_)), _) => contents.error,
+            (_, Goal::Value(_) | Goal::Made(_) | Goal::Location(_) | Goal::Code(_)) if !contents.values => false,
             (Some(Step::Result(_) | Step::Output(..)), _) | (_, Goal::Code(_) | Goal::Location(_)) => contents.handles,
             _ => true,
         }
@@ -85,6 +86,9 @@ impl Search<'_, '_, '_> {
 
     pub(super) fn field(&mut self, field: Field, writers: Writers) {
         let path = self.state().path;
+        if !self.contents(field).values && self.goal().is_value() {
+            return;
+        }
         let literals = (writers != Writers::Writes).then_some(Used::Built(field));
         let whole = self.paths.prepend(Step::Field(field), path);
         // What replaces a whole value is made by a literal, if it is not parsed.

@@ -119,6 +119,14 @@ impl Search<'_, '_, '_> {
 
     fn may_hold(&mut self, kind: Kind, handle: Handle) -> bool {
         let is_closure = matches!(handle.kind, HandleKind::Closure(..));
+        // The field that a place is in says what can be written to it.
+        if let Some((Step::Field(field), _)) = self.paths.steps(handle.within).last()
+            && !is_closure
+            && self.goal().is_value()
+            && !self.may_be_in(field, self.state().path)
+        {
+            return false;
+        }
         match (kind, self.paths.first(handle.within)) {
             (_, Some(Step::Field(field @ Field { holder: Some(holder), .. }))) => {
                 [Kind::Unknown, Kind::Function, Kind::Record(holder.ty)].contains(&kind) && self.contents(field).handles

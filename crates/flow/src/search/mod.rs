@@ -324,7 +324,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
                 question if let Some(body) = question.body().filter(|&body| !self.facts.is_lowered(body)) => {
                     self.wait_for(Need::Body(body));
                 }
-                _ if self.is_put_off() => {}
+                _ if self.is_put_off() || self.is_address_lost() => {}
                 Question::Site(_) => {}
                 Question::Runs(body, closure, setting) => self.runs(body, closure, setting),
                 Question::Origin(at) => self.origin(at),

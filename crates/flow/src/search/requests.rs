@@ -8,12 +8,14 @@ use ruling_ir::{Boundary, Field, Op, Proxy, Request};
 use super::Search;
 use super::addresses::Sought;
 use super::paths::{Goal, Path, Step};
-use super::state::Question;
+use super::state::{Question, State};
 use crate::boundaries::{Group, HOLE, Hole, Method, OfferId, RequestPath, Sent, Spelling, label, table_key};
 use crate::facts::{Need, Point};
 
 /// How many holes of one address are followed, one after another.
 const MAX_HOLES: u8 = 6;
+/// How many questions about the fields of records one request gets.
+const QUESTIONS_IN_RECORDS: usize = 400;
 /// The option by which a wrapper is told a method.
 const METHOD: &str = "method";
 
@@ -94,6 +96,19 @@ impl Search<'_, '_, '_> {
         if self.pending(self.state().path).is_some_and(|pending| pending.is_at_base()) {
             self.lose_address();
         }
+    }
+
+    /// An address that is put together from settings and stored records is not read, however far that is followed.
+    pub(super) fn is_address_lost(&mut self) -> bool {
+        let State { question, path, .. } = self.state();
+        let Goal::Address(id) = self.paths.goal(path) else { return false };
+        let Sought::Request(Pending { request, .. }) = *self.addresses.get(id) else { return false };
+        let is_stored = matches!(question, Question::Field(..)) || self.paths.typed_field(path).is_some();
+        let is_lost = is_stored && self.addresses.count_question(request) > QUESTIONS_IN_RECORDS;
+        if is_lost {
+            self.lose_address();
+        }
+        is_lost
     }
 
     pub(super) fn pending(&self, path: Path) -> Option<Pending> {
@@ -186,7 +201,9 @@ impl Search<'_, '_, '_> {
 
     /// False if nothing answers. `is_tentative` if more may yet be learnt of the address.
     fn join(&mut self, pending: &Pending, is_tentative: bool) -> bool {
-        let (address, boundary) = (&pending.address.template, pending.boundary);
+        let (address, boundary) = (pending.address.template.as_str(), pending.boundary);
+        // A command may be called under the name of what registered it, as in `plugin:notes|save`.
+        let own_name = address.rsplit('|').next().filter(|_| boundary == Boundary::Command).unwrap_or(address);
         let path = RequestPath::new(address);
         let is_readable =
             address.replace(HOLE, "").contains(char::is_alphanumeric) && (boundary != Boundary::Http || path.is_some());
@@ -213,7 +230,7 @@ impl Search<'_, '_, '_> {
                 .facts
                 .boundaries
                 .of(group)
-                .filter(|one| boundary == Boundary::Table || one.1.address == *address)
+                .filter(|one| boundary == Boundary::Table || [address, own_name].contains(&one.1.address.as_str()))
                 .map(|one| one.0)
                 .collect(),
         };

@@ -1,6 +1,6 @@
 //! A value that is a target by how it is declared: a field, a parameter, or anything of a type.
 
-use ruling_ir::{Body, Field, Kind, Mark, NodeId, Op, Showing, Shown, TypeId, View};
+use ruling_ir::{Body, Field, Kind, Mark, Name, NodeId, Op, Showing, Shown, TypeId, View};
 
 use super::Search;
 use super::paths::{Goal, Path, Step};
@@ -24,8 +24,9 @@ impl Search<'_, '_, '_> {
         }
         let is_wanted = |mark: &Mark| values.0.iter().any(|path| path.written() == mark.as_str());
         let steps = self.paths.steps(path).map(|step| step.0);
-        let wanted =
-            { steps }.find(|step| !matches!(step, Step::Field(field) if field.is_element() && !field.is_computed()));
+        let is_plain_element =
+            |step: &Step| matches!(step, Step::Field(field) if field.is_element() && !field.is_computed());
+        let wanted = { steps }.find(|step| !is_plain_element(step));
         // A library that is given a record is seldom one that writes all of it out.
         let view = match (wanted, self.paths.goal(path)) {
             (None | Some(Step::Anywhere), Goal::Value(view))
@@ -38,7 +39,16 @@ impl Search<'_, '_, '_> {
         let is_asked = |name| {
             view.is_some() || matches!(wanted, Some(Step::Field(field)) if field.name == name || field.is_computed())
         };
-        let marked = body.spots.marks.iter().filter(|one| one.node == node && one.field.is_none_or(is_asked));
+        let is_shown = matches!(self.paths.goal(path), Goal::Value(view) if view != Some(View::Library) && (view.is_none() || !body.is_dynamic));
+        let leads_to = |names: &[Name]| {
+            let mut steps = self.paths.steps(path).map(|step| step.0).filter(|step| !is_plain_element(step));
+            names.iter().all(|&name| match steps.next() {
+                Some(Step::Field(field)) => field.name == name || field.is_computed(),
+                None | Some(Step::Anywhere) => view.is_some() || is_shown,
+                Some(_) => false,
+            })
+        };
+        let marked = body.spots.marks.iter().filter(|one| one.node == node && leads_to(&one.fields));
         let by_name = match &body[node].op {
             Op::Part(_, field) => values.of_parameter(field.name).next(),
             Op::Build(build) if body.is_dynamic => build

@@ -188,7 +188,7 @@ impl Builder {
     }
 
     pub fn mark(&mut self, node: NodeId, marks: impl IntoIterator<Item = Mark>) {
-        self.spots.marks.extend(marks.into_iter().map(|mark| Marked { node, field: None, mark }));
+        self.spots.marks.extend(marks.into_iter().map(|mark| Marked { node, fields: Vec::new(), mark }));
     }
 
     pub fn behind_reads(&self, node: NodeId) -> NodeId {

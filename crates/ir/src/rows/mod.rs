@@ -125,6 +125,10 @@ impl Flow {
         self.reads(port) || self.writes(port)
     }
 
+    pub fn gives_attributes(&self) -> bool {
+        matches!(self.from, Term::Helper(Helper::Attributes, _))
+    }
+
     fn reads(&self, port: Port) -> bool {
         let is_key = |step: &Step| *step == Step::Keyed(port) && matches!(port, Port::Made(_));
         let mut is_read = false;

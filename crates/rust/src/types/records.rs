@@ -104,7 +104,10 @@ impl Program {
     }
 
     fn contents(&self, declared: &DeclaredField) -> Contents {
+        let is_outside = matches!(&declared.ty, Ty::Foreign(chain, _)
+            if LIBRARY.type_row(&chain.names()).is_some_and(|row| row.family == Family::Environment));
         Contents {
+            values: !is_outside,
             text: !self.is_textless(&declared.ty, MAX_DEPTH),
             handles: !self.is_plain(declared, MAX_DEPTH),
             error: declared.may_fail,

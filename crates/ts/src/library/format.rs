@@ -50,9 +50,13 @@ pub struct Lists {
     pub error_callbacks: Vec<String>,
     pub tags: Vec<String>,
     pub controllers: Vec<String>,
+    /// The decorators of their routes, each with its method.
+    pub actions: BTreeMap<String, String>,
     pub server_directives: Vec<String>,
     pub props_makers: Vec<String>,
     pub page_states: Vec<String>,
+    /// A member and its field, by which a project gives all its requests a base.
+    pub default_bases: Vec<[String; 2]>,
     /// By the start of a package's name.
     pub callable: BTreeMap<String, Vec<String>>,
     pub generics: BTreeMap<String, Generic>,
@@ -68,9 +72,11 @@ impl Lists {
         self.error_callbacks.extend(other.error_callbacks);
         self.tags.extend(other.tags);
         self.controllers.extend(other.controllers);
+        self.actions.extend(other.actions);
         self.server_directives.extend(other.server_directives);
         self.props_makers.extend(other.props_makers);
         self.page_states.extend(other.page_states);
+        self.default_bases.extend(other.default_bases);
         self.callable.extend(other.callable);
         self.generics.extend(other.generics);
     }
@@ -81,6 +87,9 @@ impl Lists {
 #[serde(rename_all = "kebab-case")]
 pub enum Generic {
     Same,
+    /// The same with only the fields that its second argument names, or without them.
+    Pick,
+    Omit,
     List,
     Map,
     Result,

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 pub use format::{Generic, Gives, Handlers};
 use format::{Given, Rows};
-use ruling_ir::{Boundary, Chain, Flow, Helper, Memo, Name, PathPattern, Port, Reach, Style, Term, Used, alternatives};
+use ruling_ir::{Boundary, Chain, Flow, Memo, Name, PathPattern, Port, Reach, Step, Style, Term, Used, alternatives};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::outline::Usage;
@@ -185,6 +185,10 @@ impl Library {
         has(&self.lists.controllers, decorator)
     }
 
+    pub fn method_of_decorator(&self, decorator: &str) -> Option<&str> {
+        self.lists.actions.get(decorator).map(String::as_str)
+    }
+
     pub fn is_server_directive(&self, code: &str) -> bool {
         code.strip_prefix(['"', '\''])
             .is_some_and(|text| self.lists.server_directives.iter().any(|one| text.starts_with(one)))
@@ -199,6 +203,23 @@ impl Library {
             .any(|row| row.passes_its_like && row.paths.iter().any(|path| path.names_foreign(&on.then(method))))
     }
 
+    /// Whether a list's method calls its first argument with each element first.
+    pub fn passes_items(&self, method: Name, arguments: usize) -> bool {
+        let item = Term::Part(Box::new(Term::Port(Port::Receiver)), Step::Item);
+        let mut does = false;
+        let row = self.method(method, &vec![Ty::Function(Default::default()); arguments]);
+        for flow in row.iter().flat_map(|row| &row.flows) {
+            flow.from.walk(&mut |term| {
+                does |= matches!(term, Term::Call(callee, given) if **callee == Term::Port(Port::Argument(0)) && given.first() == Some(&item))
+            });
+        }
+        does
+    }
+
+    pub fn default_bases(&self) -> &[[String; 2]] {
+        &self.lists.default_bases
+    }
+
     pub fn binds_this(&self, name: Name) -> bool {
         self.rows_at(&self.by_path, name).any(|row| row.binds_this)
     }
@@ -211,8 +232,7 @@ impl Library {
 
     /// The names of the calls that make attributes of an object, in these libraries.
     pub fn calls_with_options<'l>(&'l self, libraries: &'l [&str]) -> impl Iterator<Item = &'l str> {
-        let spreads =
-            |row: &&Row| row.flows.iter().any(|flow| matches!(flow.from, Term::Helper(Helper::Attributes, _)));
+        let spreads = |row: &&Row| row.flows.iter().any(Flow::gives_attributes);
         let is_used = |path: &PathPattern| path.is_on_any_type() || libraries.iter().any(|name| path.names_crate(name));
         self.rows.iter().filter(spreads).flat_map(move |row| row.words(is_used))
     }

@@ -80,6 +80,13 @@ impl<'a> Lowering<'_, 'a> {
             let function = call.arguments.iter().find_map(|one| Callable::of(one.as_expression()?));
             self.expected = function.map(|function| (function.parameters().span.start, ty.clone()));
         }
+        if let Reference::Value(Value { ty: Ty::List(item), .. }) = &receiver
+            && matches!(**item, Ty::Instance(..))
+            && LIBRARY.passes_items(name, call.arguments.len())
+        {
+            let function = call.arguments.first().and_then(|first| Callable::of(first.as_expression()?));
+            self.expected = function.map(|function| (function.parameters().span.start, Ty::clone(item)));
+        }
         let owner = written_name(object);
         self.with_arguments(&call.arguments, is_library.as_ref(), |this, given| match object {
             Expression::Super(_) => this.call_inherited(name, given, at),
@@ -280,7 +287,7 @@ impl<'a> Lowering<'_, 'a> {
         };
         match reference {
             Reference::Named(ref named @ Referent::Foreign(ref chain), at)
-                if asks(chain) && !self.program.is_stored_global(&chain.names()[0]) =>
+                if asks(chain) && !self.program.is_stored_global(self.def, chain.names()[0]) =>
             {
                 let closure = self.function_of(ARGUMENTS, at, |this, given| {
                     let result = this.call_reference(

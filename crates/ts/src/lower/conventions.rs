@@ -42,7 +42,11 @@ impl<'a> Lowering<'_, 'a> {
             let address = self.string(&route.address, at);
             let handler = self.value_of(Reference::Named(export, at));
             match route.handlers {
-                Handlers::Load => self.call_row_named(method, vec![address, handler], at),
+                Handlers::Load => {
+                    let nothing = self.builder.nothing();
+                    let loaded = Value::of(self.with_loaded(nothing));
+                    self.call_row_named(method, vec![address, handler, loaded], at)
+                }
                 Handlers::Props => {
                     let Some(page) = program.export(module, DEFAULT.into(), Namespace::Values) else { continue };
                     let page = self.value_of(Reference::Named(page, at));
@@ -85,7 +89,7 @@ impl<'a> Lowering<'_, 'a> {
         for element in &class.body.body {
             let ClassElement::MethodDefinition(written) = element else { continue };
             let mut decorations = written.decorators.iter().filter_map(decoration);
-            let route = decorations.find(|one| METHODS.iter().any(|method| method.eq_ignore_ascii_case(one.0)));
+            let route = decorations.find_map(|(name, address)| Some((LIBRARY.method_of_decorator(name)?, address)));
             let Some(((method, address), own)) =
                 route.zip(key_name(&written.key).and_then(|name| self.program.method(id, name)))
             else {

@@ -142,6 +142,12 @@ impl<'p> Lowering<'p, '_> {
             let name = name.filter(|_| row.flows.iter().any(|flow| flow.uses(Port::Made(port.into()))));
             known.extend(name.map(|name| (port.into(), self.builder.text(name.as_str(), Vec::new(), at))));
         }
+        if row.asks && self.program.has_default_base() {
+            known.push((
+                "base".into(),
+                self.builder.add(Op::Foreign(Chain::start(Name::default(), Origin::Unseen)), at),
+            ));
+        }
         let result = self.builder.call_row_with(call, &row.flows, &operands, known, at);
         self.may_be_caught();
         result

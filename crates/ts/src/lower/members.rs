@@ -2,7 +2,7 @@
 
 use oxc_ast::ast::{Expression, MemberExpression};
 use oxc_span::GetSpan;
-use ruling_ir::{Field, Form, Name, NodeId, Op, Owner, Place, Property, Span, Writing};
+use ruling_ir::{Field, Form, Name, NamedField, NodeId, Op, Owner, Place, Property, Span, Writing};
 
 use super::{GLOBALS, Lowering, Reference, Value};
 use crate::library::LIBRARY;
@@ -77,7 +77,7 @@ impl<'a> Lowering<'_, 'a> {
             Referent::Foreign(chain) => {
                 let names = chain.names();
                 let named = self.builder.add(Op::Foreign(chain), at);
-                if program.is_stored_global(&names[0]) {
+                if program.is_stored_global(self.def, names[0]) {
                     let global = self.builder.add(Op::Receive(format!("{GLOBALS}{}", names[0]).into()), at);
                     let stored =
                         names[1..].iter().fold(global, |whole, &name| self.part(whole, Field::named(name), at));
@@ -155,7 +155,8 @@ impl<'a> Lowering<'_, 'a> {
     /// What a member of a definition or of a library is, if that can be told by name.
     pub(super) fn named_member(&self, object: &Reference, name: Name) -> Option<Referent> {
         let Reference::Named(whole, _) = object else { return None };
-        let is_stored = matches!(whole, Referent::Foreign(chain) if self.program.is_stored_global(&chain.names()[0]));
+        let is_stored =
+            matches!(whole, Referent::Foreign(chain) if self.program.is_stored_global(self.def, chain.names()[0]));
         self.program.named_member(whole, name).filter(|_| !is_stored)
     }
 
@@ -181,6 +182,7 @@ impl<'a> Lowering<'_, 'a> {
                 _ => {}
             }
         }
+        self.note_field(&whole.ty, field, at);
         let ty = if field.is_named() { program.member_type(&whole.ty, field.name).loosened() } else { whole.ty.item() };
         let part = self.part(whole.node, Field { tag: whole.tag, ..field }, at);
         if let Ty::Refs = whole.ty {
@@ -188,6 +190,12 @@ impl<'a> Lowering<'_, 'a> {
             return Reference::Value(Value::of(self.builder.merge(vec![part, boxed])));
         }
         Reference::Value(Value { root: whole.root, ..self.typed(part, ty) })
+    }
+
+    fn note_field(&mut self, of: &Ty, field: Field, at: Span) {
+        if let (&Ty::Instance(class, _), true) = (of, field.is_named()) {
+            self.builder.spots.fields.push(NamedField { of: class.as_type(), name: field.name, at });
+        }
     }
 
     pub(super) fn write_member(&mut self, member: &'a MemberExpression<'a>, value: &Value) {
@@ -198,6 +206,7 @@ impl<'a> Lowering<'_, 'a> {
             return self.write_global(field.name, written, at);
         }
         let whole = self.value_of(object);
+        self.note_field(&whole.ty, field, at);
         let is_data = match whole.ty {
             Ty::Instance(class, _) => {
                 self.program.foreign_base(class).is_none_or(|_| self.program.field_type(class, field.name).is_some())

@@ -155,10 +155,10 @@ impl<'p, 'a> Lowering<'p, 'a> {
     /// Notes what a lint starts from in a value.
     fn mark(&mut self, node: NodeId, marks: impl FnOnce(&Program) -> Marks) {
         if !self.program.sources.is_empty() {
-            self.builder.spots.marks.extend(marks(self.program).iter().map(|&(field, mark)| Marked {
+            self.builder.spots.marks.extend(marks(self.program).iter().map(|(fields, mark)| Marked {
                 node,
-                field,
-                mark,
+                fields: fields.clone(),
+                mark: *mark,
             }));
         }
     }

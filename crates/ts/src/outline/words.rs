@@ -250,6 +250,9 @@ impl<'a> Visit<'a> for Words {
 
     fn visit_jsx_opening_element(&mut self, it: &JSXOpeningElement<'a>) {
         self.all.push(Word::markup());
+        if let JSXElementName::IdentifierReference(component) = &it.name {
+            self.note(&component.name, Usage::Called);
+        }
         for attribute in &it.attributes {
             match attribute.as_attribute().map(|attribute| attribute.name.get_identifier()) {
                 Some(name) => self.note(&name.name, Usage::Key),

@@ -44,7 +44,11 @@ impl DefId {
     }
 
     pub fn inherited_by(self, class: Self) -> FunctionId {
-        FunctionId { version: Version::For(TypeId(NUMBERING.shared(class.0))), ..self.function() }
+        FunctionId { version: Version::For(class.as_type()), ..self.function() }
+    }
+
+    pub fn as_type(self) -> TypeId {
+        TypeId(NUMBERING.shared(self.0))
     }
 
     /// The class that a method is read for.

@@ -230,9 +230,11 @@ impl Program {
         })
     }
 
-    /// What replaces one of the platform's own, such as `fetch`, is a wrapper or a mock.
-    pub(crate) fn is_stored_global(&self, name: &str) -> bool {
-        self.has_word(name, Usage::Global) && !LIBRARY.is_global(name)
+    /// What replaces one of the platform's own, such as `fetch`, is a wrapper or a mock. A package may have the name too.
+    pub(crate) fn is_stored_global(&self, within: DefId, name: Name) -> bool {
+        self.has_word(&name, Usage::Global)
+            && !LIBRARY.is_global(&name)
+            && !self.file(within).outline.loaded().any(|specifier| specifier == name)
     }
 
     pub(crate) fn is_reassigned(&self, id: DefId) -> bool {

@@ -198,6 +198,16 @@ impl<'a> Visit<'a> for Finder<'_> {
         }
     }
 
+    fn visit_ts_import_type(&mut self, it: &TSImportType<'a>) {
+        let name = if let Some(TSImportTypeQualifier::Identifier(one)) = &it.qualifier {
+            Some(one.name.as_str())
+        } else {
+            None
+        };
+        self.note_loaded(&it.source.value, name, it.span, |this| this.item_at(it.span));
+        walk::walk_ts_import_type(self, it);
+    }
+
     fn visit_jsx_element_name(&mut self, it: &JSXElementName<'a>) {
         match it {
             JSXElementName::Identifier(tag) => {

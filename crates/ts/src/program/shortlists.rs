@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ruling_ir::{Boundary, Name, PathPattern, Shortlist, Taker, Used};
+use ruling_ir::{Boundary, Flow, Name, PathPattern, Shortlist, Taker, Used};
 
 use super::index::Subject;
 use super::{DefId, NUMBERING, Program};
@@ -45,8 +45,10 @@ impl Program {
             Used::Offered(boundary) => self.routes_at(boundary).map(|one| one.0).chain(self.making(used)).collect(),
             Used::Requested(_) => self.making(used),
             Used::Spread(onto) => {
-                let calls =
-                    LIBRARY.calls_with_options(self.libraries_in_use()).flat_map(|name| self.calling(name.into()));
+                let own = self.rows.iter().filter(|row| row.flows.iter().any(Flow::gives_attributes));
+                let own = own.flat_map(|row| &row.paths).filter_map(PathPattern::last_name);
+                let names = LIBRARY.calls_with_options(self.libraries_in_use()).chain(own);
+                let calls = names.flat_map(|name| self.calling(name.into()));
                 calls
                     .chain(self.with_word(Word::spread(onto)))
                     .chain(self.with_word(Word::spread(Taker::Input)))
@@ -109,6 +111,14 @@ impl Program {
                 .chain(LIBRARY.globals())
                 .collect();
             all.into_iter().collect()
+        })
+    }
+
+    /// Whether some code gives all requests of a library a base, which then counts as one that cannot be read.
+    pub(crate) fn has_default_base(&self) -> bool {
+        LIBRARY.default_bases().iter().any(|[member, field]| {
+            let sets_it = |id: DefId| self[id].has(Word::new(member, Usage::Member));
+            self.with_word(Word::new(field, Usage::Key)).any(sets_it)
         })
     }
 

@@ -80,7 +80,8 @@ impl Program {
         let inner = |hint| self.evaluate(hint, within);
         let all = |hints: &[Hint]| hints.iter().map(|hint| self.evaluate(hint, within)).collect::<Vec<_>>();
         match hint {
-            Hint::Unknown => Ty::Unknown,
+            Hint::Unknown | Hint::Both(_) => Ty::Unknown,
+            Hint::Picked(whole, _) | Hint::Omitted(whole, _) => inner(whole),
             Hint::Nothing => Ty::Nothing,
             Hint::Scalar => Ty::Scalar,
             Hint::Text(text) => Ty::Text(*text),

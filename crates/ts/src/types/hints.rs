@@ -33,6 +33,10 @@ pub enum Hint {
     Shape(Vec<(Name, Hint)>),
     Function(Box<Hint>),
     Either(Vec<Hint>),
+    Both(Vec<Hint>),
+    /// A type with only these fields, or without them.
+    Picked(Box<Hint>, Vec<Name>),
+    Omitted(Box<Hint>, Vec<Name>),
 }
 
 impl Hint {
@@ -71,6 +75,7 @@ impl Hint {
             TSType::TSThisType(_) => Self::This,
             TSType::TSArrayType(list) => Self::List(Box::new(inner(&list.element_type))),
             TSType::TSUnionType(union) => Self::Either(union.types.iter().map(inner).collect()),
+            TSType::TSIntersectionType(all) => Self::Both(all.types.iter().map(inner).collect()),
             TSType::TSParenthesizedType(enclosed) => inner(&enclosed.type_annotation),
             TSType::TSTypeOperatorType(marked) if marked.operator == TSTypeOperatorOperator::Readonly => {
                 inner(&marked.type_annotation)
@@ -87,8 +92,15 @@ impl Hint {
                 let named = Self::of_type_name(&reference.type_name);
                 let given = reference.type_arguments.as_ref().and_then(|given| given.params.first());
                 let generic = if let Self::Type(names) = &named { LIBRARY.generic(names) } else { None };
+                let keys = || literal_keys(reference.type_arguments.as_ref()?.params.get(1)?);
                 match (generic, given.filter(|_| generic.is_some()).map(inner)) {
-                    (Some(Generic::Same), Some(given)) => given,
+                    (Some(Generic::Pick), Some(ref given)) if let Some(keys) = keys() => {
+                        Self::Picked(Box::new(given.clone()), keys)
+                    }
+                    (Some(Generic::Omit), Some(ref given)) if let Some(keys) = keys() => {
+                        Self::Omitted(Box::new(given.clone()), keys)
+                    }
+                    (Some(Generic::Same | Generic::Pick | Generic::Omit), Some(given)) => given,
                     (Some(Generic::List), Some(given)) => Self::List(Box::new(given)),
                     (Some(Generic::Map), _) => Self::Map(Box::new(
                         reference
@@ -154,6 +166,16 @@ impl Hint {
         }
         Self::Shape([declared, assigned].concat())
     }
+}
+
+fn literal_keys(written: &TSType) -> Option<Vec<Name>> {
+    let key = |one: &TSType| match one {
+        TSType::TSLiteralType(one) if let TSLiteral::StringLiteral(text) = &one.literal => {
+            Some(text.value.as_str().into())
+        }
+        _ => None,
+    };
+    if let TSType::TSUnionType(all) = written { all.types.iter().map(key).collect() } else { Some(vec![key(written)?]) }
 }
 
 /// The names that a function declares, anywhere in it. One that is declared twice or assigned is unknown.

@@ -9,8 +9,11 @@ use super::declarations::hint_of;
 use crate::outline::Role;
 use crate::program::{DefId, Namespace, Program, Referent};
 
-/// Each with the field that it is on, unless it is on the whole value.
-pub type Marks = Arc<[(Option<Name>, Mark)]>;
+/// Each with the fields that lead to it.
+pub type Marks = Arc<[(Vec<Name>, Mark)]>;
+
+/// How many records deep a whole value is looked into.
+const MAX_DEPTH: usize = 3;
 
 impl Program {
     pub(crate) fn marks_of_hint(&self, hint: &Hint, within: DefId) -> Marks {
@@ -22,7 +25,15 @@ impl Program {
                 _ => self.marks_by_name(names).into(),
             },
             Hint::List(inner) | Hint::Map(inner) => self.marks_of_hint(inner, within),
-            Hint::Either(all) => of_all(all),
+            Hint::Either(all) | Hint::Both(all) => of_all(all),
+            Hint::Picked(whole, keys) | Hint::Omitted(whole, keys) => {
+                let is_kept = |key: &Name| keys.contains(key) == matches!(hint, Hint::Picked(..));
+                self.marks_of_hint(whole, within)
+                    .iter()
+                    .filter(|one| one.0.first().is_none_or(is_kept))
+                    .cloned()
+                    .collect()
+            }
             Hint::Shape(fields) => self.marks_of_fields(&[], fields, within).into(),
             _ => Marks::default(),
         }
@@ -47,16 +58,17 @@ impl Program {
         self.types.marks.get_or_cycle(id, work_out).unwrap_or_default()
     }
 
-    fn marks_by_name(&self, ty: &[Name]) -> Vec<(Option<Name>, Mark)> {
-        let fields = self.sources.fields_of(ty).map(|(field, mark)| (Some(field), mark));
-        self.sources.of_type(ty).map(|mark| (None, mark)).chain(fields).collect()
+    fn marks_by_name(&self, ty: &[Name]) -> Vec<(Vec<Name>, Mark)> {
+        let fields = self.sources.fields_of(ty).map(|(field, mark)| (vec![field], mark));
+        self.sources.of_type(ty).map(|mark| (Vec::new(), mark)).chain(fields).collect()
     }
 
-    fn marks_of_fields(&self, ty: &[Name], fields: &[(Name, Hint)], within: DefId) -> Vec<(Option<Name>, Mark)> {
+    fn marks_of_fields(&self, ty: &[Name], fields: &[(Name, Hint)], within: DefId) -> Vec<(Vec<Name>, Mark)> {
         let of_one = |(name, hint): &(Name, Hint)| {
             let declared = self.marks_of_hint(hint, within);
-            let whole = declared.iter().filter(|one| one.0.is_none()).map(|one| one.1);
-            whole.chain(self.sources.of_field(ty, *name)).map(|mark| (Some(*name), mark)).collect::<Vec<_>>()
+            let inner = declared.iter().filter(|one| one.0.len() < MAX_DEPTH);
+            let inner = inner.map(|(fields, mark)| ([&[*name], &fields[..]].concat(), *mark));
+            inner.chain(self.sources.of_field(ty, *name).map(|mark| (vec![*name], mark))).collect::<Vec<_>>()
         };
         fields.iter().flat_map(of_one).collect()
     }
