@@ -9,6 +9,7 @@ use crate::schema::{Column, Evidence, Key, Name, TableKind, ValueKind};
 pub struct Script {
     pub path: String,
     pub kind: ScriptKind,
+    pub rank: Rank,
     pub changes: Vec<Change>,
     pub unread: Vec<Unread>,
 }
@@ -22,9 +23,22 @@ pub enum ScriptKind {
     Keys,
 }
 
+/// What says when a script runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Rank {
+    Path,
+    /// A version that its code declares, among the scripts of its folder.
+    Version(String),
+    /// It runs after the scripts of the same list that are given before it.
+    Listed {
+        folder: String,
+        list: usize,
+    },
+}
+
 impl Script {
     pub fn new(path: &str, changes: Vec<Change>) -> Self {
-        Self { path: path.to_owned(), kind: ScriptKind::Changes, changes, unread: Vec::new() }
+        Self { path: path.to_owned(), kind: ScriptKind::Changes, rank: Rank::Path, changes, unread: Vec::new() }
     }
 
     pub fn append(&mut self, other: Self) {
@@ -48,6 +62,21 @@ pub struct TableName {
 impl TableName {
     pub fn new(schema: Option<&str>, name: Name) -> Self {
         Self { schema: schema.and_then(Self::schema_named), name }
+    }
+
+    /// From `table` or `schema.table`.
+    pub fn dotted(Name { text, at }: Name) -> Self {
+        let (schema, name) = text.rsplit_once('.').map_or((None, text.as_str()), |(schema, name)| (Some(schema), name));
+        Self::new(schema, Name { text: name.to_owned(), at })
+    }
+
+    pub fn is_hole(&self) -> bool {
+        self.name.text.starts_with('{')
+    }
+
+    /// The hole that stands for what a routine is given.
+    pub(crate) fn parameter(position: usize) -> String {
+        format!("{{_{position}}}")
     }
 
     pub(crate) fn schema_named(name: &str) -> Option<String> {
@@ -100,7 +129,13 @@ pub enum Change {
         when: Vec<Evidence>,
         body: Vec<Change>,
     },
-    Call(String),
+    /// Each argument is read as the name of a table, if it is known.
+    Call {
+        name: String,
+        arguments: Vec<Option<TableName>>,
+    },
+    /// Runs the `.sql` file of this path.
+    Include(String),
     DropRoutine(String),
     DropTrigger(String),
 }
@@ -113,13 +148,13 @@ impl Change {
                 **change,
                 ColumnChange::Count { .. } | ColumnChange::Fill { .. } | ColumnChange::DropKeys { .. }
             ),
-            other => !matches!(other, Self::Call(_)),
+            other => !matches!(other, Self::Call { .. }),
         }
     }
 
     /// Whether the whole name of its table, or of a column that it takes away, is a hole.
     pub fn is_of_a_hole(&self) -> bool {
-        let is_hole = |table: &TableName| table.name.text.starts_with('{');
+        let is_hole = TableName::is_hole;
         match self {
             Self::Create(creation) => is_hole(&creation.table),
             Self::Drop(table) => is_hole(table),
@@ -130,6 +165,25 @@ impl Change {
             Self::Rename { from, to } => is_hole(from) || is_hole(to),
             _ => false,
         }
+    }
+
+    /// As a routine makes it when it is called with these.
+    pub(crate) fn given(mut self, arguments: &[Option<TableName>]) -> Self {
+        let tables = match &mut self {
+            Self::Create(creation) => vec![&mut creation.table],
+            Self::Rename { from, to } => vec![from, to],
+            Self::Call { arguments, .. } => arguments.iter_mut().flatten().collect(),
+            Self::Drop(table) | Self::RowSecurity { table, .. } | Self::Column { table, .. } => vec![table],
+            _ => Vec::new(),
+        };
+        for table in tables.into_iter().filter(|table| table.is_hole()) {
+            let position = (0..arguments.len()).find(|&position| table.name.text == TableName::parameter(position));
+            if let Some(given) = position.and_then(|position| arguments[position].clone()) {
+                let written = table.schema.take().filter(|schema| !schema.starts_with('{'));
+                *table = TableName { schema: given.schema.or(written), name: given.name };
+            }
+        }
+        self
     }
 
     pub fn column(table: &TableName, change: ColumnChange) -> Self {

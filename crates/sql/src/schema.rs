@@ -64,7 +64,7 @@ pub struct Column {
 }
 
 impl Column {
-    pub(crate) fn of_sql_type(name: Name, written: &str) -> Self {
+    pub fn of_sql_type(name: Name, written: &str) -> Self {
         let sql_type =
             (!written.trim().is_empty()).then(|| Evidence { text: written.to_lowercase(), at: name.at.clone() });
         Self { sql_type, ..Self::new(name, ValueKind::of_type(written)) }

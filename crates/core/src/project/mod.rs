@@ -2,6 +2,7 @@
 
 mod apart;
 mod scope;
+mod typescript;
 
 use std::collections::BTreeSet;
 use std::io::Read;
@@ -61,12 +62,17 @@ pub fn is_input(file: &str) -> bool {
 }
 
 fn is_migration_or_of_rust(file: &str) -> bool {
-    let is_migration = path::has_extension(file, "sql") && ruling_sql::is_replayed(file);
+    let is_migration = ruling_sql::is_sql(file) && ruling_sql::is_replayed(file);
     is_migration || path::has_extension(file, "rs") || path::file_name(file) == "Cargo.toml"
 }
 
 fn is_of_typescript(file: &str) -> bool {
     ts::is_source(file) || ts::is_prisma(file) || ts::is_manifest(file)
+}
+
+/// Of a manifest that has been read. The base of a `tsconfig` may have any name.
+fn is_of_npm(manifest: &str) -> bool {
+    path::has_extension(manifest, "json")
 }
 
 impl Project {
@@ -80,20 +86,16 @@ impl Project {
         if !others.iter().any(|path| ts::is_source(path)) {
             others.retain(|path| !ts::is_manifest(path) || Code::of_manifest(path).is_some());
         }
-        let (mut wanted, mut tests) =
-            (others, Vec::from_iter(included().filter(|path| ts::is_source(path) && ts::is_test(path))));
         let read = |buffer: &mut _, path: &String| {
             unchanged.get(path.as_str()).cloned().unwrap_or_else(|| input(tree, path, buffer))
         };
         let read_all =
             |paths: Vec<&String>| paths.into_par_iter().with_max_len(16).map_init(Vec::new, read).collect::<Vec<_>>();
-        while !wanted.is_empty() {
-            let known = project.typescript.len();
-            read_all(wanted).into_iter().for_each(|input| project.add(input));
-            wanted =
-                ruling_ts::imported_tests(&project.typescript[known..], &tests, &project.manifests_of(ts::is_manifest));
-            tests.retain(|test| !wanted.contains(test));
+        read_all(others).into_iter().for_each(|input| project.add(input));
+        if !project.typescript.is_empty() {
+            project.add_what_typescript_needs(&included().collect::<Vec<_>>(), &read_all);
         }
+        project.unread.extend(ruling_sql::unread_changelogs(tree, included()));
         // Files that are at hand already are not read again to learn that they might have been left out.
         let mut apart = Apart::among(included());
         let mut wanted = apart.take_declared(&[], &project.manifests);
@@ -149,8 +151,8 @@ impl Project {
     }
 
     pub fn programs(&self, settings: &Settings) -> Programs {
-        let of_cargo = self.manifests_of(|file| !self.rust.is_empty() && !ts::is_manifest(file));
-        let of_npm = self.manifests_of(|file| !self.typescript.is_empty() && ts::is_manifest(file));
+        let of_cargo = self.manifests_of(|file| !self.rust.is_empty() && !is_of_npm(file));
+        let of_npm = self.manifests_of(|file| !self.typescript.is_empty() && is_of_npm(file));
         let sources = Sources(settings.lints.iter().flat_map(|lint| lint.rule.sources()).cloned().collect());
         let (mut rust, typescript) = rayon::join(
             || Program::new(&self.rust, &of_cargo, &settings.rows, &sources),
@@ -164,6 +166,7 @@ impl Project {
         self.typescript.binary_search_by_key(&path, |file| &file.source.path).is_ok()
             || self.rust.binary_search_by_key(&path, |file| &file.source.path).is_ok()
             || self.schemas.binary_search_by_key(&path, |file| &file.path).is_ok()
+            || (is_of_npm(path) && self.manifests.iter().any(|file| file.path == path))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -172,8 +175,7 @@ impl Project {
 
     /// Whether `program`, which is this project's, would have answered the same of `base`.
     pub fn has_same_answers(&self, program: &Program, tree: &dyn Tree, base: &dyn Tree) -> bool {
-        let is_of_program =
-            |path: &&String| (is_input(path) || self.has_read(path)) && !path::has_extension(path, "sql");
+        let is_of_program = |path: &&String| (is_input(path) || self.has_read(path)) && !ruling_sql::is_sql(path);
         let is_edited = |path: &&String| tree.content_id(path) != base.content_id(path);
         let is_harmless = |path: &String| {
             let after = self.rust.binary_search_by_key(&path, |file| &file.source.path).map(|at| &self.rust[at]);
@@ -225,7 +227,7 @@ fn input(tree: &dyn Tree, path: &str, buffer: &mut Vec<u8>) -> Input {
         ));
     }
     match SourceFile::new(path, text) {
-        file if path::has_extension(path, "sql") || ts::is_prisma(path) => Input::Schema(file),
+        file if ruling_sql::is_sql(path) || ts::is_prisma(path) => Input::Schema(file),
         file if ts::is_source(path) => Input::TypeScript(TsFile::new(file)),
         file if path::has_extension(path, "rs") => Input::Rust(RustFile::new(file)),
         file => Input::Manifest(file),

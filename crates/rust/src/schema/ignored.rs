@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ruling_source::words;
 use ruling_sql::{is_down_name, may_define};
 
 use crate::RustFile;
@@ -32,12 +31,6 @@ const DOWN_VARIANTS: [&str; 4] = ["Down", "ReversibleDown", "Rollback", "Revert"
 /// Bytes, in order and apart.
 #[derive(Default)]
 pub(super) struct Ignored(Vec<Range<usize>>);
-
-/// Whether a function or a constant of this name takes a schema away again.
-pub(super) fn is_undoing(name: &str) -> bool {
-    is_down_name(name)
-        || words(name).first().is_some_and(|first| matches!(first.as_str(), "reset" | "wipe" | "purge" | "destroy"))
-}
 
 impl Ignored {
     pub fn of(file: &RustFile, tokens: &Tokens, is_undoing: fn(&str) -> bool) -> Self {

@@ -9,15 +9,14 @@ use ruling_ir::FrontEnd;
 use ruling_sql::{Change, Column, Creation, Key, Name, Script, ScriptKind, TableKind, TableName, ValueKind};
 use rustc_hash::FxHashSet;
 
-use super::entity::setting;
+use super::entity::{self, setting};
 use crate::program::{DefId, Namespace, Program, Resolution};
-use crate::syntax::{ItemKind, without_test_code};
+use crate::syntax::without_test_code;
 
 /// A web framework has a `Json` too, so a file must also name a database's crate.
 pub(super) fn may_declare_json(text: &str) -> bool {
     static FIELD: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?-u)\w: (?:Option<)?(?:\w+::)*Jsonb?<|sqlx\(json|FromJsonQueryResult|column_type = "Json"#)
-            .expect("the pattern is constant")
+        Regex::new(r#"(?-u)\w: (?:Option<)?(?:\w+::)*Jsonb?<|sqlx\(json"#).expect("the pattern is constant")
     });
     let names = |library: &&str| memchr::memmem::find(text.as_bytes(), library.as_bytes()).is_some();
     ["sqlx", "diesel", "sea_orm", "postgres"].iter().any(names) && FIELD.is_match(text)
@@ -30,33 +29,19 @@ struct Field {
 
 impl Program {
     pub(super) fn json_models(&self) -> Vec<Script> {
-        let files: FxHashSet<_> = self
-            .live_files()
-            .filter(|file| may_declare_json(&file.source.text))
-            .map(|file| &file.source.path)
-            .collect();
-        let is_declaring = |&def: &DefId| {
-            self.defs[def].item.kind == ItemKind::Struct
-                && files.contains(&self.place(self.defs[def].name_span()).file.path)
-        };
-        self.def_ids()
-            .filter(|_| !files.is_empty())
-            .filter(is_declaring)
-            .filter_map(|def| self.json_model(def))
-            .collect()
+        let rows = self.structs_in(may_declare_json).filter(|&def| !entity::may_declare(self.defs[def].whole_text()));
+        rows.filter_map(|def| self.json_model(def)).collect()
     }
 
     fn json_model(&self, row: DefId) -> Option<Script> {
         let (attributes, fields) = self.stored_fields(row)?;
-        let is_entity = self.defs[row].whole_text().contains("DeriveEntityModel");
         let columns = fields.into_iter().map(|Field { name, written }| {
             let names = type_names(&written.ty);
             let is_marked = written
                 .attrs
                 .iter()
                 .any(|one| one.path().is_ident("sqlx") && one.to_token_stream().to_string().contains("json"));
-            let is_json =
-                is_marked || is_entity || names.iter().flatten().any(|name| matches!(name.as_str(), "Json" | "Jsonb"));
+            let is_json = is_marked || names.iter().flatten().any(|name| matches!(name.as_str(), "Json" | "Jsonb"));
             let keys = if is_json { self.keys(row, names) } else { Vec::new() };
             // Its other columns are the migration's to judge, and here only say what kind of row it is.
             Column { keys, ..Column::new(name, ValueKind::Other) }
@@ -73,7 +58,7 @@ impl Program {
     }
 
     /// The fields of the project's types among these, and of the types inside those.
-    fn keys(&self, near: DefId, names: Vec<Vec<String>>) -> Vec<Key> {
+    pub(super) fn keys(&self, near: DefId, names: Vec<Vec<String>>) -> Vec<Key> {
         let (mut keys, mut pending, mut seen) = (Vec::new(), vec![(near, names)], FxHashSet::default());
         while let Some((near, names)) = pending.pop() {
             let paths = names.iter().map(|path| path.iter().map(Into::into).collect::<Vec<_>>());
@@ -122,7 +107,7 @@ impl Program {
 }
 
 /// Each path in a type, those among its arguments too.
-fn type_names(ty: &syn::Type) -> Vec<Vec<String>> {
+pub(super) fn type_names(ty: &syn::Type) -> Vec<Vec<String>> {
     let text = ty.to_token_stream().to_string().replace(" :: ", "::");
     let paths = text.split(|c: char| !c.is_alphanumeric() && !"_:".contains(c)).filter(|path| !path.is_empty());
     paths.map(|path| path.split("::").map(str::to_owned).collect()).collect()

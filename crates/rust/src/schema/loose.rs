@@ -8,10 +8,9 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use ruling_ir::Used;
-use ruling_sql::{Script, may_define, read_embedded};
+use ruling_sql::{Script, is_undoing, may_define, read_embedded};
 use rustc_hash::FxHashSet;
 
-use super::ignored::is_undoing;
 use super::run::{Mode, Outcome, Sources, Taken, may_build};
 use super::{may_hold_schema, strings};
 use crate::program::{DefId, Namespace, Program, Resolution};
@@ -49,7 +48,10 @@ pub(super) fn scripts(sources: &mut Sources, of_migrators: &FxHashSet<FileId>, m
         .map(|&id| {
             let literals = strings::literals(&program.files[id], is_undoing).into_iter();
             let left = literals.filter(|literal| !taken.literals.contains(&(id, literal.start)));
-            left.map(|literal| (literal.start, read_embedded(&program.files[id].source, &literal.value))).collect()
+            let source = &program.files[id].source;
+            let listed = strings::listed_files(&program.files[id]).into_iter();
+            let listed = listed.map(|(start, file)| (start, Script::new(&source.path, vec![file])));
+            left.map(|literal| (literal.start, read_embedded(source, &literal.value))).chain(listed).collect()
         })
         .collect();
     files.into_iter().zip(written).for_each(|(file, written)| pieces.entry(file).or_default().extend(written));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ruling_source::path;
-use ruling_sql::{History, Order, Script};
+use ruling_sql::{Rank, Script};
 use rustc_hash::FxHashSet;
 use smol_str::SmolStr;
 
@@ -11,8 +11,8 @@ use super::run::{Mode, Sources, Taken};
 use crate::program::{DefId, Namespace, Program, Resolution};
 use crate::syntax::{FileId, ItemKind, Kind, Tokens};
 
-/// The histories, and the files that hold their migrations.
-pub(super) fn histories(sources: &mut Sources, taken: &mut Taken) -> (Vec<History>, FxHashSet<FileId>) {
+/// The migrations, and the files that hold their migrations.
+pub(super) fn scripts(sources: &mut Sources, taken: &mut Taken) -> (Vec<Script>, FxHashSet<FileId>) {
     let program = sources.program;
     let is_impl_of = |def: DefId, name: &str| {
         let block = &program.defs[def];
@@ -37,16 +37,17 @@ pub(super) fn histories(sources: &mut Sources, taken: &mut Taken) -> (Vec<Histor
     rest.sort_by_key(|&up| file_of(up));
     rest.into_iter().for_each(|up| by_folder.entry(path::parent(file_of(up))).or_default().push(up));
     by_folder.retain(|folder, _| lists.iter().all(|list| list.0 != *folder));
-    let histories = lists.into_iter().chain(by_folder).map(|(folder, ups)| {
-        let scripts = ups.into_iter().map(|up| {
-            let (outcome, mut script) = (sources.run(up, Mode::Migration), Script::new(file_of(up), Vec::new()));
+    let mut scripts = Vec::new();
+    for (list, (folder, ups)) in lists.into_iter().chain(by_folder).enumerate() {
+        for up in ups {
+            let (outcome, rank) = (sources.run(up, Mode::Migration), Rank::Listed { folder: folder.to_owned(), list });
+            let mut script = Script { rank, ..Script::new(file_of(up), Vec::new()) };
             outcome.pieces.into_iter().for_each(|(_, piece)| script.append(piece));
             taken.extend(outcome.taken);
-            script
-        });
-        ruling_sql::replay(folder.to_owned(), Order::Versioned, scripts.collect())
-    });
-    (histories.collect(), files)
+            scripts.push(script);
+        }
+    }
+    (scripts, files)
 }
 
 fn named_types(program: &Program, function: DefId) -> Vec<DefId> {

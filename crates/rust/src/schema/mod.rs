@@ -1,4 +1,4 @@
-//! Migrations that are written in Rust: SQL in strings, table builders, and the types that JSON columns hold.
+//! Migrations that are written in Rust: SQL in strings, table builders, entities, and the types that JSON columns hold.
 
 mod entity;
 mod ignored;
@@ -6,17 +6,16 @@ mod json;
 mod loose;
 mod migrator;
 mod run;
+mod statements;
 mod strings;
 
-use rayon::prelude::*;
-use ruling_sql::{History, Said, Script};
+use ruling_sql::{History, Script};
 
 use crate::RustFile;
 use crate::program::{DefId, Program};
 use crate::syntax::FileId;
 
 pub struct Migrations {
-    /// The strings of each file. The file's path says which history it joins.
     pub scripts: Vec<Script>,
     pub histories: Vec<History>,
 }
@@ -27,6 +26,8 @@ pub fn may_hold_schema(text: &str) -> bool {
         || memchr::memmem::find(text.as_bytes(), b"MigrationTrait").is_some()
         || run::may_build(text)
         || json::may_declare_json(text)
+        || entity::may_declare(text)
+        || strings::may_list_files(text)
 }
 
 impl RustFile {
@@ -39,27 +40,19 @@ impl RustFile {
             && (text.contains("MigrationTrait")
                 || run::may_build(text)
                 || json::may_declare_json(text)
-                || strings::literals(self, ignored::is_undoing).iter().any(defines))
+                || entity::may_declare(text)
+                || strings::may_list_files(text)
+                || strings::literals(self, ruling_sql::is_undoing).iter().any(defines))
     }
 }
 
 impl Program {
-    /// The statements in strings, as a list for each file.
-    pub fn statements(&self) -> Vec<Vec<Said>> {
-        let files: Vec<_> = self.live_files().collect();
-        files
-            .into_par_iter()
-            .filter(|file| ruling_sql::may_say(&file.source.text))
-            .map(|file| strings::statements_in(file))
-            .collect()
-    }
-
     pub fn migrations(&self) -> Migrations {
         let (mut sources, mut taken) = (run::Sources::new(self), run::Taken::default());
-        let (histories, of_migrators) = migrator::histories(&mut sources, &mut taken);
-        let mut scripts = loose::scripts(&mut sources, &of_migrators, taken);
-        scripts.extend(self.json_models());
-        Migrations { scripts, histories }
+        let (mut scripts, of_migrators) = migrator::scripts(&mut sources, &mut taken);
+        scripts.extend(loose::scripts(&mut sources, &of_migrators, taken));
+        scripts.extend(self.entities().into_iter().chain(self.json_models()));
+        Migrations { scripts, histories: Vec::new() }
     }
 
     fn file_of(&self, def: DefId) -> FileId {

@@ -1,7 +1,7 @@
 //! The SQL in a file's string literals, in the order that they are written.
 
-use ruling_source::Spliced;
-use ruling_sql::{Said, said_in_string};
+use ruling_source::{Spliced, path};
+use ruling_sql::{Change, is_undoing};
 
 use super::ignored::Ignored;
 use crate::RustFile;
@@ -13,9 +13,26 @@ pub(super) struct Literal {
     pub value: Spliced,
 }
 
-pub(super) fn statements_in(file: &RustFile) -> Vec<Said> {
-    let strings = literals(file, |name| name == "down");
-    strings.iter().flat_map(|string| said_in_string(&file.source, &string.value)).collect()
+/// False for a text that lists no files for rusqlite_migration.
+pub(super) fn may_list_files(text: &str) -> bool {
+    ["M::up", "include_str!"].iter().all(|word| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some())
+}
+
+/// The files of `M::up(include_str!(..))`, each with its byte. Others that code includes may be alternatives.
+pub(super) fn listed_files(file: &RustFile) -> Vec<(usize, Change)> {
+    let text = &file.source.text;
+    let Some(Ok(tokens)) = may_list_files(text).then(|| Tokens::of_product(text, 0..text.len())) else {
+        return Vec::new();
+    };
+    let ignored = Ignored::of(file, &tokens, is_undoing);
+    let is_listed = |&at: &usize| {
+        matches!(tokens.text(at), "up" | "up_with_hook")
+            && tokens.text(at + 2) == "include_str"
+            && tokens.kind(at + 5) == Some(Kind::Text)
+            && !ignored.contains(tokens.start(at))
+    };
+    let included = |at: usize| path::join(path::parent(&file.source.path), tokens.text(at + 5).trim_matches('"'));
+    tokens.all().filter(is_listed).map(|at| (tokens.start(at), Change::Include(included(at)))).collect()
 }
 
 /// Without those that are ignored. The pieces of a `concat!` are one.

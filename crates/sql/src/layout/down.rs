@@ -8,15 +8,52 @@ const UP: [&str; 7] = ["up", "upgrade", "do", "deploy", "forward", "apply", "mig
 /// What a folder's name may hold besides, as in `rollback_scripts`.
 const FILLERS: [&str; 3] = ["migration", "script", "sql"];
 
-/// Whether a function or a constant with this name undoes a migration.
+/// The same for a function or a constant, as in `run_down_migration`.
+const CODE_FILLERS: [&str; 16] = [
+    "migration",
+    "migrate",
+    "script",
+    "sql",
+    "ddl",
+    "query",
+    "statement",
+    "stmt",
+    "run",
+    "apply",
+    "exec",
+    "execute",
+    "do",
+    "on",
+    "m",
+    "v",
+];
+/// With these before it, `down` is a part of another word.
+const BEFORE_DOWN: [&str; 12] =
+    ["drill", "drop", "count", "scale", "cool", "break", "mark", "shut", "slow", "top", "thumb", "lock"];
+/// With these after it, a down word says what is stored.
+const RECORDS: [&str; 7] = ["log", "history", "stack", "journal", "point", "vote", "time"];
+
+/// Whether a function or a constant with this name undoes a migration: it starts or ends by saying so.
 pub fn is_down_name(name: &str) -> bool {
-    words(name).iter().any(|word| DOWN.contains(&word.as_str()))
+    let all = words(name);
+    let singular = all.iter().map(|word| word.trim_end_matches('s'));
+    let all: Vec<_> = singular.filter(|word| !CODE_FILLERS.contains(word) && !is_number(word)).collect();
+    let starts =
+        all.first().is_some_and(|first| DOWN.contains(first)) && all.get(1).is_none_or(|next| !RECORDS.contains(next));
+    let is_compound = matches!(all[..], [.., before, "down"] if BEFORE_DOWN.contains(&before));
+    starts || (all.last().is_some_and(|last| DOWN.contains(last)) && !is_compound)
+}
+
+/// The same, or whether it takes a whole schema away.
+pub fn is_undoing(name: &str) -> bool {
+    is_down_name(name)
+        || words(name).first().is_some_and(|first| matches!(first.as_str(), "reset" | "wipe" | "purge" | "destroy"))
 }
 
 /// False for the files whose path alone says that they undo a migration.
 pub fn is_replayed(file: &str) -> bool {
     // `0007_scale_down.sql` is an up migration; `0007_scale.down.sql` and postgrator's `7.undo.scale.sql` are not.
-    let parts: Vec<_> = path::stem(file).split('.').map(str::to_lowercase).collect();
+    let parts: Vec<_> = path::stem(super::rendered(file)).split('.').map(str::to_lowercase).collect();
     let after_number = parts.get(1).filter(|_| is_number(&parts[0]));
     let direction = after_number.filter(|part| matches!(part.as_str(), "do" | "undo")).or(parts.last());
     !(direction.is_some_and(|part| DOWN.contains(&part.as_str())) || is_down_folder(path::parent(file)))
@@ -35,11 +72,11 @@ fn is_number(word: &str) -> bool {
 /// The files that are named as the down half of another.
 pub(super) fn paired<'f>(files: &[&'f str]) -> FxHashSet<&'f str> {
     let subject = |file: &str, directions: &[&str]| {
-        let mut all = words(path::stem(file));
+        let mut all = words(path::stem(super::rendered(file)));
         all.retain(|word| !directions.contains(&word.as_str()));
         all
     };
-    let has_down_word = |file: &str| is_down_name(path::stem(file));
+    let has_down_word = |file: &str| words(path::stem(file)).iter().any(|word| DOWN.contains(&word.as_str()));
     let mut downs: FxHashSet<_> = files.iter().copied().filter(|file| is_in_mirror(file, files)).collect();
     // Flyway's undo file may lie in any folder.
     let versioned: FxHashSet<_> = files.iter().filter_map(|file| path::file_name(file).strip_prefix('V')).collect();

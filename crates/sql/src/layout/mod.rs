@@ -2,6 +2,7 @@
 
 mod down;
 mod flyway;
+mod liquibase;
 mod plans;
 mod tools;
 mod version;
@@ -9,11 +10,29 @@ mod version;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use down::{is_down_name, is_replayed};
+pub use down::{is_down_name, is_replayed, is_undoing};
+pub use liquibase::unread_changelogs;
 use plans::Plans;
 use ruling_source::{SourceFile, Tree, path};
 use tools::{Signs, Subfolders};
 use version::{Collation, Versioned};
+
+/// What may follow `.sql` in the name of a template.
+const TEMPLATES: [&str; 14] = [
+    "j2", "jinja", "jinja2", "tera", "tmpl", "tpl", "gotmpl", "template", "hbs", "mustache", "liquid", "erb", "ejs",
+    "in",
+];
+
+/// Whether a file is SQL, or a template of it.
+pub fn is_sql(file: &str) -> bool {
+    path::has_extension(rendered(file), "sql")
+}
+
+/// The name of what a template gives.
+fn rendered(file: &str) -> &str {
+    let is_template = |(_, ending): &(&str, &str)| TEMPLATES.iter().any(|one| ending.eq_ignore_ascii_case(one));
+    file.rsplit_once('.').filter(is_template).map_or(file, |(rest, _)| rest)
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Order {
@@ -73,7 +92,7 @@ impl<'p> Layout<'p> {
             } else if let Some(one) = Versioned::of(file) {
                 versioned.push(one);
             } else {
-                add(Order::Loose, if path::has_extension(file, "sql") { path::parent(file) } else { file }, file);
+                add(Order::Loose, if is_sql(file) { path::parent(file) } else { file }, file);
             }
         }
         planned.sort_unstable();
@@ -125,8 +144,20 @@ mod tests {
     }
 
     #[test]
+    fn a_down_word_inside_a_name_undoes_nothing() {
+        for name in
+            ["down", "migrateDown", "run_down_migration", "CREATE_USERS_DOWN_SQL", "rollback_v2", "v2_undo_users"]
+        {
+            assert!(is_down_name(name), "{name}");
+        }
+        for name in ["create_drill_down_tables", "addDropDown", "create_undo_table", "UNDO_LOG_SCHEMA", "countdown"] {
+            assert!(!is_down_name(name), "{name}");
+        }
+    }
+
+    #[test]
     fn only_down_files_are_left_out() {
-        for down in ["m/1_a.down.sql", "m/1_a/DOWN.SQL", "m/1.undo.a.sql", "m/rollbacks/1_a.sql"] {
+        for down in ["m/1_a.down.sql", "m/1_a.down.sql.j2", "m/1_a/DOWN.SQL", "m/1.undo.a.sql", "m/rollbacks/1_a.sql"] {
             assert!(!is_replayed(down), "{down}");
         }
         for up in ["m/1_scale_down.sql", "m/1_rollback_a/up.sql", "m/users.sql", "m/V2__undo_a.sql", "m/1.do.undo.sql"]

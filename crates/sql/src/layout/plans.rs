@@ -7,7 +7,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 use ruling_source::{Tree, decode, path};
 
-const MAX_BYTES: u64 = 16 << 20;
+use super::liquibase::is_markup;
+
+pub(super) const MAX_BYTES: u64 = 16 << 20;
 
 #[derive(Default)]
 pub(super) struct Plans {
@@ -41,9 +43,7 @@ impl Plans {
                 "_journal.json" => Self::drizzle,
                 "sqitch.plan" => Self::sqitch,
                 "flyway.conf" | "flyway.toml" => Self::flyway,
-                name if name.contains("changelog") && [".xml", ".yaml", ".yml"].iter().any(|x| name.ends_with(x)) => {
-                    Self::liquibase
-                }
+                name if is_markup(name) && name.to_lowercase().contains("changelog") => Self::liquibase,
                 _ => continue,
             };
             let mut bytes = Vec::new();
@@ -111,7 +111,7 @@ impl Plans {
     fn liquibase(&mut self, tree: &dyn Tree, plan: &str, text: &str) {
         static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s:<!--.*?-->)|(?m:^\s*#.*)"));
         static INCLUDE: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r#"include\b[^>]*?\bfile\s*[=:]\s*["']?(?:classpath:)?([^"'\s]+)"#));
+            LazyLock::new(|| pattern(r#"include\b[^>]*?\bfile"?\s*[=:]\s*["']?(?:classpath:)?([^"'\s]+)"#));
         let text = COMMENT.replace_all(text, "");
         let found = |file: &str| {
             let mut candidates = path::ancestors(plan).map(|folder| path::join(folder, file));

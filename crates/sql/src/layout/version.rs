@@ -44,7 +44,7 @@ pub(super) enum Version {
 
 impl<'f> Versioned<'f> {
     pub fn of(file: &'f str) -> Option<Self> {
-        let (stem, mut history) = (path::stem(file), path::parent(file));
+        let (stem, mut history) = (path::stem(super::rendered(file)), path::parent(file));
         if path::file_name(history).eq_ignore_ascii_case("up") {
             history = path::parent(history);
         }

@@ -54,8 +54,14 @@ impl Reader<'_> {
         let mut rest = rest.after(&["into"])?;
         let table = self.table_name(&mut rest)?;
         let columns = rest.parenthesized().unwrap_or_default().split_at_commas().filter_map(|mut column| column.next());
+        let columns: Vec<_> = columns.collect();
+        let listed = rest.after(&["values"]).unwrap_or_default().until(&["on", "returning"]);
+        for row in listed.split_at_commas().filter_map(|mut row| row.parenthesized()) {
+            self.inserted_keys(&table, &columns, row.split_at_commas());
+        }
         if let Some(query) = self.query(rest) {
-            for (column, entry) in columns.zip(&query.list) {
+            self.inserted_keys(&table, &columns, query.list.iter().map(|entry| entry.value));
+            for (&column, entry) in columns.iter().zip(&query.list) {
                 let change = if is_count(entry.value) {
                     let counts = self.counted(entry.value, &[outer, &query.rows].concat());
                     ColumnChange::Count { column: self.name(column), counts }

@@ -3,11 +3,12 @@
 use ruling_source::Place;
 
 use super::Reader;
-use crate::change::ColumnChange;
+use crate::change::{Change, ColumnChange, TableName};
 use crate::schema::{Key, Name, ValueKind};
 use crate::syntax::{Cursor, Kind, Token, lex};
 
 const BUILDERS: [&str; 3] = ["jsonb_build_object", "json_build_object", "json_object"];
+const SETTERS: [&str; 5] = ["jsonb_set", "jsonb_set_lax", "jsonb_insert", "json_set", "json_insert"];
 
 pub(super) fn keys_in_text(sql: &str) -> Vec<(String, ValueKind)> {
     keys(Cursor(&lex(sql, 0..sql.len()).tokens))
@@ -60,6 +61,24 @@ pub fn keys_in_json(literal: &Place) -> Vec<Key> {
 }
 
 impl Reader<'_> {
+    /// The keys that calls give to a new row. A literal there is data, and says nothing of other rows.
+    pub(super) fn inserted_keys<'t>(
+        &mut self,
+        table: &TableName,
+        columns: &[Token],
+        row: impl Iterator<Item = Cursor<'t>>,
+    ) {
+        for (index, value) in row.enumerate() {
+            let Some(call) = value.0.iter().find(|token| token.is_any(&BUILDERS) || token.is_any(&SETTERS)) else {
+                continue;
+            };
+            // With no list of columns, the keys go by the name of the call.
+            let changes = self.key_changes(*columns.get(index).unwrap_or(call), value).into_iter();
+            let set = changes.filter(|change| matches!(change, ColumnChange::SetKeys { .. }));
+            self.changes.extend(set.map(|change| Change::column(table, change)));
+        }
+    }
+
     /// What an assignment to a JSON column does to its keys.
     pub(super) fn key_changes(&self, column: Token, value: Cursor) -> Vec<ColumnChange> {
         let (tokens, mut set, mut removed) = (value.0, Vec::new(), Vec::new());
@@ -80,7 +99,7 @@ impl Reader<'_> {
                     .chunks_exact(2)
                     .filter_map(|pair| Some((last_text(pair[0])?, kind_of_value(pair[1]))))
             };
-            if token.is_any(&["jsonb_set", "jsonb_set_lax", "jsonb_insert", "json_set", "json_insert"]) {
+            if token.is_any(&SETTERS) {
                 set.extend(pairs(1).map(|(path, kind)| key(last_key(path), path, kind)));
             } else if token.is_any(&BUILDERS) {
                 set.extend(pairs(0).map(|(name, kind)| key(name.inner().to_owned(), name, kind)));

@@ -9,11 +9,13 @@ mod dynamic;
 mod fallback;
 mod halves;
 mod json;
+mod named;
 mod parsed;
 mod query;
 mod routine;
 mod said;
 mod statement;
+mod variables;
 
 pub use access::read_access;
 
@@ -24,7 +26,8 @@ use halves::up_half;
 pub use json::keys_in_json;
 use regex::Regex;
 use ruling_source::{Place, SourceFile, Spliced, Unread};
-pub use said::{Effect, Object, ObjectKind, Said, may_say, said_in_file, said_in_string};
+pub use said::{Effect, Object, ObjectKind, Said, may_say, said_in_file, said_in_string, said_in_text};
+use variables::Variables;
 
 use crate::change::{Change, Script, TableName};
 use crate::schema::{Evidence, Name};
@@ -32,6 +35,8 @@ use crate::syntax::{Cursor, Kind, Token, lex, statements};
 
 /// How many bodies and quoted statements may hold one another.
 const MAX_BODY_DEPTH: usize = 16;
+/// How much of one text may be read again for the values of its variables.
+const MAX_REPEATED_BYTES: usize = 4 << 20;
 
 /// A column whose name, or a part of it, is a hole in a template.
 #[derive(Clone, Debug)]
@@ -53,7 +58,7 @@ impl Unnamed {
 
 /// Reads the up half of a `.sql` file.
 pub fn read_file(file: &Arc<SourceFile>) -> Script {
-    let mut reader = Reader::new(file, None);
+    let mut reader = Reader::new(file);
     let (tokens, unclosed) = up_half(&file.text);
     let mut last_end = 0;
     for statement in statements(&tokens, &file.text).into_iter().map(Cursor) {
@@ -75,7 +80,7 @@ pub fn read_file(file: &Arc<SourceFile>) -> Script {
 pub fn may_define(text: &str) -> bool {
     static DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
         let object = r"(?:table|sequence|materialized|trigger|function)";
-        let keys = r"jsonb?_(?:set|insert|patch|build_object)\(";
+        let keys = r"jsonb?_(?:set|insert|patch|build_object|object)\(";
         Regex::new(&format!(
             r"(?i-u)\b(?:create|alter|drop)\s+(?:\\\s*)?(?:[a-z]+\s+){{0,2}}{object}\b|comment on column|{keys}"
         ))
@@ -130,18 +135,18 @@ struct Reader<'a> {
     changes: Vec<Change>,
     unread: Vec<Unread>,
     unnamed: Vec<Unnamed>,
+    variables: Variables,
+    spare_bytes: usize,
 }
 
 impl<'a> Reader<'a> {
-    fn new(file: &'a Arc<SourceFile>, string: Option<&'a Spliced>) -> Self {
-        match string {
-            Some(string) => Self::of(string.text(), Box::new(|bytes| file.place(origin(string, bytes)))),
-            None => Self::of(&file.text, Box::new(|bytes| file.place(bytes))),
-        }
+    fn new(file: &'a Arc<SourceFile>) -> Self {
+        Self::of(&file.text, Box::new(|bytes| file.place(bytes)))
     }
 
     fn of(text: &'a str, locate: Box<dyn Fn(Range<usize>) -> Place + 'a>) -> Self {
-        Self { text, locate, depth: 0, changes: Vec::new(), unread: Vec::new(), unnamed: Vec::new() }
+        let (changes, unread, unnamed, variables) = Default::default();
+        Self { text, locate, depth: 0, changes, unread, unnamed, variables, spare_bytes: MAX_REPEATED_BYTES }
     }
 
     /// Reads a quoted text as statements, if it starts like one.

@@ -2,6 +2,7 @@
 
 use super::Reader;
 use super::counts::negated;
+use super::variables::Variables;
 use crate::change::Change;
 use crate::schema::Evidence;
 use crate::syntax::{Cursor, Kind, lex, statements};
@@ -13,12 +14,14 @@ impl Reader<'_> {
     pub(super) fn routine(&mut self, mut rest: Cursor) -> Option<()> {
         rest.eat("if not exists");
         let name = rest.dotted_name().pop()?.inner().to_lowercase();
-        rest.parenthesized();
+        let parameters = Variables::of_parameters(rest.parenthesized().unwrap_or_default());
+        let outer = std::mem::replace(&mut self.variables, parameters);
         let for_triggers = rest.after(&["returns"]).is_some_and(|result| result.at_any(&["trigger"]));
         let body = self.capture(|reader| match rest.after(&["begin"]) {
             Some(block) => reader.block(block),
             None => _ = rest.after(&["as"]).and_then(|body| reader.quoted_body(body)),
         });
+        self.variables = outer;
         self.changes.push(Change::Routine { name, body, for_triggers });
         Some(())
     }
@@ -32,7 +35,7 @@ impl Reader<'_> {
         let mut when = head.after(&["when"]).map(|condition| self.conditions(condition)).unwrap_or_default();
         when.push(Evidence { text: on.name.text.clone(), at: on.name.at.clone() });
         let body = if rest.eat_any(&["execute function", "execute procedure"]) {
-            vec![Change::Call(rest.dotted_name().pop()?.inner().to_lowercase())]
+            vec![Change::Call { name: rest.dotted_name().pop()?.inner().to_lowercase(), arguments: Vec::new() }]
         } else {
             self.capture(|reader| reader.block(rest))
         };
@@ -62,13 +65,22 @@ impl Reader<'_> {
             for statement in statements(body.0, reader.text) {
                 let mut rest = Cursor(statement);
                 while reader.control_word(&mut rest, &mut branches) {}
-                reader.statement(rest, &branches.conditions());
+                branches.loop_heads.drain(..).for_each(|head| reader.note_loop(head));
+                match reader.note_assignment(rest) {
+                    // A statement is often put together before it is run.
+                    Some(value)
+                        if value.at_any(&["format"]) || value.0.first().is_some_and(|one| one.kind == Kind::Text) =>
+                    {
+                        reader.dynamic_sql(value, &branches.conditions())
+                    }
+                    _ => reader.statement(rest, &branches.conditions()),
+                };
             }
         });
     }
 
     /// Passes one piece of control flow at the start of a statement.
-    pub(super) fn control_word(&self, rest: &mut Cursor, branches: &mut Branches) -> bool {
+    pub(super) fn control_word<'t>(&self, rest: &mut Cursor<'t>, branches: &mut Branches<'t>) -> bool {
         let opens = rest.eat("if");
         if opens || rest.eat_any(&["elsif", "elseif", "when"]) {
             let condition = self.conditions(rest.until(&["then"]));
@@ -88,7 +100,7 @@ impl Reader<'_> {
             rest.until(&["when"]);
             branches.open.push(Vec::new());
         } else if rest.eat_any(&["for", "foreach", "while"]) {
-            rest.until(&["loop", "do"]);
+            branches.loop_heads.push(rest.until(&["loop", "do"]));
             rest.next();
         } else {
             return rest.eat_any(&["begin", "atomic", "declare", "exception", "loop"]);
@@ -98,13 +110,15 @@ impl Reader<'_> {
 }
 
 #[derive(Default)]
-pub(super) struct Branches {
+pub(super) struct Branches<'t> {
     open: Vec<Vec<Evidence>>,
     /// What holds once an early `RETURN` has been passed.
     after_return: Vec<Evidence>,
+    /// Of the loops that have just been entered.
+    loop_heads: Vec<Cursor<'t>>,
 }
 
-impl Branches {
+impl Branches<'_> {
     fn conditions(&self) -> Vec<Evidence> {
         self.open.iter().rev().take(MAX_BRANCHES).flatten().chain(&self.after_return).cloned().collect()
     }

@@ -9,16 +9,13 @@ use ruling_source::{Place, SourceFile, Spliced, words};
 use sqlparser::dialect::{MySqlDialect, PostgreSqlDialect};
 use sqlparser::parser::Parser;
 
+use super::named::tables;
 use super::routine::Branches;
 use super::statement::{VERBS, is_verb};
-use super::{MAX_BODY_DEPTH, Reader, up_half};
+use super::{MAX_BODY_DEPTH, Reader, origin, up_half};
 use crate::ValueKind;
 use crate::syntax::{Cursor, Kind, Token, lex, statements};
 
-/// The words after which a table is named.
-const BEFORE_TABLE: [&str; 8] = ["table", "from", "into", "update", "join", "truncate", "references", "only"];
-/// What is made `ON` a table.
-const OF_A_TABLE: [&str; 6] = ["index", "policy", "trigger", "grant", "revoke", "rule"];
 /// sqlparser recurses, and prose is short.
 const MAX_PROSE_TOKENS: usize = 64;
 
@@ -33,6 +30,13 @@ pub struct Said {
     /// Without their schemas. The one that it is about comes first.
     pub tables: Vec<String>,
     pub effect: Effect,
+}
+
+impl Said {
+    /// Whether a hole stands in the name of a table.
+    pub fn has_unnamed_table(&self) -> bool {
+        self.tables.iter().any(|table| table.contains('{'))
+    }
 }
 
 /// What a statement does to those before and after it.
@@ -64,7 +68,7 @@ pub enum ObjectKind {
 
 /// The statements of the up half of a `.sql` file.
 pub fn said_in_file(file: &Arc<SourceFile>) -> Vec<Said> {
-    let (reader, mut found) = (Reader::new(file, None), Vec::new());
+    let (reader, mut found) = (Reader::new(file), Vec::new());
     let (tokens, _) = up_half(&file.text);
     statements(&tokens, &file.text).into_iter().for_each(|one| reader.said(Cursor(one), 0, &mut found));
     found
@@ -82,11 +86,17 @@ pub fn may_say(text: &str) -> bool {
 
 /// Those of a string in code, if it is SQL and not prose that starts like it.
 pub fn said_in_string(file: &Arc<SourceFile>, string: &Spliced) -> Vec<Said> {
-    let (reader, mut found) = (Reader::new(file, Some(string)), Vec::new());
+    said_in_text(string.text(), &|bytes| file.place(origin(string, bytes)))
+}
+
+/// The same for a text that is put together from anywhere. `locate` says where its bytes are written.
+pub fn said_in_text(text: &str, locate: &dyn Fn(Range<usize>) -> Place) -> Vec<Said> {
+    static HOLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)\{\w*\}").expect("the pattern is constant"));
+    let (reader, mut found) = (Reader::of(text, Box::new(locate)), Vec::new());
     let tokens = lex(reader.text, 0..reader.text.len()).tokens;
     let is_sql = |first: &Token| {
         let is_parsed = || {
-            let text = reader.text.replace("{}", "$1");
+            let text = HOLE.replace_all(reader.text, "$$1");
             Parser::parse_sql(&PostgreSqlDialect {}, &text).is_ok()
                 || Parser::parse_sql(&MySqlDialect {}, &text).is_ok()
         };
@@ -115,7 +125,7 @@ impl Reader<'_> {
             at: self.place(verb.bytes()),
             headline: headline(head),
             words: words.collect(),
-            tables: tables(head),
+            tables: tables(head, object_word(head).filter(|_| verb.is_any(&["create", "alter", "drop"]))),
             effect,
         });
 
@@ -217,26 +227,4 @@ fn parameter_kind(mut parameter: Cursor) -> ValueKind {
         Some(last) if last.is("zone") => ValueKind::Time,
         last => last.map_or(ValueKind::Unknown, |last| ValueKind::of_type(last.inner())),
     }
-}
-
-fn tables(whole: Cursor) -> Vec<String> {
-    let is_of_table = whole.at_any(&OF_A_TABLE) || object_word(whole).is_some_and(|word| OF_A_TABLE.contains(&word));
-    let (mut rest, mut found, mut may_be_on) = (whole, Vec::new(), is_of_table);
-    while let Some(token) = rest.next() {
-        // `ON UPDATE CASCADE` and `FOR UPDATE` name nothing.
-        if token.is_any(&["on", "for", "do", "before", "after", "or"]) && rest.eat("update") {
-            continue;
-        }
-        if !(token.is_any(&BEFORE_TABLE) || (token.is("on") && std::mem::take(&mut may_be_on))) {
-            continue;
-        }
-        while rest.eat_any(&["table", "if not exists", "if exists", "only"]) {}
-        while let Some(name) = rest.dotted_name().pop().filter(|name| name.is_name()) {
-            found.push(name.inner().to_owned());
-            if !rest.eat(",") {
-                break;
-            }
-        }
-    }
-    found
 }

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::Reader;
+use super::variables::Variables;
 use crate::change::{Change, ColumnChange, Creation, TableName};
 use crate::schema::{Evidence, Name, TableKind};
 use crate::syntax::{Cursor, Kind, Token};
@@ -57,7 +58,10 @@ impl Reader<'_> {
                 Some(())
             }
             "comment" if rest.eat("on") => self.comment_on(rest),
-            "do" => self.quoted_body(rest),
+            "do" => {
+                self.variables = Variables::default();
+                self.quoted_body(rest)
+            }
             "update" => self.update(Cursor::default(), rest, conditions),
             "insert" => self.insert(rest, conditions),
             "with" => {
@@ -71,8 +75,7 @@ impl Reader<'_> {
             }
             "select" if self.depth == 0 && rest.after(&["into"]).is_some() => self.select_into(whole),
             "select" | "call" | "perform" => {
-                let name = rest.dotted_name().pop().filter(|_| rest.at_any(&["("]))?;
-                self.changes.push(Change::Call(name.inner().to_lowercase()));
+                self.calls(rest.until(&["from"]));
                 Some(())
             }
             "execute" | "prepare" | "set" => self.dynamic_sql(rest, conditions),

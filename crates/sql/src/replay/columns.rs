@@ -49,7 +49,9 @@ impl Replay {
             },
             ColumnChange::Redefine(new) => {
                 let column = table.column_mut(&new.name.text)?;
-                column.kind = if new.kind == ValueKind::Unknown { column.kind } else { new.kind };
+                if new.kind != ValueKind::Unknown {
+                    (column.kind, column.sql_type) = (new.kind, None);
+                }
                 column.sql_type = new.sql_type.or(column.sql_type.take());
                 column.comment = new.comment.or(column.comment.take());
                 column.json_keys.extend(new.json_keys);

@@ -108,7 +108,8 @@ impl Replay {
             Change::Trigger { name, on, when, body } => {
                 self.triggers.entry(name).or_default().insert(on.name.text.to_lowercase(), Trigger { when, body });
             }
-            Change::Call(name) => self.call(&name),
+            Change::Call { name, arguments } => self.call(&name, &arguments),
+            Change::Include(_) => {}
             Change::DropRoutine(name) => _ = self.routines.remove(&name),
             Change::DropTrigger(name) => _ = self.triggers.remove(&name),
         }
@@ -133,8 +134,10 @@ impl Replay {
         entry.table.has_row_security = matches!(self.order, Order::Versioned | Order::Loose).then_some(false);
         entry.reads = reads.into_iter().map(|read| read.name.text).collect();
         match self.catalog.same_as(&entry) {
-            // Loose scripts may be alternatives, such as one for each backend.
-            Some(existing) if self.order != Order::Versioned => columns::add(&mut existing.table, columns),
+            // Loose scripts may be alternatives, such as one for each backend. Two holes may be two tables.
+            Some(existing) if self.order != Order::Versioned || table.is_hole() => {
+                columns::add(&mut existing.table, columns)
+            }
             Some(_) if if_not_exists => {}
             _ => {
                 columns::add(&mut entry.table, columns);
@@ -144,11 +147,11 @@ impl Replay {
     }
 
     /// Runs a routine's body. It is taken away meanwhile, so that it cannot call itself.
-    fn call(&mut self, name: &str) {
+    fn call(&mut self, name: &str, arguments: &[Option<TableName>]) {
         let Some(routine) = self.routines.remove(name) else { return };
         if let Some(left) = self.call_budget.checked_sub(routine.body.len()) {
             self.call_budget = left;
-            routine.body.iter().for_each(|change| self.apply(change.clone()));
+            routine.body.iter().for_each(|change| self.apply(change.clone().given(arguments)));
         }
         self.routines.entry(name.to_owned()).or_insert(routine);
     }
@@ -172,7 +175,7 @@ impl Replay {
         self.routines.values().filter(|routine| !routine.for_triggers).for_each(|routine| collect(&routine.body, &[]));
         for trigger in self.triggers.values().flat_map(BTreeMap::values) {
             match trigger.body.as_slice() {
-                [Change::Call(name)] if let Some(routine) = self.routines.get(name) => {
+                [Change::Call { name, .. }] if let Some(routine) = self.routines.get(name) => {
                     collect(&routine.body, &trigger.when);
                 }
                 body => collect(body, &trigger.when),

@@ -36,6 +36,13 @@ impl<'a> Token<'a> {
         texts.iter().any(|text| self.is(text))
     }
 
+    /// Whether this may be a function that builds JSON.
+    fn is_json_call(&self) -> bool {
+        self.kind == Kind::Word
+            && self.text.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("json"))
+            && self.text.contains('_')
+    }
+
     pub fn is_name(&self) -> bool {
         matches!(self.kind, Kind::Word | Kind::QuotedName)
     }
@@ -210,7 +217,9 @@ impl<'a> Lexer<'a> {
         let statement = &self.out.tokens[self.statement_start..];
         let has_rows =
             statement.first().is_some_and(|first| first.is("copy")) && statement.iter().any(|t| t.is("stdin"));
-        let says_more = |token: &Token| token.is_any(&["select", "update", "create", "alter", "drop", "end"]);
+        let says_more = |token: &Token| {
+            token.is_any(&["select", "update", "create", "alter", "drop", "end"]) || token.is_json_call()
+        };
         if statement.first().is_some_and(|first| first.is("insert")) && !statement.iter().any(says_more) {
             // Its start may still show the dialect.
             self.out.tokens.truncate(self.statement_start + 3);

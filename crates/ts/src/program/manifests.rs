@@ -1,10 +1,15 @@
 //! `package.json` and `tsconfig.json`, made fit for a tree that has no `node_modules` and nothing generated.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use ruling_source::{SourceFile, Unread, path};
 use serde_json::{Map, Value};
+
+use super::Program;
+
+/// How the version of a dependency starts if that is a folder of the same tree.
+const LOCAL_VERSIONS: [&str; 4] = ["workspace:", "file:", "link:", "portal:"];
 
 #[derive(Default)]
 pub struct Manifests {
@@ -13,6 +18,12 @@ pub struct Manifests {
     /// Plain JSON that names no missing file, by path.
     pub texts: BTreeMap<String, String>,
     pub unread: Vec<Unread>,
+    /// The paths that a base which is not among the files may have.
+    missing: BTreeSet<String>,
+    /// The names of the dependencies that are folders.
+    linked: BTreeSet<String>,
+    /// The patterns of `workspaces`, from the root.
+    members: Vec<String>,
 }
 
 pub struct Package {
@@ -21,15 +32,60 @@ pub struct Package {
     pub dependencies: Vec<String>,
 }
 
+impl Program {
+    /// The files that these would extend, if they were at hand.
+    pub fn missing_bases(manifests: &[Arc<SourceFile>]) -> BTreeSet<String> {
+        let may_extend = manifests.iter().any(|file| file.text.contains("\"extends\""));
+        if may_extend { Manifests::read(manifests).missing } else { BTreeSet::new() }
+    }
+
+    /// Those of `others` that belong to packages of the workspace, and not to a test's sample project.
+    pub fn manifests_of_workspace(own: &[Arc<SourceFile>], mut others: Vec<Arc<SourceFile>>) -> Vec<Arc<SourceFile>> {
+        if others.is_empty() {
+            return others;
+        }
+        let (own, apart) = (Manifests::read(own), Manifests::read(&others));
+        let is_member = |package: &Package| {
+            own.linked.contains(&package.name)
+                || apart.linked.contains(&package.name)
+                || own.members.iter().any(|pattern| is_matched(pattern, &package.folder))
+        };
+        others.retain(|file| apart.package_around(&file.path).is_some_and(is_member));
+        others
+    }
+}
+
+fn is_matched(pattern: &str, folder: &str) -> bool {
+    let mut names = folder.split('/');
+    for part in pattern.split('/') {
+        let fits = |name: &str| {
+            part.split_once('*').map_or(name == part, |(start, end)| name.starts_with(start) && name.ends_with(end))
+        };
+        if part == "**" {
+            return true;
+        } else if !names.next().is_some_and(fits) {
+            return false;
+        }
+    }
+    names.next().is_none()
+}
+
 impl Manifests {
     pub fn read(files: &[Arc<SourceFile>]) -> Self {
         let mut all = Self::default();
         let parsed: Vec<_> = files.iter().map(|file| (file, all.parse(file))).collect();
         for (file, json) in parsed.iter().filter(|(file, _)| path::file_name(&file.path) == "package.json") {
             let lists = json.iter().filter(|(key, _)| key.to_lowercase().ends_with("dependencies"));
-            let dependencies = lists.filter_map(|(_, list)| list.as_object()).flat_map(Map::keys).cloned().collect();
+            let entries: Vec<_> = lists.filter_map(|(_, list)| list.as_object()).flatten().collect();
+            let is_local = |version: &str| LOCAL_VERSIONS.iter().any(|start| version.starts_with(start));
+            all.linked
+                .extend(entries.iter().filter(|one| one.1.as_str().is_some_and(is_local)).map(|one| one.0.clone()));
+            let dependencies = entries.into_iter().map(|(name, _)| name.clone()).collect();
             let name = json.get("name").and_then(Value::as_str).unwrap_or_default().to_owned();
             let folder = path::parent(&file.path).to_owned();
+            let members = json.get("workspaces").and_then(|list| list.get("packages").unwrap_or(list).as_array());
+            all.members
+                .extend(members.into_iter().flatten().filter_map(|one| Some(path::join(&folder, one.as_str()?))));
             all.packages.insert(folder.clone(), Package { name, folder, dependencies });
         }
         all.texts = parsed.iter().map(|(file, _)| (file.path.clone(), String::new())).collect();
@@ -76,7 +132,11 @@ impl Manifests {
         for base in written.iter().filter_map(Value::as_str) {
             let local = base.starts_with('.').then(|| path::join(folder, base));
             let is_generated = |base: &str| base.split('/').any(|part| part == "node_modules" || part.starts_with('.'));
-            match local.clone().or_else(|| self.in_workspace(base)).and_then(|base| self.config_at(&base)) {
+            let named = local.clone().or_else(|| self.in_workspace(base));
+            let found = named.as_ref().and_then(|named| self.config_at(named));
+            let file_named = |named: String| if path::has_extension(&named, "json") { named } else { named + ".json" };
+            self.missing.extend(named.filter(|_| found.is_none()).map(file_named));
+            match found {
                 Some(found) => bases.push(Value::from(format!("./{to_root}{found}"))),
                 None if local.is_some_and(|base| !is_generated(&base)) => {
                     let cause = format!(

@@ -143,8 +143,10 @@ pub fn imported_tests<'t>(
     tests: &[&'t String],
     manifests: &[Arc<SourceFile>],
 ) -> Vec<&'t String> {
+    let apart = Manifests::read(&Vec::from_iter(manifests.iter().filter(|file| paths::is_test(&file.path)).cloned()));
     let may_be_test = |importer: &str, specifier: &str| {
         paths::is_test(importer)
+            || apart.package_named(specifier).is_some()
             || [".ts", "/index.ts"].iter().any(|ending| paths::is_test(&format!("{specifier}{ending}")))
     };
     let imports =

@@ -1,15 +1,19 @@
 //! The calls that build a migration.
 
 use oxc_ast::ast::{Argument, CallExpression, Expression};
-use oxc_ast_visit::Visit;
-use oxc_span::GetSpan;
+use oxc_span::Span;
 use ruling_sql::{Change, Column, ColumnChange, Creation, Evidence, Name, TableKind, TableName, ValueKind};
 use serde::Deserialize;
 
-use super::NAMES;
-use super::constants::{argument, chain, field, properties};
+use super::columns::{described, entries, name_in, table_named};
+use super::constants::{Bound, THIS, argument, chain};
+use super::known::Known;
 use super::reader::Reader;
-use crate::syntax::{Callable, key_name};
+use super::{NAMES, ends_in};
+use crate::syntax::Callable;
+
+/// How many variables and helpers a builder is followed back through.
+const MAX_HANDS: usize = 8;
 
 #[derive(Clone, Copy, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "kebab-case")]
@@ -27,186 +31,291 @@ pub(super) enum Action {
     Other,
 }
 
+#[derive(Clone)]
+pub(super) struct Builder {
+    pub table: TableName,
+    pub style: Style,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Style {
+    /// Each call gives the builder back, as in Kysely.
+    Chained,
+    /// A callback is given it, and a method named after a type adds a column, as in Knex.
+    Typed,
+    View,
+}
+
+type Chain<'a> = [(&'a str, &'a CallExpression<'a>)];
+
 /// Whether a chain of calls builds a table that is not kept.
 pub(super) fn is_temporary<'a>(call: &'a CallExpression<'a>) -> bool {
     chain(call).iter().any(|one| NAMES.methods.get(one.0) == Some(&Action::Temporary))
 }
 
+/// A materialized view is made and dropped as a table is.
+fn action_of(method: &str) -> Option<(Action, TableKind)> {
+    let stem = method.trim_end_matches("IfExists").trim_end_matches("OrReplace");
+    match NAMES.methods.get(method) {
+        Some(&action) => Some((action, TableKind::Table)),
+        None if stem.starts_with("drop") && stem.ends_with("View") => Some((Action::Drop, TableKind::MaterializedView)),
+        None if stem.starts_with("create") && ends_in(stem, &NAMES.materialized_views) => {
+            Some((Action::Create, TableKind::MaterializedView))
+        }
+        None => (method == "alterColumn").then_some((Action::ChangeColumn, TableKind::Table)),
+    }
+}
+
+fn receiver<'a>(call: &'a CallExpression<'a>) -> Option<&'a Expression<'a>> {
+    call.callee.get_member_expr().map(|member| member.object())
+}
+
 impl<'a> Reader<'_, 'a> {
+    pub(super) fn builder_of(&self, written: &'a Expression<'a>) -> Option<Builder> {
+        self.builder_within(written, MAX_HANDS)
+    }
+
+    fn builder_within(&self, written: &'a Expression<'a>, hands: usize) -> Option<Builder> {
+        let name = match self.constants.value(written) {
+            Expression::Identifier(name) => name.name.as_str(),
+            Expression::ThisExpression(_) => THIS,
+            Expression::CallExpression(call) => {
+                let calls = chain(call);
+                let is_run = matches!(calls[calls.len() - 1].0, "execute" | "compile");
+                let builder = self.builder_in(&calls, hands.checked_sub(1)?).filter(|_| !is_run)?;
+                return (builder.style != Style::Typed).then_some(builder);
+            }
+            _ => return None,
+        };
+        if let Bound::Known(Known::Builder(builder)) = self.constants.bound_to(name)? {
+            Some(builder.clone())
+        } else {
+            None
+        }
+    }
+
+    /// The one that a chain opens, is called on, or starts by handing to a helper.
+    fn builder_in(&self, calls: &Chain<'a>, hands: usize) -> Option<Builder> {
+        let opened = calls.iter().enumerate().rev().find_map(|(index, &(method, call))| {
+            let style = match NAMES.methods.get(method) {
+                Some(Action::Create | Action::Alter) => Style::Chained,
+                _ if method == "createView" && calls[index..].iter().any(|one| one.0 == "materialized") => Style::View,
+                _ => return None,
+            };
+            let named = argument(call, 0).filter(|_| call.arguments.len() == 1 && receiver(call).is_some())?;
+            Some(Builder { table: self.table(named, call)?, style })
+        });
+        let first = calls[0].1;
+        opened.or_else(|| self.builder_within(receiver(first).or_else(|| argument(first, 0))?, hands))
+    }
+
+    /// Grids and consoles have tables too, so one with no name counts only where the code is plainly about a schema.
+    fn table(&self, named: &'a Expression<'a>, call: &'a CallExpression<'a>) -> Option<TableName> {
+        let is_on_schema = || {
+            chain(call)
+                .iter()
+                .filter_map(|one| receiver(one.1)?.get_member_expr()?.static_property_name())
+                .any(|name| name == "schema")
+        };
+        let is_literal = self.constants.value(named).is_literal();
+        table_named(&self.constants.known(named))
+            .filter(|table| !table.is_hole() || (!is_literal && (self.is_about_builders() || is_on_schema())))
+    }
+
     /// False if its arguments are still to be read.
     pub(super) fn builder_call(&mut self, call: &'a CallExpression<'a>) -> bool {
-        let (calls, given) =
-            (chain(call), call.arguments.iter().filter_map(Argument::as_expression).collect::<Vec<_>>());
-        let (method, first) =
-            (calls[calls.len() - 1].0, calls[0].1.callee.get_member_expr().map(|member| member.object()));
-        let builder = self
-            .builders
-            .iter()
-            .rev()
-            .find(|builder| first.is_some_and(|first| first.is_specific_id(builder.0)))
-            .map(|builder| builder.1.clone());
-        let action = NAMES.methods.get(method).copied().filter(|_| first.is_some() || calls.len() > 1);
-        let opens = |one: &&(&str, &CallExpression)| {
-            matches!(NAMES.methods.get(one.0), Some(Action::Create | Action::Alter)) && one.1.arguments.len() == 1
+        let calls = chain(call);
+        let (Some(object), method) = (receiver(call), calls[calls.len() - 1].0) else { return false };
+        let given: Vec<_> = call.arguments.iter().filter_map(Argument::as_expression).collect();
+        let builder = match calls.len() {
+            1 => self.builder_of(object),
+            count => self.builder_in(&calls[..count - 1], MAX_HANDS),
         };
-        let in_chain =
-            calls[..calls.len() - 1].iter().rfind(opens).and_then(|opened| self.table(argument(opened.1, 0)?));
-        match (action, builder.clone().or(in_chain)) {
-            (Some(Action::Comment), Some(table)) => self.comment(&table, &calls),
-            (Some(action @ (Action::Create | Action::Alter | Action::Drop)), _) | (Some(action), None) => {
-                let Some((table, rest)) =
-                    given.split_first().and_then(|(table, rest)| Some((self.table(table)?, rest)))
-                else {
-                    return false;
-                };
-                return self.act(action, table, given[0], rest, method.ends_with("IfNotExists"));
+        match (action_of(method), builder) {
+            (_, None) if method == "materialized" => {
+                let view = self.builder_in(&calls, MAX_HANDS).filter(|view| view.style == Style::View);
+                view.into_iter()
+                    .for_each(|view| self.create(TableKind::MaterializedView, &view.table, Vec::new(), call));
             }
-            (Some(action), Some(table)) => _ = self.act(action, table, &call.callee, &given, false),
-            // Knex names a column's type by the method.
-            (None, Some(table)) if builder.is_some() && calls.len() == 1 && !method.starts_with("drop") => {
-                let kind = if method.to_lowercase().ends_with("increments") {
-                    ValueKind::Number
-                } else {
-                    ValueKind::of_type(method)
-                };
-                let column =
-                    given.first().and_then(|name| self.constants.name(name)).map(|name| Column::new(name, kind));
-                column.into_iter().for_each(|column| self.change(Change::column(&table, ColumnChange::Add(column))));
+            (_, Some(Builder { table, style: Style::View })) => self.view_call(&table, method, call),
+            (Some((Action::Comment, _)), Some(builder)) => self.comment(&builder.table, &calls),
+            (Some((action @ (Action::Create | Action::Alter | Action::Drop), kind)), _) => {
+                let Some(table) = given.first().and_then(|named| self.table(named, call)) else { return false };
+                return self.whole_table(action, kind, table, call);
             }
-            (None, Some(table)) if builder.is_some() && method == "defaultTo" => self.json_default(&table, &calls),
-            _ => {}
+            (Some((action, _)), Some(builder)) => self.act(action, &builder.table, &given, call),
+            (Some((Action::Comment | Action::Temporary | Action::Other, _)), None) => {}
+            (Some((Action::AddColumn, _)), None) if self.is_name_and_type(&given) => {
+                self.table(object, call)
+                    .into_iter()
+                    .for_each(|table| self.act(Action::AddColumn, &table, &given, call));
+            }
+            (Some((action, _)), None) => {
+                let table = given.first().and_then(|named| self.table(named, call));
+                table.into_iter().for_each(|table| self.act(action, &table, &given[1..], call));
+            }
+            (None, Some(builder @ Builder { style: Style::Chained, .. })) if method == "$call" => {
+                return given.first().is_some_and(|callback| self.build(builder, callback));
+            }
+            (None, Some(Builder { table, style: Style::Typed })) => self.typed_call(&table, &calls),
+            (None, _) => {}
         }
         false
     }
 
-    /// `named_by` is the argument that names the table, which may list its columns too.
-    fn act(
-        &mut self,
-        action: Action,
-        table: TableName,
-        named_by: &'a Expression<'a>,
-        given: &[&'a Expression<'a>],
-        if_not_exists: bool,
-    ) -> bool {
-        let name = |index: usize| self.named(given.get(index)?);
-        let of_column = |change| Change::column(&table, change);
-        let changes: Vec<_> = match action {
-            Action::Create | Action::Alter => {
-                let listed = field(self.constants.value(named_by), "columns").or(given.first().copied());
-                let columns = listed.map(|listed| self.columns(listed, None)).unwrap_or_default();
-                if action == Action::Create {
-                    self.change(Change::Create(Box::new(Creation {
-                        columns,
-                        if_not_exists,
-                        ..Creation::new(TableKind::Table, table.clone())
-                    })));
-                }
-                return given.first().is_some_and(|build| self.build(table, build));
-            }
-            Action::Drop => vec![Change::Drop(table.clone())],
-            Action::Rename => Vec::from_iter(
-                given.first().and_then(|to| self.table(to)).map(|to| Change::Rename { from: table.clone(), to }),
-            ),
-            Action::AddColumn => given
-                .first()
-                .map(|first| self.columns(first, given.get(1).copied()))
-                .into_iter()
-                .flatten()
-                .map(ColumnChange::Add)
-                .map(of_column)
-                .collect(),
-            Action::DropColumn => given
-                .iter()
-                .flat_map(|one| self.columns(one, None))
-                .map(|column| of_column(ColumnChange::Drop(column.name.text)))
-                .collect(),
-            Action::RenameColumn | Action::ChangeColumn => Vec::from_iter(
-                name(0).zip(name(1)).map(|(from, to)| of_column(ColumnChange::Rename { from: from.text, to })),
-            ),
-            Action::Comment | Action::Temporary | Action::Other => Vec::new(),
+    /// Whether these are Kysely's arguments, whose builder is out of sight, and not a table and a column.
+    fn is_name_and_type(&self, given: &[&'a Expression<'a>]) -> bool {
+        let ty = given.get(1).and_then(|ty| self.constants.name(ty));
+        ty.is_some_and(|ty| ValueKind::of_type(&ty.text) != ValueKind::Unknown)
+            && given.get(2).is_none_or(|more| Callable::of(self.constants.value(more)).is_some())
+    }
+
+    /// Knex names a column's type by the method.
+    fn typed_call(&mut self, table: &TableName, calls: &Chain<'a>) {
+        let ((method, first), last) = (calls[0], calls[calls.len() - 1].0);
+        let Some(named) = argument(first, 0).filter(|_| !method.starts_with("drop") && method != "timestamps") else {
+            return;
         };
-        changes.into_iter().for_each(|change| self.change(change));
-        false
-    }
-
-    /// Reads a callback with its parameter as the table's builder.
-    fn build(&mut self, table: TableName, callback: &'a Expression<'a>) -> bool {
-        let Some(function) = Callable::of(self.constants.value(callback)) else { return false };
-        let (count, builder) = (
-            self.builders.len(),
-            function.parameters().items.first().and_then(|first| first.pattern.get_identifier_name()),
-        );
-        self.builders.extend(builder.map(|name| (name.as_str(), table)));
-        function.statements().iter().for_each(|statement| self.visit_statement(statement));
-        function.expression().into_iter().for_each(|value| self.visit_expression(value));
-        self.builders.truncate(count);
-        true
-    }
-
-    /// A name, or an object that has one.
-    fn named(&self, written: &'a Expression<'a>) -> Option<Name> {
-        self.constants.name(field(self.constants.value(written), "name").unwrap_or(written))
-    }
-
-    fn table(&self, written: &'a Expression<'a>) -> Option<TableName> {
-        let fetched = match self.constants.value(written) {
-            Expression::AwaitExpression(awaited) if let Expression::CallExpression(call) = &awaited.argument => {
-                argument(call, 0)
+        let kind =
+            if method.to_lowercase().ends_with("increments") { ValueKind::Number } else { ValueKind::of_type(method) };
+        let value = self.constants.known(named);
+        let change = match (calls.len(), last) {
+            (1, _) if kind == ValueKind::Unknown => {
+                value.name().map(|name| ColumnChange::Add(Column::new(name.clone(), kind)))
+            }
+            (1, _) => self.new_name(&value, first.span).map(|name| ColumnChange::Add(Column::new(name, kind))),
+            (_, "alter") if method == "specificType" => {
+                let ty = argument(first, 1).map(|ty| self.constants.known(ty));
+                value.name().map(|name| ColumnChange::Redefine(described(name.clone(), ty.as_ref())))
+            }
+            (_, "alter") => value.name().map(|name| ColumnChange::Redefine(Column::new(name.clone(), kind))),
+            (_, "defaultTo") => {
+                let keys = argument(calls[calls.len() - 1].1, 0)
+                    .map(|default| super::keys::of_value(&self.constants, default));
+                let given = value.name().cloned().zip(keys.filter(|keys| !keys.is_empty()));
+                given.map(|(column, keys)| ColumnChange::SetKeys { column, keys })
             }
             _ => None,
         };
-        let Name { text, at } = self.named(fetched.unwrap_or(written))?;
-        let (schema, name) = text.rsplit_once('.').map_or((None, text.as_str()), |(schema, name)| (Some(schema), name));
-        Some(TableName::new(schema, Name { text: name.to_owned(), at }))
+        change.into_iter().for_each(|change| self.change_column(table, change, first.span));
     }
 
-    /// A name and its type, a description, a list of those, or an object with a description under each name.
-    fn columns(&self, written: &'a Expression<'a>, ty: Option<&'a Expression<'a>>) -> Vec<Column> {
-        let described = |name, description: Option<&'a Expression<'a>>| {
-            let description = description.map(|description| self.constants.value(description));
-            let option = |key| field(description?, key);
-            let ty = option("type").or(description).map(|ty| self.constants.place(ty.span()));
-            let comment = option("comment")
-                .and_then(|text| self.constants.name(text))
-                .map(|Name { text, at }| Evidence { text, at });
-            Column { comment, ..Column::new(name, ty.map_or(ValueKind::Unknown, |ty| ValueKind::of_type(ty.text()))) }
+    /// The argument that names the table may list its columns too.
+    fn whole_table(&mut self, action: Action, kind: TableKind, table: TableName, call: &'a CallExpression<'a>) -> bool {
+        if action == Action::Drop {
+            // Two holes that are spelled alike may be two tables.
+            (!table.is_hole()).then(|| self.change(Change::Drop(table)));
+            return false;
+        }
+        let [named, second] = [0, 1].map(|index| argument(call, index).map(|one| self.constants.known(one)));
+        let callback = argument(call, 1).filter(|_| !matches!(second, Some(Known::Record(_))));
+        if action == Action::Create {
+            let is_record = |value: &&Known| matches!(value, Known::Record(_));
+            let listed = match (named.as_ref().filter(is_record), second.as_ref()) {
+                (Some(options), _) if let Some(columns) = options.field("columns") => entries(columns, None),
+                (_, Some(options @ Known::Record(_))) if kind == TableKind::MaterializedView => {
+                    options.field("columns").map(|columns| entries(columns, None)).unwrap_or_default()
+                }
+                (_, Some(Known::Record(all))) => all.iter().map(|one| (&one.0, Some(&one.1))).collect(),
+                _ => Vec::new(),
+            };
+            let columns = self.made(listed, call.span);
+            self.create(kind, &table, columns, call);
+        }
+        let style = if kind == TableKind::Table { Style::Typed } else { Style::View };
+        callback.is_some_and(|callback| self.build(Builder { table, style }, callback))
+    }
+
+    fn create(&mut self, kind: TableKind, table: &TableName, columns: Vec<Column>, call: &'a CallExpression<'a>) {
+        let if_not_exists = call.callee_name().is_some_and(|method| method.ends_with("IfNotExists"));
+        self.note_unnamed_table(table, call.span);
+        self.change(Change::Create(Box::new(Creation {
+            columns,
+            if_not_exists,
+            ..Creation::new(kind, table.clone())
+        })));
+    }
+
+    fn act(&mut self, action: Action, table: &TableName, given: &[&'a Expression<'a>], call: &'a CallExpression<'a>) {
+        let (values, at): (Vec<_>, _) = (given.iter().map(|one| self.constants.known(one)).collect(), call.span);
+        let old = || values.first().and_then(|from| name_in(from).name());
+        let changes = match (action, values.as_slice()) {
+            (Action::Rename, [to, ..]) => {
+                let Some(to) = table_named(to) else { return };
+                self.note_unnamed_table(&to, at);
+                return self.change(Change::Rename { from: table.clone(), to });
+            }
+            (Action::AddColumn, [first, rest @ ..]) => {
+                let columns = self.columns(first, rest.first(), at);
+                let redefined = columns.iter().filter(|_| call.callee_name() == Some("modifyColumn")).cloned();
+                redefined.map(ColumnChange::Redefine).chain(columns.iter().cloned().map(ColumnChange::Add)).collect()
+            }
+            (Action::DropColumn, all) if !table.is_hole() => {
+                let names = all.iter().flat_map(|one| entries(one, None)).filter_map(|entry| entry.0.name());
+                names.map(|name| ColumnChange::Drop(name.text.clone())).collect()
+            }
+            (Action::RenameColumn | Action::ChangeColumn, [_, new, ..]) => {
+                // Sequelize and Kysely only describe the column again, where TypeORM names it too.
+                let keeps_name = action == Action::ChangeColumn
+                    && match new {
+                        Known::Unknown(source) => {
+                            Callable::of(given[1]).is_some() || ValueKind::of_type(source.text()) != ValueKind::Unknown
+                        }
+                        other => other.field("name").is_none(),
+                    };
+                let name = if keeps_name { old().cloned() } else { self.new_name(name_in(new), at) };
+                let Some(name) = name else { return };
+                let from = old().map(|from| from.text.clone()).unwrap_or_default();
+                let description = Callable::of(given[1]).map_or(Some(new.clone()), |callback| self.data_type(callback));
+                let redefined = (action == Action::ChangeColumn).then(|| described(name.clone(), description.as_ref()));
+                [ColumnChange::Rename { from, to: name }]
+                    .into_iter()
+                    .chain(redefined.map(ColumnChange::Redefine))
+                    .collect()
+            }
+            _ => Vec::new(),
         };
-        match self.constants.value(written) {
-            Expression::ArrayExpression(list) => {
-                let elements = list.elements.iter().filter_map(|one| one.as_expression());
-                elements.filter_map(|one| Some(described(self.named(one)?, Some(one)))).collect()
-            }
-            value if let Some(name) = self.constants.name(value) => vec![described(name, ty)],
-            value
-                if let Some(name) = self
-                    .named(value)
-                    .filter(|_| field(value, "type").is_some() || matches!(value, Expression::NewExpression(_))) =>
-            {
-                vec![described(name, Some(value))]
-            }
-            value => {
-                let name = |key| Some(Name { text: key_name(key)?.to_string(), at: self.constants.place(key.span()) });
-                properties(value).filter_map(|one| Some(described(name(&one.key)?, Some(&one.value)))).collect()
-            }
+        changes.into_iter().for_each(|change| self.change_column(table, change, at));
+    }
+
+    /// What `(column) => column.setDataType(..)` sets.
+    fn data_type(&self, callback: Callable<'a>) -> Option<Known> {
+        let Expression::CallExpression(call) = callback.expression()? else { return None };
+        Some(self.constants.known(argument(chain(call).into_iter().find(|one| one.0 == "setDataType")?.1, 0)?))
+    }
+
+    fn change_column(&mut self, table: &TableName, change: ColumnChange, at: Span) {
+        let is_new = match &change {
+            ColumnChange::Rename { from, to } => *from != to.text,
+            other => matches!(other, ColumnChange::Add(_)),
+        };
+        if is_new {
+            self.note_unnamed_table(table, at);
+        }
+        self.change(Change::column(table, change));
+    }
+
+    /// Once for each source of a name, and not for each of its columns.
+    fn note_unnamed_table(&mut self, table: &TableName, at: Span) {
+        if table.is_hole()
+            && !self.is_undoing
+            && self.unnamed_tables.insert((table.name.at.file.path.clone(), table.name.at.bytes.start))
+        {
+            let name = table.name.clone();
+            self.note_unnamed(
+                &if name.text.starts_with("{}") { Known::Partial(name) } else { Known::Unknown(name.at) },
+                at,
+            );
         }
     }
 
-    fn comment(&mut self, table: &TableName, calls: &[(&str, &'a CallExpression<'a>)]) {
+    fn comment(&mut self, table: &TableName, calls: &Chain<'a>) {
         let [first, last] =
             [0, calls.len() - 1].map(|index| argument(calls[index].1, 0).and_then(|text| self.constants.name(text)));
         let comment = last.map(|Name { text, at }| Evidence { text, at });
         match first.filter(|_| calls.len() > 1) {
             Some(column) => self.change(Change::column(table, ColumnChange::Comment { column: column.text, comment })),
             None => self.change(Change::Comment { table: table.clone(), comment }),
-        }
-    }
-
-    fn json_default(&mut self, table: &TableName, calls: &[(&str, &'a CallExpression<'a>)]) {
-        let (column, default) =
-            (argument(calls[0].1, 0).and_then(|name| self.constants.name(name)), argument(calls[calls.len() - 1].1, 0));
-        let keys = default.map(|default| super::keys::of_value(&self.constants, default)).unwrap_or_default();
-        if let Some(column) = column.filter(|_| !keys.is_empty()) {
-            self.change(Change::column(table, ColumnChange::SetKeys { column, keys }));
         }
     }
 }

@@ -8,14 +8,17 @@ use ruling_source::{Place, Spliced};
 use ruling_sql::Name;
 use rustc_hash::FxHashMap;
 
+use super::known::Known;
 use crate::outline::Role;
 use crate::program::{DefId, Program, Slice, Written};
 use crate::syntax::{key_name, member_parts};
 
 /// Stands for text that is not known, as in a Rust format string.
 pub(super) const HOLE: &str = "{_}";
+/// What `this` is bound by.
+pub(super) const THIS: &str = "this";
 /// Constants that are made of one another more deeply are not known. Each level may double the text.
-const MAX_DEPTH: usize = 12;
+pub(super) const MAX_DEPTH: usize = 12;
 const MAX_BYTES: usize = 1 << 20;
 const MAX_PIECES: usize = 1 << 20;
 
@@ -26,9 +29,18 @@ pub(super) struct Constants<'p, 'a> {
     slice: Option<Slice<'a>>,
     pieces: Cell<usize>,
     pub declared: FxHashMap<&'a str, &'a Expression<'a>>,
-    pub enums: FxHashMap<(&'a str, &'a str), &'a Expression<'a>>,
-    /// Parameters and the variables of loops, innermost last.
-    pub bound: Vec<(&'a str, Option<&'a Expression<'a>>)>,
+    /// The variants of enums and the fields of classes, by their owner's name.
+    pub members: FxHashMap<(&'a str, &'a str), &'a Expression<'a>>,
+    /// Parameters and variables, innermost last.
+    pub bound: Vec<(&'a str, Bound<'a>)>,
+}
+
+#[derive(Clone)]
+pub(super) enum Bound<'a> {
+    /// No argument is given.
+    Nothing,
+    Written(&'a Expression<'a>),
+    Known(Known),
 }
 
 impl<'p, 'a> Constants<'p, 'a> {
@@ -39,7 +51,7 @@ impl<'p, 'a> Constants<'p, 'a> {
             slice,
             pieces: Cell::new(0),
             declared: FxHashMap::default(),
-            enums: FxHashMap::default(),
+            members: FxHashMap::default(),
             bound: Vec::new(),
         }
     }
@@ -51,6 +63,19 @@ impl<'p, 'a> Constants<'p, 'a> {
         }
     }
 
+    pub fn bound_to(&self, name: &str) -> Option<&Bound<'a>> {
+        self.bound.iter().rfind(|bound| bound.0 == name).map(|bound| &bound.1)
+    }
+
+    pub fn hide(&mut self, name: &'a str) {
+        self.bound.push((name, Bound::Nothing));
+    }
+
+    /// Whether so much text has been put together that no more is.
+    pub fn is_spent(&self) -> bool {
+        self.pieces.get() > MAX_PIECES
+    }
+
     /// What a name or a member of one stands for in this file. Anything else is itself.
     pub fn value(&self, written: &'a Expression<'a>) -> &'a Expression<'a> {
         self.resolved(written, MAX_DEPTH)
@@ -59,15 +84,18 @@ impl<'p, 'a> Constants<'p, 'a> {
     fn resolved(&self, written: &'a Expression<'a>, depth: usize) -> &'a Expression<'a> {
         let written = written.get_inner_expression();
         let inner = || match written {
-            Expression::Identifier(name) => match self.bound.iter().rev().find(|bound| bound.0 == name.name.as_str()) {
-                Some(bound) => bound.1,
+            Expression::Identifier(name) => match self.bound_to(&name.name) {
+                Some(Bound::Written(value)) => Some(*value),
+                Some(_) => None,
                 None => self.declared.get(name.name.as_str()).copied(),
             },
             _ => {
                 let (object, name, _) = member_parts(written)?;
-                let variant = object
-                    .get_identifier_reference()
-                    .and_then(|all| self.enums.get(&(all.name.as_str(), name.as_str())));
+                let owner = match object {
+                    Expression::ThisExpression(_) => Some(THIS),
+                    _ => object.get_identifier_reference().map(|all| all.name.as_str()),
+                };
+                let variant = owner.and_then(|owner| self.members.get(&(owner, name.as_str())));
                 variant.copied().or_else(|| field(self.resolved(object, depth / 2), &name))
             }
         };
@@ -85,7 +113,7 @@ impl<'p, 'a> Constants<'p, 'a> {
             Some((object, member, _)) => (object.get_identifier_reference(), Some(member)),
             None => (value.get_identifier_reference(), None),
         };
-        let Some(name) = name.filter(|name| self.bound.iter().all(|bound| bound.0 != name.name.as_str())) else {
+        let Some(name) = name.filter(|name| self.bound_to(&name.name).is_none()) else {
             return read(self, value);
         };
         let def = self.program.value_named(self.module, name.name.as_str().into()).def()?;
@@ -100,15 +128,6 @@ impl<'p, 'a> Constants<'p, 'a> {
             let value = member.map_or(Some(value), |member| field(value.get_inner_expression(), &member))?;
             read(&Constants::new(self.program, def, Some(slice)), value.get_inner_expression())
         })?
-    }
-
-    /// A name that is all one literal.
-    pub fn name(&self, written: &'a Expression<'a>) -> Option<Name> {
-        self.anywhere(written, &|constants, value| {
-            let mut text = Spliced::default();
-            (is_text(value) && constants.append(value, &mut text, MAX_DEPTH))
-                .then(|| Name { text: text.text().to_owned(), at: constants.place(value.span()) })
-        })
     }
 
     /// False if any of it is not known.
@@ -136,8 +155,8 @@ impl<'p, 'a> Constants<'p, 'a> {
             }
             Expression::CallExpression(call) => self.append_call(call, text, depth),
             other if is_text(other) || self.slice.is_some() => None,
-            _ => self.name(written).map(|imported| {
-                text.push(&imported.text, (), self.place(written.span()).bytes.start);
+            _ => self.name_within(written, depth - 1).map(|name| {
+                self.append_name(&name, self.place(written.span()).bytes.start, text);
                 true
             }),
         };
@@ -145,6 +164,13 @@ impl<'p, 'a> Constants<'p, 'a> {
             text.push(HOLE, (), self.place(written.span()).bytes.start);
             false
         })
+    }
+
+    /// A name of another file stands at `used`.
+    pub fn append_name(&self, name: &Name, used: usize, text: &mut Spliced) {
+        let is_here = name.at.path() == self.program.file(self.module).source.path;
+        let written = name.at.text().find(&name.text).filter(|_| is_here);
+        text.push(&name.text, (), written.map_or(used, |inset| name.at.bytes.start + inset));
     }
 
     /// `lines.join("\n")`, `text.trim()` and `sql.raw(text)`.

@@ -88,10 +88,10 @@ impl<'a> Finder<'_, 'a> {
 }
 
 impl<'a> Reader<'_, 'a> {
-    /// Reads the statements that a call of another file's helper makes.
-    pub(super) fn helper_call(&mut self, name: &str, call: &'a CallExpression<'a>) {
-        let at = self.constants.place(call.span);
-        for helper in self.helpers.iter().filter(|one| one.name == name && one.template.path() != at.path()) {
+    /// Reads the statements that a call of another file's helper makes. False if it is none.
+    pub(super) fn helper_call(&mut self, name: &str, call: &'a CallExpression<'a>) -> bool {
+        let (at, mut is_helper) = (self.constants.place(call.span), false);
+        for helper in self.shared.helpers.iter().filter(|one| one.name == name && one.template.path() != at.path()) {
             let mut text = Spliced::default();
             let push = |text: &mut Spliced, piece: &str| {
                 piece.split_inclusive(|_| true).for_each(|character| text.push(character, (), at.bytes.start));
@@ -105,6 +105,8 @@ impl<'a> Reader<'_, 'a> {
                 }
             }
             self.statements(&text, Some(&at));
+            is_helper = true;
         }
+        is_helper
     }
 }

@@ -5,7 +5,9 @@ use oxc_ast::ast::*;
 use oxc_span::GetSpan;
 use ruling_sql::{Change, Column, Creation, Evidence, Name, TableKind, TableName, ValueKind};
 
+use super::columns::table_named;
 use super::constants::{Constants, argument, chain, field, properties};
+use super::known::Known;
 use super::reader::Reader;
 use super::{NAMES, ends_in, keys};
 use crate::program::Written;
@@ -16,7 +18,8 @@ const MAX_DEPTH: usize = 8;
 
 impl<'a> Reader<'_, 'a> {
     fn add_model(&mut self, kind: TableKind, name: Name, columns: Vec<Column>) {
-        self.models
+        self.found
+            .models
             .push(Change::Create(Box::new(Creation { columns, ..Creation::new(kind, TableName::new(None, name)) })));
     }
 
@@ -26,7 +29,7 @@ impl<'a> Reader<'_, 'a> {
         let (function, first) = calls[0];
         let (kind, listed) = match calls[calls.len() - 1].0 {
             last if ends_in(last, &NAMES.models) => (TableKind::Table, argument(call, 1)),
-            "as" if ends_in(function, &NAMES.materialized_views) => {
+            "as" if !function.starts_with("create") && ends_in(function, &NAMES.materialized_views) => {
                 (TableKind::MaterializedView, argument(first, 1).or_else(|| selected(argument(call, 0)?)))
             }
             last if ends_in(last, &NAMES.sequences) && last.starts_with("pg") => (TableKind::Sequence, None),
@@ -34,9 +37,18 @@ impl<'a> Reader<'_, 'a> {
         };
         let columns = listed.map(|listed| built_columns(&self.constants, listed, MAX_DEPTH)).unwrap_or_default();
         let is_model = kind != TableKind::Table || columns.iter().any(|column| column.kind != ValueKind::Unknown);
-        let name =
-            argument(if kind == TableKind::Table { call } else { first }, 0).and_then(|name| self.constants.name(name));
-        name.filter(|_| is_model).map(|name| self.add_model(kind, name, columns)).is_some()
+        let named = argument(if kind == TableKind::Table { call } else { first }, 0).filter(|_| is_model);
+        let name = match named.map(|named| self.constants.known(named)) {
+            Some(Known::Text(name)) => Some(name),
+            Some(other @ (Known::Unknown(_) | Known::Partial(_)))
+                if self.constants.program.file(self.constants.module).source.text.contains("drizzle") =>
+            {
+                self.note_unnamed(&other, call.span);
+                table_named(&other).map(|table| table.name)
+            }
+            _ => None,
+        };
+        name.map(|name| self.add_model(kind, name, columns)).is_some()
     }
 
     pub(super) fn entity(&mut self, class: &'a Class<'a>) {

@@ -1,17 +1,21 @@
 //! Goes through a file as it would run: a function or a constant is read where it is used, and a loop once for each
 //! element of a constant list. What only a `down` half uses is left out.
 
-use oxc_ast::AstKind;
+use std::cell::OnceCell;
+
 use oxc_ast::ast::{self, *};
 use oxc_ast_visit::{Visit, walk};
 use oxc_semantic::ScopeFlags;
-use ruling_source::{Place, Spliced, Unread, words};
-use ruling_sql::{Change, Script, ScriptKind, TableName, is_down_name, read_embedded};
+use ruling_source::{Place, Spliced, Unread};
+use ruling_sql::{Change, Script, is_undoing, read_embedded};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::constants::{Constants, argument, field, is_text};
-use super::helpers::Helper;
-use super::{NAMES, ends_in};
+use super::builders::Builder;
+use super::constants::{Bound, Constants, argument, is_text};
+use super::declared::Declared;
+use super::known::Known;
+use super::scope::is_compound;
+use super::{NAMES, Shared, bindings, ends_in};
 use crate::program::{DefId, Program};
 use crate::syntax::{Callable, key_name, member_parts};
 
@@ -19,132 +23,118 @@ use crate::syntax::{Callable, key_name, member_parts};
 const MAX_REPEATS: usize = 4096;
 const MAX_CALL_DEPTH: usize = 16;
 
-pub(super) struct Reader<'p, 'a> {
-    pub constants: Constants<'p, 'a>,
+#[derive(Default)]
+pub(super) struct Found {
     pub changes: Vec<Change>,
     pub models: Vec<Change>,
-    unread: Vec<Unread>,
-    pub helpers: &'p [Helper],
-    /// The parameters that are a table's builder.
-    pub builders: Vec<(&'a str, TableName)>,
-    functions: FxHashMap<&'a str, Callable<'a>>,
-    used: FxHashSet<&'a str>,
-    /// What has been read, and whether in a down half.
-    seen: FxHashSet<(&'a str, bool)>,
-    is_undoing: bool,
-    /// Whether each name is that of a down half. Splitting one into words is slow.
-    down_names: FxHashMap<String, bool>,
-    repeats: usize,
-    depth: usize,
+    pub unread: Vec<Unread>,
+    /// What the name of a migration's class says.
+    pub version: Option<String>,
+    /// The functions of other files that were read as a part of this one.
+    pub followed: FxHashSet<DefId>,
+    /// The callbacks of the calling file that are given a builder.
+    pub callbacks: Vec<(Place, Builder)>,
 }
 
-/// Gives the changes, then the models.
-pub(super) fn read<'a>(
-    program: &Program,
-    module: DefId,
-    tree: &'a ast::Program<'a>,
-    helpers: &[Helper],
-) -> [Script; 2] {
-    let mut names = Declared {
-        constants: Constants::new(program, module, None),
-        functions: FxHashMap::default(),
-        used: FxHashSet::default(),
-        twice: Vec::new(),
-    };
-    names.visit_program(tree);
-    let Declared { mut constants, mut functions, used, twice } = names;
-    for name in twice {
-        constants.declared.remove(name);
-        functions.remove(name);
-    }
-    let (changes, models, unread, builders, seen, down_names) = Default::default();
-    let mut reader = Reader {
-        constants,
-        changes,
-        models,
-        unread,
-        helpers,
-        builders,
-        functions,
-        used,
-        seen,
-        down_names,
-        is_undoing: false,
-        repeats: 0,
-        depth: 0,
-    };
+pub(super) struct Reader<'p, 'a> {
+    pub constants: Constants<'p, 'a>,
+    pub shared: Shared<'p>,
+    pub found: Found,
+    pub functions: FxHashMap<&'a str, Callable<'a>>,
+    used: FxHashSet<&'a str>,
+    /// What has been read, and whether in a down half.
+    pub seen: FxHashSet<(&'a str, bool)>,
+    /// The functions that have been seen to change a schema, whose calls are unread past the limit.
+    defining: FxHashSet<&'a str>,
+    /// Where the names come from that have been reported as unknown.
+    pub unnamed_tables: FxHashSet<(String, usize)>,
+    pub is_migration: bool,
+    pub is_undoing: bool,
+    names_a_builder: OnceCell<bool>,
+    /// Whether each name is that of a down half. Splitting one into words is slow.
+    down_names: FxHashMap<String, bool>,
+    pub repeats: usize,
+    pub depth: usize,
+}
+
+pub(super) fn read<'a>(program: &Program, module: DefId, tree: &'a ast::Program<'a>, shared: Shared) -> Found {
+    let declared = Declared::of(program, module, tree);
+    let (version, mut reader) = (declared.version.map(str::to_owned), Reader::new(declared, shared));
     reader.visit_program(tree);
     // What is only used by itself, or by nothing that runs.
     let mut left: Vec<_> = reader.functions.iter().map(|(&name, function)| (function.span().start, name)).collect();
     left.sort_unstable();
     for (_, name) in left {
-        if !reader.seen.contains(&(name, true)) {
+        if !reader.seen.contains(&(name, true)) && !reader.is_taken(reader.functions[name]) {
             reader.follow(name, None);
         }
     }
-    let path = &program.file(module).source.path;
-    [
-        Script { unread: reader.unread, ..Script::new(path, reader.changes) },
-        Script { kind: ScriptKind::Models, ..Script::new(path, reader.models) },
-    ]
-}
-
-struct Declared<'p, 'a> {
-    constants: Constants<'p, 'a>,
-    functions: FxHashMap<&'a str, Callable<'a>>,
-    used: FxHashSet<&'a str>,
-    twice: Vec<&'a str>,
-}
-
-impl<'a> Visit<'a> for Declared<'_, 'a> {
-    fn enter_node(&mut self, kind: AstKind<'a>) {
-        let (name, value, function) = match kind {
-            AstKind::VariableDeclarator(variable)
-                if let (BindingPattern::BindingIdentifier(id), Some(value)) = (&variable.id, &variable.init) =>
-            {
-                (id.name.as_str(), Some(value), Callable::of(value))
-            }
-            AstKind::Function(function)
-                if let Some(id) = function.id.as_ref().filter(|_| function.is_declaration()) =>
-            {
-                (id.name.as_str(), None, Some(Callable::Plain(function)))
-            }
-            AstKind::MethodDefinition(method) if let Some(name) = key_name(&method.key) => {
-                (name.as_str(), None, Some(Callable::Plain(&method.value)))
-            }
-            AstKind::IdentifierReference(name) => return self.used.extend([name.name.as_str()]),
-            AstKind::StaticMemberExpression(member) if matches!(member.object, Expression::ThisExpression(_)) => {
-                return self.used.extend([member.property.name.as_str()]);
-            }
-            AstKind::TSEnumDeclaration(all) => {
-                let variants = all.body.members.iter().filter_map(|one| {
-                    Some(((all.id.name.as_str(), one.id.static_name().as_str()), one.initializer.as_ref()?))
-                });
-                return self.constants.enums.extend(variants);
-            }
-            _ => return,
-        };
-        let earlier_value = value.and_then(|value| self.constants.declared.insert(name, value));
-        let earlier_function = function.and_then(|function| self.functions.insert(name, function));
-        self.twice.extend((earlier_value.is_some() || earlier_function.is_some()).then_some(name));
+    if reader.constants.is_spent() {
+        let (source, cause) = (&program.file(module).source, "it puts too much text together".to_owned());
+        reader.found.unread.push(Unread { at: source.place(0..0), skipped: source.place(0..source.text.len()), cause });
     }
+    Found { version, ..reader.found }
 }
 
-fn undoes(name: &str) -> bool {
-    is_down_name(name)
-        || words(name).first().is_some_and(|first| matches!(first.as_str(), "reset" | "wipe" | "purge" | "destroy"))
-}
+impl<'p, 'a> Reader<'p, 'a> {
+    pub fn new(Declared { constants, functions, used, .. }: Declared<'p, 'a>, shared: Shared<'p>) -> Self {
+        let (found, seen, defining, unnamed_tables, names_a_builder, down_names) = Default::default();
+        let is_migration = super::is_migration(constants.program.file(constants.module));
+        Self {
+            constants,
+            shared,
+            found,
+            functions,
+            used,
+            seen,
+            defining,
+            unnamed_tables,
+            is_migration,
+            is_undoing: false,
+            names_a_builder,
+            down_names,
+            repeats: 0,
+            depth: 0,
+        }
+    }
 
-impl<'a> Reader<'_, 'a> {
+    /// Whether the file is a migration, or names a library that builds them.
+    pub fn is_about_builders(&self) -> bool {
+        let text = &self.constants.program.file(self.constants.module).source.text;
+        self.is_migration || *self.names_a_builder.get_or_init(|| super::names_a_builder(text))
+    }
+
+    /// Counts the times if they may be.
+    pub fn repeat(&mut self, times: usize) -> bool {
+        let may_be = self.repeats + times <= MAX_REPEATS;
+        self.repeats += if may_be { times } else { 0 };
+        may_be
+    }
+
+    pub fn may_call(&self) -> bool {
+        self.depth < MAX_CALL_DEPTH
+    }
+
+    fn is_taken(&self, function: Callable) -> bool {
+        self.shared.taken.iter().any(|text| text.end == function.span().end && text.start <= function.span().start)
+    }
+
+    /// Reads a function where it is written, unless other files have read it where they call it.
+    fn run_in_place(&mut self, function: Callable<'a>) {
+        if !self.is_taken(function) {
+            self.run(function, &[]);
+        }
+    }
+
     pub fn change(&mut self, change: Change) {
-        self.changes.extend((!self.is_undoing).then_some(change));
+        self.found.changes.extend((!self.is_undoing).then_some(change));
     }
 
     fn undoes(&mut self, name: &str) -> bool {
         self.down_names
             .get(name)
             .copied()
-            .unwrap_or_else(|| *self.down_names.entry(name.to_owned()).or_insert(undoes(name)))
+            .unwrap_or_else(|| *self.down_names.entry(name.to_owned()).or_insert(is_undoing(name)))
     }
 
     fn under(&mut self, name: &str, read: impl FnOnce(&mut Self)) {
@@ -165,24 +155,28 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn follow(&mut self, name: &'a str, call: Option<&'a CallExpression<'a>>) {
-        let given: Vec<_> = call
-            .iter()
-            .flat_map(|call| &call.arguments)
-            .map(|one| one.as_expression().map(|one| self.constants.value(one)))
-            .collect();
-        let is_constant = |value: &Expression| {
-            is_text(value) || matches!(value, Expression::ArrayExpression(_) | Expression::ObjectExpression(_))
-        };
-        let is_builder = |value: &Expression| self.builders.iter().any(|builder| value.is_specific_id(builder.0));
-        let is_special =
-            given.iter().flatten().any(|value| is_constant(value) || is_builder(value)) && self.repeats < MAX_REPEATS;
-        if self.depth == MAX_CALL_DEPTH || self.constants.bound.iter().any(|bound| bound.0 == name) {
+        if !self.may_call() || self.constants.bound_to(name).is_some() {
             return;
         }
+        let given = call.map(|call| self.arguments(call)).unwrap_or_default();
+        let is_telling = |value: &Bound| match value {
+            Bound::Written(value) => is_text(value) || is_compound(value),
+            Bound::Known(known) => !matches!(known, Known::Unknown(_) | Known::Function(_)),
+            Bound::Nothing => false,
+        };
+        // In a migration, a second call may give another name that is not known.
+        let is_special = (self.is_migration && call.is_some()) || given.iter().any(is_telling);
         let is_new = self.seen.insert((name, self.is_undoing));
         self.depth += 1;
         match (self.functions.get(name).copied(), self.constants.declared.get(name).copied()) {
-            (Some(function), _) if is_new || is_special => self.under(name, |this| this.run(function, &given)),
+            (Some(function), _) if is_new || (is_special && self.repeat(1)) => {
+                let count = self.found.changes.len();
+                self.under(name, |this| this.run(function, &given));
+                self.defining.extend(self.found.changes[count..].iter().any(Change::defines).then_some(name));
+            }
+            (Some(_), _) if let Some(call) = call.filter(|_| is_special && self.defining.contains(name)) => {
+                self.note_unnamed(&Known::Unknown(self.constants.place(call.span)), call.span)
+            }
             (None, Some(value)) if is_new && is_text(value.get_inner_expression()) => {
                 self.under(name, |this| this.visit_expression(value))
             }
@@ -191,62 +185,15 @@ impl<'a> Reader<'_, 'a> {
         self.depth -= 1;
     }
 
-    pub fn run(&mut self, function: Callable<'a>, given: &[Option<&'a Expression<'a>>]) {
-        let (bound, builders) = (self.constants.bound.len(), self.builders.len());
-        self.repeats += 1;
+    pub fn run(&mut self, function: Callable<'a>, given: &[Bound<'a>]) {
+        let bound = self.constants.bound.len();
         for (index, parameter) in function.parameters().items.iter().enumerate() {
-            let value = given.get(index).copied().flatten();
-            let table = self
-                .builders
-                .iter()
-                .rev()
-                .find(|builder| value.is_some_and(|value| value.is_specific_id(builder.0)))
-                .map(|builder| builder.1.clone());
-            self.builders.extend(parameter.pattern.get_identifier_name().map(|name| name.as_str()).zip(table));
-            self.bind(&parameter.pattern, value);
+            let default = || parameter.initializer.as_ref().map_or(Bound::Nothing, |default| self.given(default));
+            self.bind(&parameter.pattern, given.get(index).cloned().unwrap_or_else(default));
         }
-        self.visit_statements_of(function);
-        self.constants.bound.truncate(bound);
-        self.builders.truncate(builders);
-    }
-
-    fn visit_statements_of(&mut self, function: Callable<'a>) {
         function.statements().iter().for_each(|statement| self.visit_statement(statement));
         function.expression().into_iter().for_each(|value| self.visit_expression(value));
-    }
-
-    fn bind(&mut self, pattern: &'a BindingPattern<'a>, value: Option<&'a Expression<'a>>) {
-        let value = value.map(|value| self.constants.value(value));
-        match (pattern, value) {
-            (BindingPattern::BindingIdentifier(id), _) => {
-                self.constants.bound.push((id.name.as_str(), value.filter(|value| !value.is_identifier_reference())))
-            }
-            (BindingPattern::AssignmentPattern(with), _) => self.bind(&with.left, value.or(Some(&with.right))),
-            (BindingPattern::ObjectPattern(all), _) => {
-                all.properties
-                    .iter()
-                    .for_each(|one| self.bind(&one.value, key_name(&one.key).and_then(|key| field(value?, &key))));
-            }
-            (BindingPattern::ArrayPattern(all), _) => {
-                let element = |index| {
-                    if let Expression::ArrayExpression(list) = value? {
-                        ArrayExpressionElement::as_expression(list.elements.get(index)?)
-                    } else {
-                        None
-                    }
-                };
-                all.elements
-                    .iter()
-                    .enumerate()
-                    .for_each(|(index, one)| one.iter().for_each(|one| self.bind(one, element(index))));
-            }
-        }
-    }
-
-    fn elements(&self, list: &'a Expression<'a>) -> Option<Vec<&'a Expression<'a>>> {
-        let Expression::ArrayExpression(list) = self.constants.value(list) else { return None };
-        let all: Vec<_> = list.elements.iter().filter_map(ArrayExpressionElement::as_expression).collect();
-        Some(all).filter(|all| !all.is_empty() && self.repeats + all.len() < MAX_REPEATS)
+        self.constants.bound.truncate(bound);
     }
 
     /// False if the text is no SQL, so that what is inside it may still be.
@@ -261,7 +208,7 @@ impl<'a> Reader<'_, 'a> {
         let Script { changes, unread, .. } =
             read_embedded(&self.constants.program.file(self.constants.module).source, text);
         let unread = unread.into_iter().map(|one| Unread { skipped: call.cloned().unwrap_or(one.skipped), ..one });
-        self.unread.extend(unread.filter(|_| !self.is_undoing));
+        self.found.unread.extend(unread.filter(|_| !self.is_undoing));
         let is_sql = !changes.is_empty();
         changes.into_iter().for_each(|change| self.change(change));
         is_sql
@@ -290,39 +237,63 @@ impl<'a> Visit<'a> for Reader<'_, 'a> {
     fn visit_call_expression(&mut self, it: &CallExpression<'a>) {
         let (it, name) = (self.alloc(it), self.alloc(it).callee_name().unwrap_or_default());
         let object = member_parts(&it.callee).map(|parts| parts.0);
-        if let ("forEach" | "map", Some(all), Some(function)) =
-            (name, object.and_then(|list| self.elements(list)), argument(it, 0).and_then(Callable::of))
+        if let ("forEach" | "map", Some(list), Some(function)) = (name, object, argument(it, 0).and_then(Callable::of))
         {
-            return all.into_iter().for_each(|one| self.run(function, &[Some(one)]));
+            if !matches!(self.constants.value(list), Expression::ArrayExpression(_)) {
+                self.visit_expression(list);
+            }
+            return self.elements(list).into_iter().for_each(|one| self.run(function, &[one]));
         }
         if super::builders::is_temporary(it) {
             return;
         }
+        let is_remark = NAMES.remarks.iter().any(|remark| remark == name);
         match object {
             Some(Expression::ThisExpression(_)) | None if self.functions.contains_key(name) => {
                 self.follow(name, Some(it))
             }
+            None if let Some(Bound::Written(given)) = self.constants.bound_to(name)
+                && let Some(function) = Callable::of(given) =>
+            {
+                self.call_back(function, it)
+            }
             _ => {
                 self.visit_expression(&it.callee);
-                self.helper_call(name, it);
+                if !is_remark {
+                    self.imported_call(name, it);
+                }
             }
         }
-        if !self.model(it) && !self.builder_call(it) && !NAMES.remarks.iter().any(|remark| remark == name) {
+        if bindings::filled(&self.constants, it).is_some_and(|text| self.statements(&text, None)) {
+            self.seen.extend(
+                argument(it, 0)
+                    .and_then(|text| Some((text.get_identifier_reference()?.name.as_str(), self.is_undoing))),
+            );
+        } else if !self.model(it) && !self.builder_call(it) && !is_remark {
             self.under(name, |this| this.visit_arguments(&it.arguments));
         }
     }
 
     fn visit_for_of_statement(&mut self, it: &ForOfStatement<'a>) {
         let it = self.alloc(it);
-        let (ForStatementLeft::VariableDeclaration(variable), Some(all)) = (&it.left, self.elements(&it.right)) else {
+        let ForStatementLeft::VariableDeclaration(variable) = &it.left else {
             return walk::walk_for_of_statement(self, it);
         };
-        for one in all {
+        if !matches!(self.constants.value(&it.right), Expression::ArrayExpression(_)) {
+            self.visit_expression(&it.right);
+        }
+        for one in self.elements(&it.right) {
             let bound = self.constants.bound.len();
-            self.repeats += 1;
-            variable.declarations.iter().for_each(|variable| self.bind(&variable.id, Some(one)));
+            variable.declarations.iter().for_each(|variable| self.bind(&variable.id, one.clone()));
             self.visit_statement(&it.body);
             self.constants.bound.truncate(bound);
+        }
+    }
+
+    fn visit_variable_declaration(&mut self, it: &VariableDeclaration<'a>) {
+        for variable in &self.alloc(it).declarations {
+            self.visit_variable_declarator(variable);
+            self.declare(variable, it.kind);
         }
     }
 
@@ -336,13 +307,13 @@ impl<'a> Visit<'a> for Reader<'_, 'a> {
     fn visit_function(&mut self, it: &Function<'a>, _: ScopeFlags) {
         let function = Callable::Plain(self.alloc(it));
         match it.name().filter(|_| it.is_declaration()) {
-            Some(name) => self.definition(name.as_str(), |this| this.run(function, &[])),
-            None => self.run(function, &[]),
+            Some(name) => self.definition(name.as_str(), |this| this.run_in_place(function)),
+            None => self.run_in_place(function),
         }
     }
 
     fn visit_arrow_function_expression(&mut self, it: &ArrowFunctionExpression<'a>) {
-        self.run(Callable::Arrow(self.alloc(it)), &[]);
+        self.run_in_place(Callable::Arrow(self.alloc(it)));
     }
 
     fn visit_method_definition(&mut self, it: &MethodDefinition<'a>) {
@@ -359,6 +330,9 @@ impl<'a> Visit<'a> for Reader<'_, 'a> {
 
     fn visit_assignment_expression(&mut self, it: &AssignmentExpression<'a>) {
         self.under(it.left.get_identifier_name().unwrap_or_default(), |this| this.visit_expression(&it.right));
+        if let AssignmentTarget::AssignmentTargetIdentifier(name) = &it.left {
+            self.assign(name.name.as_str(), self.alloc(&it.right));
+        }
     }
 
     fn visit_class(&mut self, it: &Class<'a>) {

@@ -71,7 +71,8 @@ impl Rule for SchemaRule {
         let mut judged =
             Judged { findings: self.tables.judge(lint, evidence.histories(lint.languages)), ..Judged::default() };
         if self.statements.rejects_any() {
-            self.statements.judge(lint, evidence.statements(lint.languages), &mut judged);
+            let built = Statements::created_by_file(evidence.histories(lint.languages));
+            self.statements.judge(lint, evidence.statements(lint.languages), &built, &mut judged);
         }
         judged
     }

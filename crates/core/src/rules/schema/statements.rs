@@ -1,8 +1,9 @@
 //! What SQL may say, in migrations and in the strings of code.
 
 use ruling_flow::{Site, SiteKind, TraceStep};
-use ruling_source::{path, words};
-use ruling_sql::{Effect, Said};
+use ruling_source::words;
+use ruling_sql::{Effect, History, Said};
+use rustc_hash::FxHashMap;
 
 use super::format::{Source, StatementClause};
 use crate::finding::Part;
@@ -11,6 +12,9 @@ use crate::lint_file::{Compiler, Condition, Verdict};
 use crate::rules::{Brief, Judged};
 
 pub struct Statements(Vec<Clause>);
+
+/// The names of the tables that each file makes, in SQL or by a builder.
+type Created = FxHashMap<String, Vec<String>>;
 
 struct Clause {
     verdict: Verdict,
@@ -44,12 +48,21 @@ impl Statements {
         self.0.iter().any(|clause| clause.verdict == Verdict::Reject && clause.sources.contains(&Source::Code))
     }
 
+    pub fn created_by_file(histories: &[History]) -> Created {
+        let mut created = Created::default();
+        for (file, table) in histories.iter().flat_map(|history| &history.created) {
+            created.entry(file.clone()).or_default().push(table.clone());
+        }
+        created
+    }
+
     /// `files` holds the statements of each.
-    pub fn judge(&self, lint: &Brief, files: &[Vec<Said>], judged: &mut Judged) {
+    pub fn judge(&self, lint: &Brief, files: &[Vec<Said>], built: &Created, judged: &mut Judged) {
         for statements in files {
             let created =
                 statements.iter().filter(|one| one.effect == Effect::CreatesTable).filter_map(|one| one.tables.first());
-            let created: Vec<_> = created.map(|table| table.to_lowercase()).collect();
+            let built = statements.first().and_then(|first| built.get(first.at.path())).into_iter().flatten();
+            let created: Vec<_> = created.chain(built).map(|table| table.to_lowercase()).collect();
             for said in statements {
                 let Some((clause, facts)) =
                     self.0.iter().find_map(|clause| Some((clause, clause.facts(said, &created)?)))
@@ -75,7 +88,7 @@ impl Statements {
 impl Clause {
     /// Why it matches, if it does. `created` are the tables that the statement's file makes.
     fn facts(&self, said: &Said, created: &[String]) -> Option<Vec<String>> {
-        let source = if path::has_extension(said.at.path(), "sql") { Source::SqlFiles } else { Source::Code };
+        let source = if ruling_sql::is_sql(said.at.path()) { Source::SqlFiles } else { Source::Code };
         let found =
             self.words.find(std::iter::once(said.words.as_slice())).filter(|_| self.sources.contains(&source))?;
         let mut facts =

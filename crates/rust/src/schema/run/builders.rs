@@ -17,7 +17,7 @@ pub struct Builder {
     verb: Verb,
     kind: TableKind,
     if_not_exists: bool,
-    tables: Vec<Name>,
+    tables: Vec<TableName>,
     columns: Vec<ColumnChange>,
     comment: Option<Evidence>,
     pub gaps: Vec<Gap>,
@@ -33,7 +33,6 @@ pub struct Gap {
 
 impl Builder {
     pub fn changes(self) -> Vec<Change> {
-        let tables: Vec<_> = self.tables.into_iter().map(|name| TableName::new(None, name)).collect();
         let created = |table| {
             let added = self.columns.iter().filter_map(|change| match change {
                 ColumnChange::Add(column) => Some(column.clone()),
@@ -43,7 +42,7 @@ impl Builder {
             Change::Create(Box::new(Creation { columns, if_not_exists, comment, ..Creation::new(self.kind, table) }))
         };
         let altered = |table| self.columns.iter().map(move |change| Change::column(table, change.clone()));
-        match (self.verb, tables.as_slice()) {
+        match (self.verb, self.tables.as_slice()) {
             (Verb::Create, all) => all.iter().cloned().map(created).collect(),
             (Verb::Alter, all) => all.iter().flat_map(altered).collect(),
             (Verb::Rename, [from, to]) => vec![Change::Rename { from: from.clone(), to: to.clone() }],
@@ -173,7 +172,14 @@ impl Run<'_, '_> {
 
     fn take_table(&mut self, step: usize, role: Role, value: &Value, at: Span) -> Option<()> {
         // A schema and a table.
-        let value = if let Value::List(parts) = value { parts.last()? } else { value };
+        let (value, schema) = match value {
+            Value::List(parts) => (parts.last()?, parts.iter().nth_back(1)),
+            _ => (value, None),
+        };
+        let schema = match schema.map(|schema| self.columns(schema, ValueKind::Unknown)).as_deref() {
+            Some([Ok(only)]) => Some(only.name.text.clone()),
+            _ => None,
+        };
         let is_dropped = self.builder(step)?.verb == Verb::Drop;
         let known = self.known(step, if is_dropped { Role::Dropped } else { role }, value, None);
         let mut names: Vec<_> = known.into_iter().map(|table| table.name).collect();
@@ -184,7 +190,7 @@ impl Run<'_, '_> {
         if names.is_empty() && !is_dropped {
             names.push(Name { text: "{}".to_owned(), at: self.program.place(at) });
         }
-        self.builder(step)?.tables.extend(names);
+        self.builder(step)?.tables.extend(names.into_iter().map(|name| TableName::new(schema.as_deref(), name)));
         Some(())
     }
 

@@ -133,8 +133,8 @@ impl Run<'_, '_> {
     pub(super) fn shown(&mut self, record: &Rc<Record>) -> Value {
         let text = |name: &str| Value::Text(Rc::new(Text::standing_for(name, record.at, None)));
         if record.name() == "Entity" {
-            let entity = record.ty.and_then(|model| entity::entity(self.program, model));
-            return entity.map_or(Value::unknown(record.at), |(table, _)| text(&table));
+            let entity = record.ty.and_then(|model| entity::entity(self.program, model)?.0);
+            return entity.map_or(Value::unknown(record.at), |table| text(&table));
         }
         if let Some(printer) = ["unquoted", "fmt"].iter().find_map(|name| self.member(record.ty?, name)) {
             let out = text("").into_cell();

@@ -6,14 +6,16 @@ use std::sync::Arc;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use ruling_ir::Span;
+use ruling_source::path;
 use smol_str::ToSmolStr;
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Lit};
 
+use super::outcome::Work;
 use super::text::{Text, Texts};
 use super::value::Value;
-use super::{Frame, Run};
+use super::{Frame, Mode, Run};
 
 /// The SQL reader takes nothing much longer for a hole.
 const MAX_SPELLING: usize = 64;
@@ -66,6 +68,13 @@ impl Run<'_, '_> {
             }
             ("stringify", [Expr::Path(path)]) if let Some(word) = path.path.get_ident() => {
                 Value::Text(Rc::new(Text::standing_for(&word.to_string(), self.frame.span(word.span()), None)))
+            }
+            ("include_str", [Expr::Lit(syn::ExprLit { lit: Lit::Str(file), .. })])
+                if matches!(self.mode, Mode::Migration) =>
+            {
+                let folder = path::parent(&self.program.files[at.file as usize].source.path);
+                self.step(Work::Included(path::join(folder, &file.value())));
+                Value::unknown(at)
             }
             ("vec", all) => Value::list(all.iter().map(|one| self.stored(one))),
             (name, _) if DIVERGING.contains(&name) => Value::Nothing,

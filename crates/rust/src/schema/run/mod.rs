@@ -19,12 +19,13 @@ use std::sync::Arc;
 pub(super) use outcome::{Outcome, Taken};
 use outcome::{Site, Step, Work};
 use ruling_ir::Span;
+use ruling_sql::{Said, is_undoing};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 use value::{Cell, Unknown, Value};
 pub(super) use vocabulary::may_build;
 
-use super::ignored::{Ignored, is_undoing};
+use super::ignored::Ignored;
 use crate::program::{DefId, Expansions, Program};
 use crate::syntax::{Code, FileId, ItemKind, without_test_code};
 
@@ -88,6 +89,14 @@ impl<'p> Sources<'p> {
     }
 
     pub fn run(&mut self, root: DefId, mode: Mode) -> Outcome {
+        self.through(root, mode).finish()
+    }
+
+    pub fn statements(&mut self, root: DefId) -> Vec<Said> {
+        self.through(root, Mode::Loose { helpers: &FxHashSet::default() }).statements()
+    }
+
+    fn through<'r>(&'r mut self, root: DefId, mode: Mode<'r>) -> Run<'r, 'p> {
         let (program, at) = (self.program, self.program.defs[root].name_span());
         let mut run = Run {
             program,
@@ -108,7 +117,7 @@ impl<'p> Sources<'p> {
             run.site.statement = program.defs[root].code.span(program.defs[root].item.whole.clone());
         }
         run.enter(root, Vec::new(), Unknown::Parameter);
-        run.finish()
+        run
     }
 
     fn body(&mut self, id: DefId) -> Option<Rc<Body>> {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ruling_ir::{FrontEnd, Span};
 use ruling_source::{Place, Unread};
-use ruling_sql::{Change, Script, Unnamed, may_define, read_text};
+use ruling_sql::{Change, Said, Script, Unnamed, may_define, read_text, said_in_text};
 use rustc_hash::FxHashSet;
 
 use super::builders::Builder;
@@ -25,6 +25,8 @@ pub enum Work {
     Literal(Rc<Text>),
     Composed(Rc<Text>),
     Built(Box<Builder>),
+    /// The path of a file.
+    Included(String),
 }
 
 /// Where the function that is being run stands, however deep its calls have gone.
@@ -80,6 +82,7 @@ impl Run<'_, '_> {
                     outcome.has_fragment |= may_define(text) && (text.contains('{') || text.ends_with([' ', '(', ',']));
                 }
                 Work::Literal(text) | Work::Composed(text) => self.read_sql(&text, site, &mut script, &mut outcome),
+                Work::Included(file) => script.changes.push(Change::Include(file)),
                 Work::Built(builder) => {
                     for gap in &builder.gaps {
                         outcome.needs_callers |= gap.unknown == Unknown::Parameter;
@@ -100,6 +103,16 @@ impl Run<'_, '_> {
         }
         outcome.taken.functions = self.called;
         outcome
+    }
+
+    /// Those that it has put together.
+    pub(super) fn statements(self) -> Vec<Said> {
+        let texts = self
+            .steps
+            .iter()
+            .filter(|step| step.is_live)
+            .filter_map(|step| if let Work::Composed(text) = &step.work { Some(text) } else { None });
+        texts.flat_map(|text| said_in_text(text.as_str(), &|bytes| self.program.place(text.span(bytes)))).collect()
     }
 
     fn read_sql(&self, text: &Text, site: Site, script: &mut Script, outcome: &mut Outcome) {
