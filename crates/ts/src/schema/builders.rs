@@ -5,7 +5,7 @@ use oxc_span::Span;
 use ruling_sql::{Change, Column, ColumnChange, Creation, Evidence, Name, TableKind, TableName, ValueKind};
 use serde::Deserialize;
 
-use super::columns::{described, entries, name_in, table_named};
+use super::columns::{by_key, described, entries, name_in, table_named};
 use super::constants::{Bound, THIS, argument, chain};
 use super::known::Known;
 use super::reader::Reader;
@@ -131,7 +131,9 @@ impl<'a> Reader<'_, 'a> {
             1 => self.builder_of(object),
             count => self.builder_in(&calls[..count - 1], MAX_HANDS),
         };
-        match (action_of(method), builder) {
+        let action = action_of(method);
+        self.leads += usize::from(action.is_some());
+        match (action, builder) {
             (_, None) if method == "materialized" => {
                 let view = self.builder_in(&calls, MAX_HANDS).filter(|view| view.style == Style::View);
                 view.into_iter()
@@ -216,7 +218,7 @@ impl<'a> Reader<'_, 'a> {
                 (_, Some(options @ Known::Record(_))) if kind == TableKind::MaterializedView => {
                     options.field("columns").map(|columns| entries(columns, None)).unwrap_or_default()
                 }
-                (_, Some(Known::Record(all))) => all.iter().map(|one| (&one.0, Some(&one.1))).collect(),
+                (_, Some(Known::Record(all))) => by_key(all),
                 _ => Vec::new(),
             };
             let columns = self.made(listed, call.span);
@@ -246,7 +248,14 @@ impl<'a> Reader<'_, 'a> {
                 return self.change(Change::Rename { from: table.clone(), to });
             }
             (Action::AddColumn, [first, rest @ ..]) => {
-                let columns = self.columns(first, rest.first(), at);
+                // TypeORM alone describes one column by an object. Elsewhere `name` and `type` are columns like any.
+                let is_literal = matches!(self.constants.value(given[0]), Expression::ObjectExpression(_));
+                let columns = match first {
+                    Known::Record(all) if is_literal && !self.constants.file_text().contains("typeorm") => {
+                        self.made(by_key(all), at)
+                    }
+                    _ => self.columns(first, rest.first(), at),
+                };
                 let redefined = columns.iter().filter(|_| call.callee_name() == Some("modifyColumn")).cloned();
                 redefined.map(ColumnChange::Redefine).chain(columns.iter().cloned().map(ColumnChange::Add)).collect()
             }

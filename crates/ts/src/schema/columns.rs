@@ -42,10 +42,14 @@ pub(super) fn described(name: Name, description: Option<&Known>) -> Column {
 pub(super) fn entries<'k>(value: &'k Known, ty: Option<&'k Known>) -> Vec<(&'k Known, Option<&'k Known>)> {
     match value {
         Known::List(all) => all.iter().map(|one| (name_in(one), one.field("type").map(|_| one))).collect(),
-        Known::Record(all) if !is_one_column(value, all) => all.iter().map(|one| (&one.0, Some(&one.1))).collect(),
+        Known::Record(all) if !is_one_column(value, all) => by_key(all),
         Known::Record(_) => vec![(name_in(value), Some(value))],
         _ => vec![(value, ty)],
     }
+}
+
+pub(super) fn by_key(all: &[(Known, Known)]) -> Vec<(&Known, Option<&Known>)> {
+    all.iter().map(|one| (&one.0, Some(&one.1))).collect()
 }
 
 /// A table may have columns called `name` and `type` too, and then a type stands under `name`.
@@ -79,6 +83,7 @@ impl Reader<'_, '_> {
         let used = self.constants.place(at);
         let at = if used.contains(source) { source.clone() } else { used };
         let unread = Unnamed { bytes: 0..0, is_partly_known }.unread(at, source.clone());
+        self.leads += 1;
         self.found.unread.extend((!self.is_undoing).then_some(unread));
     }
 }

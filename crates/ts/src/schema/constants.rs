@@ -63,6 +63,10 @@ impl<'p, 'a> Constants<'p, 'a> {
         }
     }
 
+    pub fn file_text(&self) -> &'p str {
+        &self.program.file(self.module).source.text
+    }
+
     pub fn bound_to(&self, name: &str) -> Option<&Bound<'a>> {
         self.bound.iter().rfind(|bound| bound.0 == name).map(|bound| &bound.1)
     }

@@ -101,6 +101,11 @@ impl<'a> Visit<'a> for Declared<'_, 'a> {
                 return self.used.extend([member.property.name.as_str()]);
             }
             AstKind::AssignmentExpression(assignment) => {
+                if let (AssignmentTarget::AssignmentTargetIdentifier(variable), AssignmentOperator::Assign) =
+                    (&assignment.left, assignment.operator)
+                {
+                    self.twice.push(variable.name.as_str());
+                }
                 let target = assignment.left.as_member_expression();
                 let own = target.filter(|member| matches!(member.object(), Expression::ThisExpression(_)));
                 return own

@@ -68,6 +68,7 @@ impl<'a> Reader<'_, 'a> {
     /// False if it was not read.
     pub(super) fn run_imported(&mut self, def: DefId, given: &[Known]) -> bool {
         let (program, module) = (self.constants.program, self.constants.program.sibling(def, 0));
+        self.leads += 1;
         if self.is_undoing {
             return true;
         }

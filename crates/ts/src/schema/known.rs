@@ -131,7 +131,7 @@ impl<'a> Constants<'_, 'a> {
     /// An object that is not known may say less than the name of its member does.
     fn member(&self, object: &'a Expression<'a>, key: &str, path: &[&str], reach: &mut Reach) -> Option<Known> {
         Some(self.part(object, &[&[key], path].concat(), reach)).filter(|found| match found {
-            Known::Unknown(source) => source.key() != self.place(object.span()).key(),
+            Known::Unknown(source) => source.key() != self.place(self.value(object).span()).key(),
             _ => true,
         })
     }

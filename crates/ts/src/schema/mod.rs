@@ -1,6 +1,6 @@
 //! Schemas that are written in TypeScript or for its ORMs.
 //!
-//! `reader` goes through a file in the order that it runs, and into the `imported` functions and `helpers` that it calls.
+//! `reader` and its `walk` go through a file as it runs, and into the `imported` functions and `helpers` that it calls.
 //! What is `declared` and what is in `scope` give `constants` their text and other values what is `known` of them.
 //! It finds SQL in strings (with Knex's `bindings`), the calls of migration `builders` with their `callbacks`, `columns` and
 //! `views`, and `models`, whose JSON columns have `keys`. `prisma` reads that ORM's own language.
@@ -21,6 +21,7 @@ mod queries;
 mod reader;
 mod scope;
 mod views;
+mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;

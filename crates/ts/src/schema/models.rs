@@ -18,6 +18,7 @@ const MAX_DEPTH: usize = 8;
 
 impl<'a> Reader<'_, 'a> {
     fn add_model(&mut self, kind: TableKind, name: Name, columns: Vec<Column>) {
+        self.leads += 1;
         self.found
             .models
             .push(Change::Create(Box::new(Creation { columns, ..Creation::new(kind, TableName::new(None, name)) })));
@@ -40,9 +41,7 @@ impl<'a> Reader<'_, 'a> {
         let named = argument(if kind == TableKind::Table { call } else { first }, 0).filter(|_| is_model);
         let name = match named.map(|named| self.constants.known(named)) {
             Some(Known::Text(name)) => Some(name),
-            Some(other @ (Known::Unknown(_) | Known::Partial(_)))
-                if self.constants.program.file(self.constants.module).source.text.contains("drizzle") =>
-            {
+            Some(other @ (Known::Unknown(_) | Known::Partial(_))) if self.constants.file_text().contains("drizzle") => {
                 self.note_unnamed(&other, call.span);
                 table_named(&other).map(|table| table.name)
             }

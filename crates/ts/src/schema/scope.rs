@@ -1,6 +1,7 @@
 //! What parameters and variables stand for while a function is read.
 
 use oxc_ast::ast::*;
+use oxc_ast_visit::Visit;
 use oxc_span::GetSpan;
 
 use super::constants::{Bound, field, is_text};
@@ -79,6 +80,20 @@ impl<'a> Reader<'_, 'a> {
     pub(super) fn assign(&mut self, name: &'a str, value: &'a Expression<'a>) {
         let builder = self.builder_of(value);
         self.constants.bound.extend(builder.map(|builder| (name, Bound::Known(Known::Builder(builder)))));
+    }
+
+    pub(super) fn rounds(
+        &mut self,
+        variable: &'a VariableDeclaration<'a>,
+        all: Vec<Bound<'a>>,
+        body: &'a Statement<'a>,
+    ) {
+        for one in all {
+            let bound = self.constants.bound.len();
+            variable.declarations.iter().for_each(|variable| self.bind(&variable.id, one.clone()));
+            self.visit_statement(body);
+            self.constants.bound.truncate(bound);
+        }
     }
 
     /// What a loop goes through. A list that is not known has one element that is not.
