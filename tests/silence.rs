@@ -82,7 +82,7 @@ fn a_baseline_keeps_the_entries_of_a_lint_that_is_off() {
     let folder = with_accepted_query();
     folder.run("baseline");
     let recorded = folder.read("ruling-baseline.json");
-    folder.write("ruling.toml", format!("{LINT_DIRS}levels.own = 'off'")).run("baseline").says(0, &["kept 1 unjudged"]);
+    folder.write("ruling.toml", format!("{LINT_DIRS}levels.own = 'off'")).run("baseline").says(0, &["kept 1 more"]);
     assert_eq!(folder.read("ruling-baseline.json"), recorded);
     folder
         .write("ruling.toml", LINT_DIRS)

@@ -135,7 +135,7 @@ impl Lint {
                 self.name
             ),
             WayOut::Mark { comment } => format!(
-                "No owner ruling permits this. If the lint has misjudged it, mark the line of this finding:\n{comment} ruling: allow({}) REASON",
+                "No owner ruling permits this. If the lint has misjudged it, mark the line of the finding:\n{comment} ruling: allow({}) REASON",
                 self.name
             ),
             WayOut::Entry => {

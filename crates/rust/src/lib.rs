@@ -18,4 +18,4 @@ mod types;
 pub use file::RustFile;
 pub use library::{Aliases, is_misspelt};
 pub use program::{Program, declared_by_manifest, declared_in_test_folders};
-pub use schema::{Migrations, may_hold_schema};
+pub use schema::may_hold_schema;

@@ -12,7 +12,7 @@ pub fn run(root: &Path) -> Result<(), UsageError> {
     let earlier = Baseline::load(&disk)?;
     let report = while_working(|| check(&disk, &settings, None, options()));
     let Recorded { text, findings, kept } = Baseline::record(&report.findings, earlier.as_ref(), &settings);
-    let kept = if kept > 0 { format!(", and kept {kept} unjudged whose lint is off") } else { String::new() };
+    let kept = if kept > 0 { format!(", and kept {kept} more for lints that are off") } else { String::new() };
     let written = replace(&root.join(BASELINE_FILE), &text);
     written.map_err(|error| {
         UsageError::new(format!("cannot write {BASELINE_FILE}: {error}"), "make the project's folder writable")

@@ -134,7 +134,7 @@ impl Server {
         let document = &params["textDocument"];
         match method {
             "initialized" => {
-                let watchers = json!({ "watchers": [{ "globPattern": "**/*.{rs,sql,toml,json,prisma,vue,svelte,ts,tsx,mts,cts,js,jsx,mjs,cjs}" }] });
+                let watchers = json!({ "watchers": [{ "globPattern": "**/*.{rs,sql,sql.*,toml,json,prisma,vue,svelte,ts,tsx,mts,cts,js,jsx,mjs,cjs}" }] });
                 let watching =
                     json!({ "id": "files", "method": "workspace/didChangeWatchedFiles", "registerOptions": watchers });
                 if self.can_watch {

@@ -18,7 +18,7 @@ impl Repository {
         let top = top_level(root).ok_or_else(|| {
             UsageError::new(
                 format!("{} is not in a git repository", root.display()),
-                "run `git init`, or use a plain `cargo ruling check`",
+                "run `git init` first; only a plain `cargo ruling check` needs no repository",
             )
         })?;
         Ok(Self { top: top.to_owned(), prefix: folder_in_repository(root) })

@@ -247,9 +247,10 @@ impl Permits {
         let may_be_unused = |lint: &Lint| lint.subject() != Subject::Changes;
         for Permit { exception, is_used, .. } in self.valid {
             if !is_used && judged.iter().any(|lint| lint.name == exception.lint && may_be_unused(lint)) {
-                let message = format!("nothing here breaks {}, so this exception covers nothing", exception.lint);
+                let message = format!("{} has no finding here, so this exception covers nothing", exception.lint);
                 findings.push(Finding {
                     label: "unused".to_owned(),
+                    help: "Remove it, or move it to where the finding is.".to_owned(),
                     ..Notice::UnusedRuling.at(exception.at.clone(), &exception.item, message)
                 });
             }

@@ -26,6 +26,8 @@ use crate::settings::Settings;
 
 pub use examples::Failure;
 
+const ONLY_RUST: &str = " in Rust, and the lint's `languages` does not list \"typescript\"";
+
 type Histories = BTreeMap<Languages, Vec<History>>;
 
 pub struct Judgement<'a> {
@@ -74,8 +76,11 @@ impl Judgement<'_> {
             let (name, inventory) = (|| lint.name.clone(), &mut report.inventory);
             report.findings.extend(judged.findings.into_iter().filter_map(|finding| permits.apply(finding)));
             report.findings.extend(judged.undecided.iter().map(|site| self.undecided(lint, site)));
-            let unmatched =
-                judged.gaps.iter().flat_map(|gap| gap.entries.iter().map(|entry| Finding::unmatched(entry, gap.what)));
+            let only =
+                if lint.languages.has(Code::TypeScript) || project.typescript.is_empty() { "" } else { ONLY_RUST };
+            let unmatched = judged.gaps.iter().flat_map(|gap| {
+                gap.entries.iter().map(|entry| Finding::unmatched(entry, &format!("{}{only}", gap.what)))
+            });
             report.findings.extend(unmatched);
             report.gaps.extend(judged.gaps.into_iter().map(|gap| (name(), gap)));
             report.skipped.extend((lint.subject() == Subject::Changes && self.base.is_none()).then(name));

@@ -68,7 +68,7 @@ fn unread_finding(unread: &Unread, project: &Project, tree: &dyn Tree, lints: &[
                 (Subject::Manifests, _) => lint.judges_manifest(file),
                 (_, Some(code)) if !lint.languages.has(code) => false,
                 (subject, _) if unread.cause == ruling_sql::Unnamed::CAUSE => subject == Subject::Schema,
-                (Subject::Schema, None) => path::has_extension(file, "sql"),
+                (Subject::Schema, None) => !ruling_ts::paths::is_manifest(file) && Code::of_manifest(file).is_none(),
                 (subject, _) if ruling_ts::paths::is_prisma(file) => subject == Subject::Schema,
                 (Subject::Schema, Some(Code::Rust)) => {
                     ruling_rust::may_hold_schema(text) || lint.rule.is_about_queries_in(text)

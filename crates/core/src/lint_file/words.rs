@@ -116,8 +116,11 @@ impl<'a> Compiler<'a> {
         self.around.push(name.to_owned());
         for entry in entries {
             if entry.text.contains(['+', '!']) {
-                return Err(UsageError::new("a list of words cannot hold `+` or `!`", "write it in the clause")
-                    .at(entry.at.clone()));
+                return Err(UsageError::new(
+                    "a list of words cannot hold `+` or `!`",
+                    "leave those to a clause of a lint; an `[[allow]]` entry exempts one name",
+                )
+                .at(entry.at.clone()));
             }
             let phrase = self.phrase(&entry.text, entry)?;
             match phrase.terms.as_slice() {

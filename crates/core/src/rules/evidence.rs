@@ -43,16 +43,10 @@ impl<'a> Evidence<'a> {
     pub fn histories(&mut self, languages: Languages) -> &[History] {
         self.known.histories.entry(languages).or_insert_with(|| {
             let mut scripts = scripts_in(self.schemas, self.programs, languages);
-            let mut in_rust = Vec::new();
             if languages.has(Code::Rust) {
-                let migrations = self.programs.rust.migrations();
-                scripts.extend(migrations.scripts);
-                in_rust = migrations.histories;
+                scripts.extend(self.programs.rust.migrations());
             }
             ruling_sql::histories(scripts, &Layout::of(self.tree, self.schemas, self.manifests))
-                .into_iter()
-                .chain(in_rust)
-                .collect()
         })
     }
 

@@ -95,7 +95,7 @@ impl FromStr for PathPattern {
         }
         let plain = &format!("{}{rest}", place.unwrap_or(first));
         if start == Start::Crate && !plain.contains("::") {
-            return Err(format!("`{written}` names no call; write `{plain}` for every call into that crate"));
+            return Err(format!("`{written}` names nothing in its crate; write `{plain}` for all of it"));
         }
         let segment =
             |text: &str| Segment { text: text.to_owned(), wildcard: text.contains('*').then(|| WildMatch::new(text)) };

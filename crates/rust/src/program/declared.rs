@@ -14,8 +14,10 @@ use crate::syntax::{Item, ItemKind, without_test_code};
 static MAY_DECLARE: LazyLock<Regex> = LazyLock::new(|| {
     let (module, folder) =
         (r"mod\s+(?:benches|fixtures|testdata)\s*[;{]", r#""(?:[^"\n]*/)?(?:tests|benches|fixtures|testdata)"#);
-    Regex::new(&format!(r#"{module}|{folder}/[^"\n]*\.(?:rs|sql)"|{folder}[^"\n]*migrations/?""#))
-        .expect("the pattern is constant")
+    Regex::new(&format!(
+        r#"{module}|{folder}/[^"\n]*\.(?:rs|sql)"|{folder}[^"\n]*migrations/?"|migrat(?:e|ions)!\s*\(\s*{folder}"#
+    ))
+    .expect("the pattern is constant")
 });
 static INCLUDED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(include|include_str|migrate|embed_migrations)!\s*\(\s*"([^"\n]+)""#)

@@ -144,8 +144,11 @@ pub fn imported_tests<'t>(
     tests: &[&'t String],
     manifests: &[Arc<SourceFile>],
 ) -> Vec<&'t String> {
-    let may_be_test =
-        |specifier: &str| [".ts", "/index.ts"].iter().any(|end| paths::is_test(&format!("{specifier}{end}")));
+    let apart = Manifests::read(&Vec::from_iter(manifests.iter().filter(|file| paths::is_test(&file.path)).cloned()));
+    let may_be_test = &|specifier: &str| {
+        apart.package_named(specifier).is_some()
+            || [".ts", "/index.ts"].iter().any(|ending| paths::is_test(&format!("{specifier}{ending}")))
+    };
     let imports = importers.par_iter().filter(|_| !tests.is_empty()).flat_map_iter(|file| {
         let (importer, is_test) = (file.source.path.as_str(), paths::is_test(&file.source.path));
         file.outline.loaded().filter(move |specifier| is_test || may_be_test(specifier)).map(move |one| (importer, one))

@@ -71,7 +71,7 @@ pub fn parse<T>(text: &str, grammar: Grammar, read: impl for<'a> FnOnce(&'a Prog
         match parsed.diagnostics.iter().next_back().filter(|_| parsed.panicked) {
             Some(error) => {
                 let at = error.labels.iter().next().map_or(0, |label| label.offset() as usize);
-                Err(Fault::new(at, format!("this does not parse: {}", error.message)))
+                Err(Fault::new(at, format!("this does not parse ({})", error.message)))
             }
             None if parsed.panicked => Err(Fault::new(0, "this does not parse")),
             None => Ok(read(&parsed.program)),

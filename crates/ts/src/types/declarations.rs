@@ -81,6 +81,8 @@ impl Program {
         let all = |hints: &[Hint]| hints.iter().map(|hint| self.evaluate(hint, within)).collect::<Vec<_>>();
         match hint {
             Hint::Unknown | Hint::Both(_) => Ty::Unknown,
+            // The whole type would bring back what a lint starts from.
+            Hint::Picked(whole, _) | Hint::Omitted(whole, _) if self.lacks_marks_of(hint, whole, within) => Ty::Unknown,
             Hint::Picked(whole, _) | Hint::Omitted(whole, _) => inner(whole),
             Hint::Nothing => Ty::Nothing,
             Hint::Scalar => Ty::Scalar,

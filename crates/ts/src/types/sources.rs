@@ -39,6 +39,10 @@ impl Program {
         }
     }
 
+    pub(super) fn lacks_marks_of(&self, part: &Hint, whole: &Hint, within: DefId) -> bool {
+        !self.sources.is_empty() && self.marks_of_hint(part, within).len() < self.marks_of_hint(whole, within).len()
+    }
+
     /// Those of a value of a type, or of what a function or a constant is declared to give.
     pub(crate) fn marks_of(&self, id: DefId) -> Marks {
         let work_out = || {

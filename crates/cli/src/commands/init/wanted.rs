@@ -43,7 +43,7 @@ impl Wanted {
         }
         match self.amend.as_ref().zip(str::from_utf8(&bytes).ok()).and_then(|(amend, old)| amend(old)) {
             Some(new) => replace(&self.path, &new).map_err(refuse).map(|()| format!("Added to {shown}.\n")),
-            None => Ok(format!("{shown} exists and was left as it is. Add these lines to it:\n\n{}\n", self.lines)),
+            None => Ok(format!("{shown} exists and was left as it is. Add this to it:\n\n{}\n", self.lines)),
         }
     }
 
