@@ -1,7 +1,8 @@
 //! Makes a body from code in the order that it runs. What all languages share is here: variables and branches
-//! (`variables`), writes (`places`), and what a call does to its arguments (`calls`, `rows`) and beyond its
-//! process (`boundaries`, `statements`).
+//! (`variables`), writes (`places`), and what a call does to its arguments (`calls`, `rows`, `attributes`) and beyond
+//! its process (`boundaries`, `statements`).
 
+mod attributes;
 mod boundaries;
 mod calls;
 mod places;

@@ -2,8 +2,8 @@
 
 use super::{Builder, Collections, Operand, Place, Role, Writing};
 use crate::{
-    Access, Argument, Call, Callee, Effect, Field, Flow, Form, Helper, Kind, Name, NodeId, Op, Owner, Port, Property,
-    Sharing, Span, Spread, Step, Taker, Term,
+    Access, Argument, Call, Callee, Effect, Field, Flow, Helper, Kind, Name, NodeId, Op, Port, Sharing, Span, Spread,
+    Step, Taker, Term,
 };
 
 pub(super) struct Expansion<'a> {
@@ -115,10 +115,12 @@ impl<'a> Expansion<'a> {
         }
     }
 
-    /// `%name` is the name of the call, `%owner` the one before it, and `%module` that of its type's.
+    /// `%name` is the name of the call, `%verb` its first word, `%owner` the name before it, and `%module` that of its
+    /// type's module.
     fn written_name(&mut self, port: Port) -> Option<NodeId> {
         let name = match (port, &self.builder[self.call].op) {
             (Port::Made(wanted), Op::Call(call)) if wanted == "name" => call.name,
+            (Port::Made(wanted), Op::Call(call)) if wanted == "verb" => call.name.split('_').next()?.into(),
             (Port::Made(wanted), Op::Call(call))
                 if wanted == "owner"
                     && let Callee::Foreign(chain) = &call.callee =>
@@ -304,10 +306,11 @@ impl<'a> Expansion<'a> {
             Helper::Decode => Op::Decode(first),
             Helper::Read => Op::Copy(self.add(Op::Open(first))),
             Helper::Attribute => {
-                let (name, at) = (self.builder.literal(first)?.into(), self.builder[first].at);
-                let property =
-                    Property { name, at, value: *values.get(1)?, owner: Owner::Unknown, form: Form::Attribute };
-                self.builder.spots.properties.push(property);
+                self.builder.attribute(first, *values.get(1)?);
+                return None;
+            }
+            Helper::Attributes if self.builder.collections == Collections::Flat => {
+                self.builder.attributes_in_pairs(first);
                 return None;
             }
             Helper::Attributes => {

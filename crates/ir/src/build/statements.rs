@@ -68,7 +68,7 @@ impl Builder {
         row
     }
 
-    fn rows_of(&mut self, call: NodeId, table: String, at: Span) -> NodeId {
+    pub fn rows_of(&mut self, call: NodeId, table: String, at: Span) -> NodeId {
         let address = self.text(table, Vec::new(), at);
         self.add(
             Op::Request(Box::new(Request { call, boundary: Boundary::Table, address, method: None, body: None })),

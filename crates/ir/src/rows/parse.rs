@@ -110,12 +110,19 @@ impl<'a> Reader<'a> {
                 let given = self.list(",", ")", Self::term)?;
                 let is_boundary = matches!(given.first(), Some(Term::Text(name)) if name.parse::<Boundary>().is_ok());
                 if matches!(end, End::Ask | End::Offer) && !is_boundary {
-                    return Err(format!("`{word}` starts with one of 'http', 'command', 'event', 'table' and 'page'"));
+                    return Err(format!(
+                        "`{word}` starts with one of 'http', 'command', 'event', 'table', 'storage' and 'page'"
+                    ));
                 }
                 Term::End(end, given)
             }
             _ if word == "fn" && self.takes("(") => Term::Function(self.list(";", ")", Self::flow)?),
             Some(&(_, helper)) if self.takes("(") => Term::Helper(helper, self.list(",", ")", Self::term)?),
+            Some(_) => return Err(format!("a `(` is missing after `{word}`")),
+            _ if port(word).is_err() && !word.is_empty() && !word.starts_with(['$', '#']) && self.takes("(") => {
+                let known: Vec<_> = HELPERS.iter().map(|one| one.0).chain(ENDS.iter().map(|one| one.0)).collect();
+                return Err(format!("`{word}` is no helper; the helpers are {}", known.join(", ")));
+            }
             _ => match port(word)? {
                 Port::Result => return Err("nothing flows from `result`".to_owned()),
                 port => Term::Port(port),
@@ -196,7 +203,7 @@ fn port(word: &str) -> Result<Port, String> {
         _ if let Some(index) = number('#') => Port::Parameter(index.into()),
         _ if let Some(name) = word.strip_prefix('%') => Port::Made(name.into()),
         _ if let Some(store) = word.strip_prefix('@') => Port::Store(store.into()),
-        _ => return Err(format!("`{word}` is none of `self`, `result`, `$1`, `$2`, `$last` and `$*`")),
+        _ => return Err(format!("`{word}` is not a port, such as `self`, `result`, `$1`, `$last` or `$*`")),
     })
 }
 
@@ -218,7 +225,9 @@ mod tests {
     #[test]
     fn a_mistake_is_named() {
         for (written, said) in [
-            ("$0 -> result", "`$0` is none"),
+            ("$0 -> result", "`$0` is not a port"),
+            ("mixx($1) -> result", "`mixx` is no helper; the helpers are mix, "),
+            ("mix -> result", "`(` is missing after `mix`"),
             ("$1", "goes nowhere"),
             ("$1(self -> result", "`)` is missing"),
             ("result -> self", "nothing flows from"),
@@ -226,7 +235,7 @@ mod tests {
             ("$1 -> self -> result", "follows"),
             ("{a $1} -> result", "`:` is missing"),
             ("fn(#1 -> self, #2 -> self) -> result", "`;` or a `)`"),
-            ("ask('queue', $1) -> result", "starts with one of"),
+            ("ask('queue', $1) -> result", "'storage'"),
             ("'GET -> result", "`'` is missing"),
             ("self.[self] -> result", "only an argument"),
         ] {
