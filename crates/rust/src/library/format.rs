@@ -6,6 +6,7 @@ use serde::Deserialize;
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Rows {
     pub derive_attributes: Option<DeriveAttributes>,
+    pub columns: Option<Columns>,
     pub common: Vec<String>,
     pub namesakes: Vec<String>,
     pub modules: Vec<String>,
@@ -36,6 +37,16 @@ pub struct Type {
 pub struct Attribute {
     pub paths: Vec<String>,
     pub serves: Serves,
+    pub plugin: Option<Plugin>,
+}
+
+/// A function that names a command, and gives a text to the `new` of this builder, also serves it under `address`.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Plugin {
+    pub builder: String,
+    /// With `{plugin}` and `{command}`.
+    pub address: String,
 }
 
 #[derive(Deserialize)]
@@ -53,6 +64,8 @@ pub enum Serves {
     Command,
     /// The attribute's name is the method, and its text is the path.
     Route,
+    /// Its text is the path, and its words in capitals are the methods.
+    Methods,
 }
 
 /// What a foreign type or trait is to the search.
@@ -128,9 +141,38 @@ pub struct Call {
     /// Whether the receiver must be known to be of its owner's family.
     #[serde(default)]
     pub own_kind_only: bool,
+    pub on: Option<On>,
     #[serde(default)]
     pub gives: Gives,
     pub reach: Option<Reach>,
+    /// A trait and its method, which the library calls on the project's receiver with these arguments. `%ran` is its result.
+    pub runs: Option<(String, String)>,
+    /// For a component of markup: the attributes that stand for its arguments.
+    #[serde(default)]
+    pub props: Vec<String>,
+}
+
+/// What a method's receiver must be known to be.
+#[derive(Clone, Copy, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum On {
+    /// A value whose path or type leads into a library.
+    Library,
+    /// Any other, so that the method is one of a wrapper that types leave out.
+    Wrapped,
+    Pair,
+}
+
+/// How a chain of calls picks the columns that it reads.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Columns {
+    /// The methods that take a column, or a tuple or a list of them.
+    pub picked_by: Vec<String>,
+    /// The names that stand for all of a table's.
+    pub all: Vec<String>,
+    /// The names that may stand between a table's and a column's.
+    pub below_table: Vec<String>,
 }
 
 /// The type of a call's result.
@@ -141,6 +183,15 @@ pub enum Gives {
     #[default]
     Inferred,
     Foreign,
+    /// A tuple of foreign values.
+    Parts,
+    /// Its receiver, so that the next call of a chain changes that too.
+    Itself,
+    /// The project's type that its receiver was made for, or else a foreign one.
+    Held,
+    HeldList,
+    /// The columns that its chain picks, if it picks any. Their type is as for `Written`.
+    Columns,
     Text,
     Texts,
     Number,

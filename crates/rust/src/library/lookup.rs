@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
-use ruling_ir::{
-    Boundary, Chain, End, Flow, Helper, Memo, Name, Origin, PathPattern, Port, Reach, Term, Used, View, alternatives,
-};
+use ruling_ir::{Boundary, Chain, End, Memo, Name, Origin, Reach, Term, Used, View, alternatives};
 use rustc_hash::{FxHashMap, FxHashSet};
 use wildmatch::WildMatch;
 
-use super::format::{self, Family, Gives, MacroSyntax, Rows, Serves};
+use super::calls::{CallPath, CallRow, Receiver};
+use super::format::{self, Family, Gives, MacroSyntax, Plugin, Rows, Serves};
+
+/// The ports whose values are names in the source: of the path that the receiver starts with, of the one that the
+/// first argument does, and the latter in the case of a column.
+pub const WRITTEN_NAMES: [&str; 3] = ["root", "first", "column"];
 
 pub struct Library {
     common: FxHashSet<String>,
@@ -18,7 +21,12 @@ pub struct Library {
     pub prelude: FxHashMap<String, String>,
     derefs: FxHashMap<String, String>,
     /// By name, each with its library.
-    attributes: FxHashMap<String, Vec<(String, Serves)>>,
+    attributes: FxHashMap<String, Vec<(String, Serves, Option<Plugin>)>>,
+    pub columns: format::Columns,
+    /// The calls that have a row which takes names as they are written.
+    spelling: FxHashSet<String>,
+    /// The traits whose methods a row runs.
+    run_traits: Vec<String>,
     pub derives: Vec<format::Derive>,
     types: ByName<TypeRow>,
     macros: ByName<(MacroSyntax, bool)>,
@@ -40,33 +48,7 @@ pub struct TypeRow {
     library: Option<WildMatch>,
     pub family: Family,
     pub is_shared: bool,
-    methods_on_anything: bool,
-}
-
-pub struct CallRow {
-    pub flows: Vec<Flow>,
-    pub gives: Gives,
-    written: format::Call,
-}
-
-#[derive(Clone)]
-struct CallPath {
-    row: Arc<CallRow>,
-    pattern: Arc<PathPattern>,
-    /// The type that the path names before the call, if a row describes it.
-    owner: Option<TypeRow>,
-    names_library: bool,
-}
-
-/// What is known of the value that a method is called on.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Receiver {
-    /// The call is of a function.
-    None,
-    Of(Family),
-    Foreign,
-    /// A type of the workspace, which has no such method, or an unknown one.
-    Unclear,
+    pub(super) methods_on_anything: bool,
 }
 
 impl<T: Clone> ByName<T> {
@@ -101,6 +83,9 @@ impl Library {
         let mut library = Self {
             modules: files.iter_mut().flat_map(|file| file.modules.drain(..)).collect(),
             prelude: files.iter_mut().flat_map(|file| std::mem::take(&mut file.prelude)).collect(),
+            columns: files.iter_mut().find_map(|file| file.columns.take()).unwrap_or_default(),
+            spelling: FxHashSet::default(),
+            run_traits: files.iter().flat_map(|file| &file.calls).filter_map(|row| Some(row.runs.clone()?.0)).collect(),
             common,
             namesakes,
             derefs,
@@ -121,16 +106,22 @@ impl Library {
         }
         for row in files.iter().flat_map(|file| &file.attributes) {
             for (from, name) in paths(&row.paths).iter().filter_map(|path| path.split_once("::")) {
-                library.attributes.entry(name.to_owned()).or_default().push((from.to_owned(), row.serves));
+                library.attributes.entry(name.to_owned()).or_default().push((
+                    from.to_owned(),
+                    row.serves,
+                    row.plugin.clone(),
+                ));
             }
         }
         for row in files.iter().flat_map(|file| &file.macros) {
             paths(&row.paths).iter().for_each(|path| library.macros.add(path, (row.reads, path.starts_with("std::"))));
         }
         for written in files.into_iter().flat_map(|file| file.calls) {
-            let flows = written.flows.iter().map(|flow| flow.parse()).collect::<Result<_, _>>()?;
-            let row = Arc::new(CallRow { flows, gives: written.gives, written });
+            let row = Arc::new(CallRow::new(written)?);
             for path in paths(&row.written.paths) {
+                if row.gives == Gives::Columns || WRITTEN_NAMES.iter().any(|&name| row.uses(name)) {
+                    library.spelling.extend(path.rsplit("::").next().map(str::to_owned));
+                }
                 let owner = path.rsplit("::").nth(1).filter(|owner| !owner.contains('*'));
                 let from = path.split("::").next().filter(|from| !from.contains('*') && *from != "std");
                 let is_meant = |ty: &TypeRow| {
@@ -170,8 +161,23 @@ impl Library {
         if view == View::Debug { debug } else { display }.iter().map(String::as_str)
     }
 
-    pub fn attribute_row(&self, name: &str, is_in_use: impl Fn(&str) -> bool) -> Option<Serves> {
-        Some(self.attributes.get(name)?.iter().find(|row| is_in_use(&row.0))?.1)
+    pub fn attribute_row(&self, name: &str, is_in_use: impl Fn(&str) -> bool) -> Option<(Serves, Option<&Plugin>)> {
+        self.attributes.get(name)?.iter().find(|row| is_in_use(&row.0)).map(|row| (row.1, row.2.as_ref()))
+    }
+
+    pub fn takes_written_names(&self, call: &str) -> bool {
+        self.spelling.contains(call)
+    }
+
+    pub fn runs_methods_of(&self, of_trait: &str) -> bool {
+        self.run_traits.iter().any(|one| one == of_trait)
+    }
+
+    /// The attributes that stand for the arguments of a library's component.
+    pub fn props_of(&self, chain: &Chain) -> Option<&[String]> {
+        let mut paths = self.calls.exact.get(chain.last().as_str())?.iter();
+        let path = paths.find(|path| !path.row.written.props.is_empty() && path.pattern.names_foreign(chain))?;
+        Some(&path.row.written.props)
     }
 
     pub fn macro_chain(&self, path: &[impl AsRef<str>]) -> Chain {
@@ -268,65 +274,7 @@ impl Library {
 }
 
 impl TypeRow {
-    fn is_seen_through(&self) -> bool {
+    pub(super) fn is_seen_through(&self) -> bool {
         matches!(self.family, Family::Wrapper | Family::Guard | Family::Marker | Family::View)
-    }
-}
-
-impl CallPath {
-    /// `None` if it is not this call's. The lowest rank is the closest.
-    fn rank(&self, chain: &Chain, receiver: Receiver) -> Option<u8> {
-        match (&self.owner, receiver) {
-            (_, Receiver::None) if self.owner.is_some() && self.row.uses_receiver() => None,
-            (None, _) | (_, Receiver::None) => {
-                let rank = if self.names_library { 0 } else { 5 };
-                self.pattern.names_foreign(chain).then_some(rank)
-            }
-            (Some(owner), Receiver::Of(family)) if owner.family == family => Some(1),
-            _ if self.row.written.own_kind_only => None,
-            (Some(owner), _) if owner.is_seen_through() => Some(2),
-            (Some(owner), _) if owner.methods_on_anything => Some(3),
-            (Some(_), Receiver::Unclear) => Some(4),
-            (Some(_), _) => None,
-        }
-    }
-}
-
-impl CallRow {
-    fn any_term(&self, holds: impl Fn(&Term) -> bool) -> bool {
-        let mut found = false;
-        self.flows.iter().for_each(|flow| flow.from.walk(&mut |term| found |= holds(term)));
-        found
-    }
-
-    fn writes_receiver(&self) -> bool {
-        self.flows.iter().any(|flow| matches!(flow.to, Some((Port::Receiver, _))))
-    }
-
-    fn uses_receiver(&self) -> bool {
-        self.flows.iter().any(|flow| flow.uses(Port::Receiver))
-    }
-
-    fn changes_receiver(&self) -> bool {
-        self.writes_receiver() || self.any_term(|term| matches!(term, Term::Helper(Helper::Lend, _)))
-    }
-
-    /// What it calls must be able to be a function, and what it takes as an address must not be one.
-    fn fits(&self, receiver: Receiver, is_function: &[Option<bool>]) -> bool {
-        let format::Call { arguments, function_only, method_only, .. } = self.written;
-        let argument = |port: Port| port.index(false, is_function.len()).map(|index| is_function[index]);
-        let misfits = |term: &Term| match term {
-            _ if let Some((port, _)) = term.called_port() => {
-                port != Port::Receiver && matches!(argument(port), None | Some(Some(false)))
-            }
-            Term::End(End::Request, terms) => {
-                matches!(terms[..], [Term::Port(port), ..] if matches!(argument(port), None | Some(Some(true))))
-            }
-            _ => false,
-        };
-        let is_method = receiver != Receiver::None;
-        arguments.is_none_or(|count| count == is_function.len())
-            && if is_method { !function_only } else { !method_only }
-            && !self.any_term(misfits)
     }
 }

@@ -1,5 +1,6 @@
 //! What foreign types, functions and macros do. It is all data, in the crate's `library` folder.
 
+mod calls;
 mod format;
 mod lookup;
 mod spellings;
@@ -8,8 +9,9 @@ use std::sync::LazyLock;
 
 pub use spellings::{Aliases, family_names, is_misspelt};
 
-pub(crate) use format::{Family, Gives, MacroSyntax, Serves};
-pub(crate) use lookup::{CallRow, Library, Receiver};
+pub(crate) use calls::{CallRow, Receiver};
+pub(crate) use format::{Family, Gives, MacroSyntax, Plugin, Serves};
+pub(crate) use lookup::{Library, WRITTEN_NAMES};
 
 pub(crate) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     Library::new(&[

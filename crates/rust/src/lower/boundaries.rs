@@ -1,20 +1,21 @@
-//! The ends of a boundary that are no calls: a function that an attribute serves, and a macro of SQL or of JSON.
+//! The ends of a boundary that are no calls: a function that an attribute serves, and a macro of JSON.
 
 use heck::ToLowerCamelCase;
-use ruling_ir::{Boundary, Call, Field, Name, NodeId, Offer, Op, Operand, Span};
+use ruling_ir::{Boundary, Call, Field, Name, NodeId, Offer, Op, Span, Used};
 use syn::parse::{ParseStream, Parser};
-use syn::punctuated::Punctuated;
 use syn::{Expr, Token};
 
 use super::Lowering;
-use crate::library::{LIBRARY, Serves};
+use crate::library::{LIBRARY, Plugin, Serves};
 use crate::program::{DefId, Program};
+use crate::syntax::Tokens;
 
 /// What an attribute makes of a function.
 pub(crate) struct Served {
     pub boundary: Boundary,
-    method: Option<String>,
-    address: String,
+    /// Each method, if it has one, with its address.
+    ends: Vec<(Option<String>, String)>,
+    plugin: Option<&'static Plugin>,
 }
 
 enum Json {
@@ -25,21 +26,54 @@ enum Json {
 
 impl Program {
     pub(crate) fn served(&self, id: DefId) -> Option<Served> {
-        self.defs[id].attributes().find_map(|attribute| {
+        let each = self.defs[id].attributes().filter_map(|attribute| {
             let path = attribute.trim_start_matches(['#', '[']).split(['(', ']']).next()?.trim();
             let name = path.rsplit("::").next()?.trim();
-            match LIBRARY.attribute_row(name, |library| self.foreign_crates().any(|own| own == library))? {
-                Serves::Command => Some(Served {
-                    boundary: Boundary::Command,
-                    method: None,
-                    address: self.defs[id].name().to_string(),
-                }),
-                Serves::Route => {
-                    let address = attribute.split('"').nth(1)?.split('?').next()?.to_owned();
-                    Some(Served { boundary: Boundary::Http, method: Some(name.to_owned()), address })
+            let (serves, plugin) =
+                LIBRARY.attribute_row(name, |library| self.foreign_crates().any(|own| own == library))?;
+            let address = || Some(attribute.split('"').nth(1)?.split('?').next()?.to_owned());
+            let (boundary, ends) = match serves {
+                Serves::Command => (Boundary::Command, vec![(None, self.defs[id].name().to_string())]),
+                Serves::Route => (Boundary::Http, vec![(Some(name.to_owned()), address()?)]),
+                Serves::Methods => {
+                    let (address, others) = (address()?, attribute.replacen(&address()?, "", 1));
+                    let words = others.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+                    let methods = words.filter(|word| !word.is_empty() && word.chars().all(char::is_uppercase));
+                    let mut methods: Vec<_> = methods.map(|method| Some(method.to_owned())).collect();
+                    methods.extend(methods.is_empty().then_some(None));
+                    (Boundary::Http, methods.into_iter().map(|method| (method, address.clone())).collect())
                 }
+            };
+            Some(Served { boundary, ends, plugin })
+        });
+        each.reduce(|first, next| Served { ends: [first.ends, next.ends].concat(), ..first })
+    }
+
+    /// Each with the place of its plugin's name.
+    fn addresses_in_plugins(&self, command: DefId, plugin: &Plugin) -> Vec<(String, Span)> {
+        /// Type arguments may stand between a builder and its `new`.
+        const MAX_BETWEEN: usize = 16;
+        let (name, mut found) = (self.defs[command].name(), Vec::new());
+        for user in self.shortlist(Used::Function(command.function())).iter().map(|&user| &self.defs[DefId::of(user)]) {
+            let may_build = user.whole_text().contains(&plugin.builder);
+            let Some(Ok(tokens)) = may_build.then(|| Tokens::new(user.code.text(), user.item.whole.clone())) else {
+                continue;
+            };
+            for builder in tokens.all().filter(|&at| tokens.text(at) == plugin.builder) {
+                let open = (builder..builder + MAX_BETWEEN).find(|&at| tokens.is(at, b'('));
+                let Some(given) =
+                    open.filter(|&open| tokens.text(open - 1) == "new").map(|open| tokens.bytes(tokens.inside(open)))
+                else {
+                    continue;
+                };
+                let text =
+                    syn::parse_str(user.text(&given)).ok().and_then(|written| self.text_of(&written, user.scope));
+                let address =
+                    text.map(|text| plugin.address.replace("{plugin}", &text.text).replace("{command}", name));
+                found.extend(address.map(|address| (address, user.code.span(given))));
             }
-        })
+        }
+        found
     }
 }
 
@@ -56,37 +90,29 @@ impl Lowering<'_> {
         self.merge([vec![parameter], sent].concat())
     }
 
-    pub(super) fn offer_result(&mut self, Served { boundary, method, address }: Served, at: Span) {
+    pub(super) fn offer_result(&mut self, id: DefId, Served { boundary, ends, plugin }: Served, at: Span) {
         let result = self.builder.merge(self.exit.frame.results().to_vec());
-        let (reply, address) = (self.builder.add(Op::Encode(result), at), self.builder.text(address, Vec::new(), at));
+        let (reply, incoming) = (self.builder.add(Op::Encode(result), at), self.incoming.map(|one| one.1));
         let router = (boundary == Boundary::Http).then(|| self.builder.add(Op::Router(None), at));
-        let (method, incoming) =
-            (method.map(|method| self.builder.text(method, Vec::new(), at)), self.incoming.map(|one| one.1));
-        self.builder
-            .add(Op::Offer(Box::new(Offer { boundary, router, method, address, reply, handler: None, incoming })), at);
+        let in_plugins = plugin.into_iter().flat_map(|plugin| self.program.addresses_in_plugins(id, plugin));
+        let in_plugins: Vec<_> = in_plugins.map(|(address, written)| (None, address, written)).collect();
+        for (method, address, written) in
+            ends.into_iter().map(|(method, address)| (method, address, at)).chain(in_plugins)
+        {
+            let address = self.builder.text(address, Vec::new(), written);
+            let method = method.map(|method| self.builder.text(method, Vec::new(), at));
+            let offer = Offer { boundary, router, method, address, reply, handler: None, incoming };
+            self.builder.add(Op::Offer(Box::new(offer)), at);
+        }
     }
 
-    /// A type may come before the text, and its parameters come after.
-    pub(super) fn statement_macro(
-        &mut self,
-        tokens: proc_macro2::TokenStream,
-        event: &Call,
-        at: Span,
-    ) -> Option<NodeId> {
-        let list = Punctuated::<Expr, Token![,]>::parse_terminated.parse2(tokens).ok()?;
-        let mut rest = list.iter().skip_while(|one| !matches!(one, Expr::Lit(_)));
-        let Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) = rest.next()? else { return None };
-        let statement = ruling_sql::read_access(&text.value())?;
-        let values: Vec<_> = rest.map(|one| self.expression(one)).collect();
-        // A lint counts arguments as they are written, so a type and the statement keep their places.
-        let constants: Vec<_> = (values.len()..list.len()).map(|_| self.builder.nothing()).collect();
-        let operands: Vec<_> = constants.iter().chain(&values).copied().map(Operand::of).collect();
-        let call = self.builder.next_id();
-        self.builder.call_row(event.clone(), &[], &operands, at);
-        let row = self.builder.statement(call, statement, at);
-        let value = self.builder.bind(row, &values, at);
-        let ruling_ir::Callee::Foreign(chain) = &event.callee else { return None };
-        Some(self.add(Op::Returned { call, value }, crate::types::Ty::Foreign(chain.clone(), Default::default()), at))
+    /// To name a served function is to hand it to a router, which is no call of it. Only its attribute has an address.
+    pub(super) fn hand_to_router(&mut self, function: DefId, handler: NodeId) {
+        let Some(Served { boundary, .. }) = self.program.served(function) else { return };
+        let (nothing, at) = (self.builder.nothing(), self.at(handler));
+        let (address, reply, handler) = (nothing, nothing, Some(handler));
+        let offer = Offer { boundary, router: None, method: None, address, reply, handler, incoming: None };
+        self.builder.add(Op::Offer(Box::new(offer)), at);
     }
 
     /// Each key keeps its own value.
@@ -130,21 +156,5 @@ fn json(input: ParseStream) -> syn::Result<Json> {
         Ok(Json::Array(inside.parse_terminated(json, Token![,])?.into_iter().collect()))
     } else {
         Ok(Json::Value(input.parse()?))
-    }
-}
-
-/// The last name of the path that a chain of calls starts with. diesel calls every table `table`, below its name.
-pub(super) fn root_name(mut written: &Expr) -> Option<Name> {
-    loop {
-        written = match written {
-            Expr::MethodCall(call) => &call.receiver,
-            Expr::Reference(reference) => &reference.expr,
-            Expr::Path(path) => {
-                return Some(
-                    path.path.segments.iter().map(|one| &one.ident).rfind(|&name| name != "table")?.to_string().into(),
-                );
-            }
-            _ => return None,
-        };
     }
 }

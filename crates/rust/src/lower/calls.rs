@@ -11,10 +11,10 @@ use syn::Expr;
 use syn::ext::IdentExt;
 
 use super::Lowering;
-use super::boundaries::root_name;
 use super::functions::Expected;
 use super::operands::MAX_DEREFS;
 use super::paths::Meaning;
+use super::tables::Spelt;
 use crate::library::{Family, LIBRARY, family_names};
 use crate::program::DefId;
 use crate::types::{Functions, Ty};
@@ -44,7 +44,8 @@ impl Lowering<'_> {
             Meaning::Function(target, on) => self.arguments(target, Style::Function, on, None, &call.args),
             _ => call.args.iter().map(|argument| self.operand(argument)).collect(),
         };
-        self.roots = [None, call.args.first().and_then(root_name)];
+        let is_spelt = matches!(&meaning, Meaning::Function(Target::Foreign(chain), _) if LIBRARY.takes_written_names(&chain.last()));
+        self.spelt = if is_spelt { Spelt::of_function(call) } else { Spelt::default() };
         self.apply(meaning, operands, &self.types.arguments(&written.path), at)
     }
 
@@ -111,6 +112,10 @@ impl Lowering<'_> {
             receiver = Operand { place, role: Role::Mutable, ..receiver };
         }
         let written = call.turbofish.as_ref().map(|list| self.types.listed(list)).unwrap_or_default();
+        let ty = self.ty(receiver.value);
+        if let Ty::Twins(twins) = &ty {
+            return self.call_on_twins(call, &receiver, twins, &written);
+        }
         let (target, receiver) = self.method(receiver, &name, call.args.len());
         if let Target::Foreign(_) = target {
             let displayed = (name == "to_string").then(|| self.formatted_by(&receiver, "Display", at)).flatten();
@@ -120,7 +125,8 @@ impl Lowering<'_> {
         }
         let on = self.ty(receiver.value);
         let operands = self.arguments(&target, Style::Method, &on, Some(receiver), &call.args);
-        self.roots = [(call.args.len() == 1).then(|| root_name(&call.receiver)).flatten(), None];
+        let is_spelt = matches!(target, Target::Foreign(_)) && LIBRARY.takes_written_names(&name);
+        self.spelt = if is_spelt { Spelt::of_method(call) } else { Spelt::default() };
         self.call_on(&target, Style::Method, &on, operands, &written, at)
     }
 
@@ -168,7 +174,7 @@ impl Lowering<'_> {
         Chain::start(method.into(), Origin::Guessed(origin))
     }
 
-    fn arguments<'e>(
+    pub(super) fn arguments<'e>(
         &mut self,
         target: &Target,
         style: Style,
@@ -242,7 +248,7 @@ impl Lowering<'_> {
     }
 
     /// `on` is the type that the callee was looked up on.
-    fn call_on(
+    pub(super) fn call_on(
         &mut self,
         target: &Target,
         style: Style,
@@ -262,13 +268,24 @@ impl Lowering<'_> {
                 let may_fail = |&one: &FunctionId| self.program.signature(DefId::of(one)).output.may_fail();
                 self.builder.set_may_fail(result, functions.iter().any(may_fail));
                 self.borrows.extend(output.borrows.then_some(result));
-                self.builder.mark(result, output.marks.iter().copied());
                 self.errors.extend((!output.error.is_unknown()).then(|| (result, output.error.substitute(&known))));
                 // Alternatives, such as the impls of `From`, may each give another type.
                 let agree = functions[1..]
                     .iter()
                     .all(|&other| self.program.signature(DefId::of(other)).output.ty.kind() == output.ty.kind());
-                self.typed(result, if agree { output.ty.substitute(&known) } else { Ty::Unknown })
+                let result = self.typed(
+                    result,
+                    match on {
+                        _ if agree => output.ty.substitute(&known),
+                        Ty::Twins(_) => Ty::any_of(
+                            functions
+                                .iter()
+                                .map(|&one| self.program.signature(DefId::of(one)).output.ty.substitute(&known)),
+                        ),
+                        _ => Ty::Unknown,
+                    },
+                );
+                self.marked(result, &output.marks)
             }
         }
     }

@@ -42,6 +42,7 @@ impl Lowering<'_> {
                 self.exit.frame.hands_back(index, variable);
             }
         }
+        self.mark_parameters(0);
         self.expect_of_block(&function.block, &self.exit.output.clone());
         self.block(&function.block.stmts)
     }
@@ -49,7 +50,7 @@ impl Lowering<'_> {
     fn parameter(&mut self, index: usize, declared: &Parameter) -> Operand {
         let node = self.typed(self.exit.frame.parameters()[index], declared.ty.clone());
         self.builder.set_may_fail(node, declared.may_fail);
-        self.builder.mark(node, declared.marks.iter().copied());
+        let node = self.marked(node, &declared.marks);
         let node = self.or_sent(node, &declared.name);
         let value = self.shared(node, declared.sharing);
         Operand { role: if declared.borrows { Role::Borrowed } else { Role::Value }, ..Operand::of(value) }
@@ -64,7 +65,7 @@ impl Lowering<'_> {
         let (output, item) = (self.program.signature(def).output.clone(), &self.program.defs[def]);
         let is_mutable = item.text(&(item.item.header.start..item.item.name_at.start)).contains("mut");
         let value = self.expression(value);
-        self.builder.mark(value, output.marks);
+        let value = self.marked(value, &output.marks);
         self.shared(value, output.sharing.or(is_mutable.then_some(Sharing::Shared)))
     }
 
@@ -101,10 +102,12 @@ impl Lowering<'_> {
     pub(super) fn closure(&mut self, closure: &syn::ExprClosure, expected: &Expected) -> NodeId {
         let at = self.span(closure.inputs_begin.span);
         self.function_value(closure.inputs.len(), expected, at, |this, parameters| {
+            let first = this.declared.len();
             for (index, (pattern, operand)) in closure.inputs.iter().zip(parameters).enumerate() {
                 let variable = this.bind_parameter(pattern, operand);
                 this.hand_back(index, variable);
             }
+            this.mark_parameters(first);
             if let syn::ReturnType::Type(_, written) = &closure.output {
                 let output = this.types.declared(written);
                 (this.exit.output, this.exit.error) = (output.ty, output.error);

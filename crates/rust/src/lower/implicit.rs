@@ -12,8 +12,11 @@ use crate::types::Ty;
 impl Lowering<'_> {
     /// Calls the method that the first operand's own type has for a standard trait.
     pub(super) fn call_trait(&mut self, of_trait: &str, name: &str, operands: &[Operand], at: Span) -> Option<NodeId> {
-        let Ty::Own(def, _) = self.ty(operands[0].value) else { return None };
-        let functions = self.program.trait_methods(def, of_trait, name);
+        let of_type = |ty: &Ty| match ty {
+            Ty::Own(def, _) => self.program.trait_methods(*def, of_trait, name),
+            _ => Vec::new(),
+        };
+        let functions: Vec<_> = self.ty(operands[0].value).twins().iter().flat_map(of_type).collect();
         (!functions.is_empty()).then(|| self.call_functions(functions, operands.to_vec(), at))
     }
 

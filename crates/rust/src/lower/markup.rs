@@ -3,7 +3,7 @@
 //! At each token it tries a binding, an element, a named value and an expression, and otherwise steps over it.
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
-use ruling_ir::{NodeId, Operand, Owner, Span};
+use ruling_ir::{NodeId, Operand, Owner};
 use smol_str::{SmolStr, ToSmolStr};
 use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;
@@ -11,10 +11,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Expr, Ident, Pat, Token, token};
 
 use super::Lowering;
-use super::calls::Target;
 use super::expressions::Named;
-use super::paths::Meaning;
-use crate::program::DefId;
 use crate::types::{Ty, names_of};
 
 /// The element whose attributes are being read, and all the values met so far.
@@ -25,6 +22,16 @@ struct Reading {
     values: Vec<NodeId>,
     /// What a `match` that has just been read looks at.
     matched: Option<Operand>,
+    /// What the element's `let:` attributes bind for its children.
+    bound: Vec<Pat>,
+    /// The components whose closing tags are still to come, each with the number of locals before it.
+    open: Vec<(SmolStr, usize)>,
+}
+
+enum Value {
+    Rust(Box<Expr>),
+    /// Pieces of text and splices that follow one another.
+    Markup(TokenStream),
 }
 
 impl Lowering<'_> {
@@ -52,20 +59,24 @@ impl Lowering<'_> {
     }
 
     fn read_piece(&mut self, input: ParseStream, reading: &mut Reading) -> syn::Result<()> {
+        if let Some(patterns) =
+            (reading.element.is_some() && input.peek(Token![let])).then(|| attempt(input, bound)).flatten()
+        {
+            reading.bound.extend(patterns);
+            return Ok(());
+        }
         if self.read_binding(input, reading).is_some() {
             return Ok(());
         }
         if input.peek(Token![#]) && input.peek2(token::Bracket) {
             // An attribute would take the name after it for its expression.
             input.parse::<Token![#]>().and_then(|_| input.parse::<TokenTree>())?;
-        } else if input.peek(Token![<]) || input.peek(Token![>]) {
-            self.finish_element(reading);
-            let opens = input.parse::<TokenTree>()?.to_smolstr() == "<";
-            reading.element = opens.then(|| attempt(input, syn::Path::parse_mod_style)).flatten();
+        } else if input.peek(Token![<]) || input.peek(Token![>]) || (input.peek(Token![/]) && input.peek2(Token![>])) {
+            self.read_tag(input, reading)?;
         } else if let Some((element, group)) = attempt(input, braced_element) {
             reading.values.extend(self.read_group(group, Reading { element: Some(element), ..Reading::default() }));
         } else if let Some((name, value)) = attempt(input, |input| attribute(input, reading.element.is_some())) {
-            let (at, value) = (self.span(name.span()), self.expression(&value));
+            let (at, value) = (self.span(name.span()), self.attribute_value(value));
             reading.attributes.push((name.unraw().to_smolstr(), at, value));
             reading.values.push(value);
         } else if let Some(expression) = attempt(input, child) {
@@ -75,6 +86,39 @@ impl Lowering<'_> {
             reading.values.extend(self.read_group(group.stream(), inner));
         }
         Ok(())
+    }
+
+    /// `<name`, `</name`, `>` or the `/` before it.
+    fn read_tag(&mut self, input: ParseStream, reading: &mut Reading) -> syn::Result<()> {
+        let last_name = |path: &syn::Path| names_of(path).pop();
+        let current = reading.element.as_ref().and_then(last_name);
+        self.finish_element(reading);
+        let closed = match input.parse::<TokenTree>()?.to_smolstr().as_str() {
+            "/" => current,
+            "<" if input.parse::<Option<Token![/]>>()?.is_some() => {
+                input.fork().call(syn::Path::parse_mod_style).ok().as_ref().and_then(last_name)
+            }
+            "<" => {
+                reading.element = attempt(input, syn::Path::parse_mod_style);
+                None
+            }
+            _ => None,
+        };
+        if let Some(at) = closed.and_then(|name| reading.open.iter().rposition(|open| open.0 == name)) {
+            self.forget_locals(reading.open[at].1);
+            reading.open.truncate(at);
+        }
+        Ok(())
+    }
+
+    fn attribute_value(&mut self, value: Value) -> NodeId {
+        match value {
+            Value::Rust(value) => self.expression(&value),
+            Value::Markup(tokens) => {
+                let values = self.read_group(tokens, Reading::default());
+                self.blend(values, Ty::Text)
+            }
+        }
     }
 
     /// The head of a `for`, `let`, `if`, `match` or arm, whose body need not be Rust.
@@ -109,39 +153,19 @@ impl Lowering<'_> {
 
     /// An element that names a component passes its attributes to it.
     fn finish_element(&mut self, reading: &mut Reading) {
-        let (element, attributes) = (reading.element.take(), std::mem::take(&mut reading.attributes));
+        let (element, mut attributes) = (reading.element.take(), std::mem::take(&mut reading.attributes));
+        let bound = std::mem::take(&mut reading.bound);
         let path = element.as_ref().map(names_of).unwrap_or_default();
         let name = path.last().cloned().unwrap_or_default();
         self.note_properties(&attributes, Owner::Named(name.as_str().into()));
         if let Some(element) = element.filter(|_| name.starts_with(char::is_uppercase)) {
-            reading.values.extend(self.component(&path, attributes, self.last_span(&element)));
+            let at = self.last_span(&element);
+            let given =
+                if bound.is_empty() { Vec::new() } else { self.add_children(&path, &mut attributes, bound.len(), at) };
+            reading.values.extend(self.component(&path, attributes, at));
+            reading.open.push((name, self.declared.len()));
+            bound.iter().zip(given).for_each(|(pattern, value)| self.bind(pattern, value));
         }
-    }
-
-    fn component(&mut self, path: &[SmolStr], attributes: Vec<Named>, at: Span) -> Option<NodeId> {
-        let program = self.program;
-        let properties_of = |ty: &Ty| if let Ty::Own(def, _) = ty { program.holder(*def, None) } else { None };
-        let meaning = self.meaning_of(path);
-        let Meaning::Function(Target::Own(functions, _), _) = &meaning else {
-            if let Meaning::Constructor(holder) = meaning
-                && path.len() > 1
-            {
-                return Some(self.build(holder, &attributes, None, at));
-            }
-            let Ty::Own(def, _) = self.types.named(path, Vec::new()) else { return None };
-            let built = program.associated_type(def, "Properties").unwrap_or(Ty::Own(def, [].into()));
-            return Some(self.build(properties_of(&built)?, &attributes, None, at));
-        };
-        let signature = program.signature(DefId::of(functions[0]));
-        let arguments = signature.parameters.iter().map(|parameter| {
-            match (attributes.iter().find(|attribute| attribute.0 == parameter.name), properties_of(&parameter.ty)) {
-                (Some(attribute), _) => attribute.2,
-                (None, Some(holder)) => self.build(holder, &attributes, None, at),
-                (None, None) => self.constant(Ty::Unknown),
-            }
-        });
-        let arguments = arguments.map(Operand::of).collect();
-        Some(self.apply(meaning, arguments, &[], at))
     }
 }
 
@@ -151,6 +175,18 @@ fn attempt<T>(input: ParseStream, parse: impl FnOnce(ParseStream) -> syn::Result
     let parsed = parse(&ahead).ok()?;
     input.advance_to(&ahead);
     Some(parsed)
+}
+
+/// `let:name` or `let(pattern, ..)`.
+fn bound(input: ParseStream) -> syn::Result<Vec<Pat>> {
+    input.parse::<Token![let]>()?;
+    if input.parse::<Option<Token![:]>>()?.is_some() {
+        return Ok(vec![Pat::parse_single.parse2(input.parse::<TokenTree>()?.into())?]);
+    }
+    let inside;
+    syn::parenthesized!(inside in input);
+    let patterns = inside.parse_terminated(Pat::parse_single, Token![,])?;
+    if input.peek(Token![=]) { Err(input.error("a statement")) } else { Ok(patterns.into_iter().collect()) }
 }
 
 /// `input { .. }` or `input(name = ..)`. A struct literal looks the same and is read the same.
@@ -171,22 +207,23 @@ fn starts_with_assignment(tokens: TokenStream) -> bool {
 }
 
 /// `name = value` or `name: value`; in an element also the shorthands `name,` and `{name}`.
-fn attribute(input: ParseStream, in_element: bool) -> syn::Result<(Ident, Expr)> {
+fn attribute(input: ParseStream, in_element: bool) -> syn::Result<(Ident, Value)> {
+    let shorthand = |name: Ident| Ok((name.clone(), Value::Rust(syn::parse2(TokenTree::from(name).into())?)));
     if in_element && input.peek(token::Brace) {
-        let name: Ident = syn::parse2(input.parse::<proc_macro2::Group>()?.stream())?;
-        return Ok((name.clone(), syn::parse2(TokenTree::from(name).into())?));
+        return shorthand(syn::parse2(input.parse::<proc_macro2::Group>()?.stream())?);
     }
-    if input.peek(syn::LitStr) && input.peek2(Token![:]) {
-        // A key of `json!`.
+    let is_quoted = input.peek(syn::LitStr) && (input.peek2(Token![:]) || input.peek2(Token![=]));
+    let mut name = if is_quoted {
         let key: syn::LitStr = input.parse()?;
         let mut name: Ident = syn::parse_str(&key.value().replace('-', "_"))?;
         name.set_span(key.span());
-        return Ok((name, input.parse::<Token![:]>().and_then(|_| input.parse())?));
-    }
-    let mut name = input.call(Ident::parse_any)?;
+        name
+    } else {
+        input.call(Ident::parse_any)?
+    };
     let is_prefixed =
         |input: ParseStream| input.peek2(Ident::peek_any) && input.peek3(Token![=]) && input.peek(Token![:]);
-    if is_prefixed(input) {
+    if !is_quoted && is_prefixed(input) {
         name = input.parse::<Token![:]>().and_then(|_| input.call(Ident::parse_any))?;
     } else if input.peek(Token![-]) {
         // `aria-placeholder` is a name of its own.
@@ -195,10 +232,10 @@ fn attribute(input: ParseStream, in_element: bool) -> syn::Result<(Ident, Expr)>
         }
     }
     if input.peek(Token![:]) && !input.peek(Token![::]) {
-        return Ok((name, input.parse::<Token![:]>().and_then(|_| input.parse())?));
+        return Ok((name, Value::Rust(input.parse::<Token![:]>().and_then(|_| input.parse())?)));
     }
     if input.peek(Token![=]) && !input.peek(Token![==]) && !input.peek(Token![=>]) {
-        return Ok((name, input.parse::<Token![=]>().and_then(|_| attribute_value(input))?));
+        return Ok((name, input.parse::<Token![=]>().and_then(|_| value(input))?));
     }
     if in_element
         && (input.is_empty()
@@ -207,13 +244,26 @@ fn attribute(input: ParseStream, in_element: bool) -> syn::Result<(Ident, Expr)>
             || input.peek(Token![/])
             || input.peek(Token![>]))
     {
-        return Ok((name.clone(), syn::parse2(TokenTree::from(name).into())?));
+        return shorthand(name);
     }
     Err(input.error("no attribute"))
 }
 
+/// A group is markup if Rust cannot read it, or would take its splices for calls.
+fn value(input: ParseStream) -> syn::Result<Value> {
+    let is_piece = |token: &TokenTree| matches!(token, TokenTree::Literal(_) | TokenTree::Group(_));
+    let is_spliced = input.peek(token::Brace)
+        && input.fork().parse::<proc_macro2::Group>().is_ok_and(|group| {
+            group.stream().into_iter().try_fold(0, |count, token| is_piece(&token).then_some(count + 1)) > Some(1)
+        });
+    match (!is_spliced).then(|| attempt(input, expression_in_tag)).flatten() {
+        Some(value) => Ok(Value::Rust(Box::new(value))),
+        None => Ok(Value::Markup(input.parse::<proc_macro2::Group>()?.stream())),
+    }
+}
+
 /// An expression that stops where its tag does, although `/` and `>` could go on.
-fn attribute_value(input: ParseStream) -> syn::Result<Expr> {
+fn expression_in_tag(input: ParseStream) -> syn::Result<Expr> {
     let (ahead, mut tokens, mut angles) = (input.fork(), Vec::<TokenTree>::new(), 0);
     while !ahead.is_empty() && tokens.len() < 512 {
         let joined = |text: char| matches!(tokens.last(), Some(TokenTree::Punct(last)) if last.as_char() == text && last.spacing() == Spacing::Joint);

@@ -2,25 +2,29 @@
 
 mod boundaries;
 mod calls;
+mod components;
 mod control_flow;
 mod expressions;
 mod format;
 mod functions;
 mod implicit;
 mod macros;
+mod marks;
 mod markup;
 mod operands;
 mod paths;
 mod patterns;
 mod rows;
 mod statements;
+mod tables;
+mod twins;
+mod typing;
 
 use std::sync::Arc;
 
 use proc_macro2::TokenStream;
 use ruling_ir::{
-    Body, Boundary, Builder, Collections, FunctionId, Label, Name, NodeId, Op, OpenFrame, Place, Span, VariableId,
-    Version,
+    Body, Boundary, Builder, Collections, FunctionId, Label, NodeId, Op, OpenFrame, Place, Span, VariableId, Version,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
@@ -71,8 +75,8 @@ struct Lowering<'p> {
     expansions: Expansions,
     /// What requests send to this function, if an attribute serves it.
     incoming: Option<(Boundary, NodeId)>,
-    /// The paths that the receiver and the first argument of the current call start with.
-    roots: [Option<Name>; 2],
+    /// The names in the current call, if its row may take them as they are written.
+    spelt: tables::Spelt,
 }
 
 /// Where `return`, `break` and `continue` go from the innermost function, closure or async block.
@@ -119,7 +123,7 @@ impl<'p> Lowering<'p> {
             foreign_macros: 0,
             expansions: Expansions::default(),
             incoming: None,
-            roots: [None; 2],
+            spelt: tables::Spelt::default(),
         }
     }
 
@@ -144,7 +148,7 @@ impl<'p> Lowering<'p> {
             (_, None) => None,
         };
         self.builder.leave(&mut self.exit.frame, value, at);
-        served.into_iter().for_each(|served| self.offer_result(served, at));
+        served.into_iter().for_each(|served| self.offer_result(id, served, at));
         let mut body = self.builder.finish(self.exit.frame, at);
         body.nodes[body.frame.result.0 as usize].kind = self.exit.output.kind();
         body

@@ -97,6 +97,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn member(&mut self, mut base: Operand, name: &str, at: Span) -> Operand {
+        if let Some(Ty::Twins(twins)) = self.typed.get(base.value.0 as usize) {
+            return self.member_of_twins(&base, &Arc::clone(twins), name, at);
+        }
         let program = self.program;
         let in_struct = |holder: &Ty| {
             let Ty::Own(def, _) = holder.bounded() else { return None };
@@ -123,8 +126,8 @@ impl Lowering<'_> {
                 let part = name.parse().ok().and_then(|index: usize| parts.get(index));
                 (Field::named(name.into()), part.cloned().unwrap_or_default())
             }
-            (_, Ty::Foreign(chain, _)) if !chain.is_guessed() && !name.starts_with(char::is_numeric) => {
-                (Field::named(name.into()), Ty::Foreign(chain.then(name.into()), Arc::default()))
+            (_, Ty::Foreign(chain, held)) if !chain.is_guessed() && !name.starts_with(char::is_numeric) => {
+                (Field::named(name.into()), Ty::Foreign(chain.then(name.into()), Arc::clone(held)))
             }
             // The one field of a wrapper, such as `Json`, is what it stands for.
             (_, Ty::Own(..) | Ty::Text | Ty::Scalar) if name == "0" => return base,

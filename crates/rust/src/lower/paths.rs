@@ -69,7 +69,16 @@ impl Lowering<'_> {
         match found.first() {
             _ if !functions.is_empty() => self.own(functions, Ty::Unknown),
             Some(Resolution::Member(def, names)) => {
-                self.associated(self.program.type_of_def(*def, Vec::new()), &names[names.len() - 1])
+                let of = |one: &Resolution| match one {
+                    Resolution::Member(def, _) => self.program.type_of_def(*def, Vec::new()),
+                    _ => Ty::Unknown,
+                };
+                let on = if found.len() > 1 {
+                    Ty::any_of(found.iter().map(of))
+                } else {
+                    self.program.type_of_def(*def, Vec::new())
+                };
+                self.associated(on, &names[names.len() - 1])
             }
             Some(Resolution::Foreign(path)) => Meaning::Function(Target::Foreign(Chain::of_path(path)), Ty::Unknown),
             // Declared by a macro that was not expanded.
@@ -78,7 +87,7 @@ impl Lowering<'_> {
     }
 
     fn associated(&self, on: Ty, name: &SmolStr) -> Meaning {
-        if let Ty::Own(def, _) = &on
+        if let Ty::Own(def, _) = &on.twins()[0]
             && let Some(holder) = self.program.holder(*def, Some(name))
         {
             return Meaning::Constructor(holder);
@@ -149,7 +158,8 @@ impl Lowering<'_> {
                 usize::from(!matches!(chain.last().as_str(), "new" | "default"))
             }
         };
-        self.function_value(count, expected, at, |this, parameters| {
+        let own = if let Meaning::Function(Target::Own(all, _), _) = &meaning { Some(DefId::of(all[0])) } else { None };
+        let value = self.function_value(count, expected, at, |this, parameters| {
             let operands = parameters.into_iter().enumerate().map(|(index, given)| {
                 let mutability = if given.role == Role::Borrowed { Mutability::Borrowed } else { Mutability::Mutable };
                 let variable = this.declare(SmolStr::default(), at, given.value, mutability);
@@ -158,7 +168,9 @@ impl Lowering<'_> {
             });
             let operands = operands.collect();
             this.apply(meaning, operands, &[], at)
-        })
+        });
+        own.into_iter().for_each(|function| self.hand_to_router(function, value));
+        value
     }
 }
 

@@ -42,7 +42,7 @@ impl Lowering<'_> {
                 let declared = self.types.declared(&typed.ty);
                 let value = self.retyped(operand.value, declared.ty.or(self.ty(operand.value)));
                 self.errors.extend((!declared.error.is_unknown()).then_some((value, declared.error)));
-                self.builder.mark(value, declared.marks);
+                let value = self.marked(value, &declared.marks);
                 let role = if declared.borrows { Role::Borrowed } else { operand.role };
                 let place = if operand.place.is_temporary() { Place::value(value) } else { operand.place };
                 let value = self.shared(value, declared.sharing);

@@ -3,14 +3,18 @@
 use std::sync::Arc;
 
 use ruling_ir::{
-    Call, Callee, Chain, Effect, End, Flow, FrontEnd, Helper, Kind, NodeId, Op, Operand, Origin, Port, Reach, Role,
-    Row, Side, Span, Step, Style, Term, matching,
+    Call, Callee, Chain, Effect, Flow, FrontEnd, Helper, Kind, NodeId, Op, Operand, Origin, Port, Reach, Role, Row,
+    Side, Span, Step, Style, Term, matching,
 };
 
 use super::Lowering;
 use super::functions::Expected;
+use super::typing::Typing;
 use crate::library::{CallRow, Family, Gives, LIBRARY, Receiver};
 use crate::types::{Ty, known_type};
+
+/// How many parts of a library's tuple have a type.
+const MAX_PARTS: usize = 3;
 
 impl<'p> Lowering<'p> {
     /// The project's row for a call, if it has written one.
@@ -53,6 +57,8 @@ impl<'p> Lowering<'p> {
             Some(Ty::Channel(_)) => Receiver::Of(Family::Channel),
             Some(Ty::Function(..)) => Receiver::Of(Family::Function),
             Some(Ty::Foreign(chain, _)) if !chain.is_guessed() => Receiver::Foreign,
+            Some(Ty::Own(def, _)) if self.program.may_derive_getter(*def, &chain.last()) => Receiver::Foreign,
+            Some(Ty::Tuple(parts)) if parts.len() == 2 => Receiver::Pair,
             Some(_) => Receiver::Unclear,
         };
         let is_function = |ty: &Ty| if ty.is_unknown() { None } else { Some(ty.kind() == Kind::Function) };
@@ -72,7 +78,7 @@ impl<'p> Lowering<'p> {
         let Some((row, _)) = self.library_row(chain, style, types) else {
             // A context hands its closure the value that it is for, and anything else its elements.
             let given = match types.first().filter(|_| style == Style::Method) {
-                Some(ty @ Ty::Foreign(..)) => ty.held().cloned(),
+                Some(ty @ Ty::Foreign(chain, _)) => ty.held().filter(|_| is_type_name(chain.last())).cloned(),
                 other => other.map(Ty::item),
             };
             return Expected { lent: u8::from(given.is_some()), types: Vec::from_iter(given) };
@@ -117,7 +123,8 @@ impl<'p> Lowering<'p> {
             reach,
         };
         let made = if is_path { made_by(chain, on, written) } else { None };
-        let foreign = || Ty::Foreign(chain.clone(), written.into());
+        let foreign = || Ty::Foreign(chain.clone(), held_by_result(chain, style, &types, written));
+        let held = || types.first().and_then(Ty::held).cloned();
         if let Some(own) = self.own_row(&call) {
             let (result, inferred) = (
                 self.builder.call_row(call, &own.flows, &operands, at),
@@ -162,11 +169,14 @@ impl<'p> Lowering<'p> {
                 (Some(inferred), made) => made.unwrap_or_default().or(inferred),
                 (None, made) => made.unwrap_or_else(foreign),
             },
-            Gives::Foreign => foreign(),
+            Gives::Foreign | Gives::Itself => foreign(),
+            Gives::Parts => Ty::Tuple(vec![foreign(); MAX_PARTS].into()),
+            Gives::Held => held().unwrap_or_else(foreign),
+            Gives::HeldList => held().map_or_else(foreign, Ty::many),
             Gives::Text => Ty::Text,
             Gives::Texts => Ty::many(Ty::Text),
             Gives::Number => Ty::Scalar,
-            Gives::Written => made.or(first_written).unwrap_or_else(|| {
+            Gives::Written | Gives::Columns => made.or(first_written).unwrap_or_else(|| {
                 if is_path && chain.backward().nth(1).is_some_and(is_type_name) { foreign() } else { Ty::Unknown }
             }),
             // Text and pairs are also collected into a string or a map.
@@ -182,27 +192,24 @@ impl<'p> Lowering<'p> {
             self.learn_type(&receiver.place, stored);
         }
         let is_borrowed = operands.first().is_some_and(|first| first.role == Role::Borrowed);
-        let known = self.written_names(&row.flows, &mut operands, at);
-        let result = self.builder.call_row_with(call, &row.flows, &operands, known, at);
+        let spelt = std::mem::take(&mut self.spelt);
+        let mut known = self.written_names(&row, &spelt, at);
+        self.spell_out(&row, style, &mut operands, at);
+        if let Some((of_trait, method)) = &row.written.runs {
+            known.extend(self.call_trait(of_trait, method, &operands, at).map(|result| ("ran".into(), result)));
+        }
+        let mut result = self.builder.call_row_with(call, &row.flows, &operands, known, at);
+        match (row.gives, operands.first()) {
+            (Gives::Columns, _) => result = self.picked_columns(result, &spelt),
+            (Gives::Itself, Some(receiver)) if matches!(receiver.role, Role::Mutable | Role::Borrowed) => {
+                self.chained.insert(result, receiver.place.clone().element());
+            }
+            _ => {}
+        }
         let gives = |flow: &&Flow| matches!(flow.to, Some((Port::Result | Port::Made(_), _)));
         self.borrows
             .extend(row.flows.iter().filter(gives).any(|flow| borrows(&flow.from, is_borrowed)).then_some(result));
         self.typed(result, ty)
-    }
-
-    /// The names that a row uses as they are written. A number that it takes for a key becomes its text.
-    fn written_names(&mut self, flows: &[Flow], operands: &mut [Operand], at: Span) -> Vec<(ruling_ir::Name, NodeId)> {
-        let is_keyed = flows.iter().any(|flow| matches!(flow.from, Term::Part(_, Step::Keyed(Port::Argument(0)))));
-        if let Some(key) =
-            operands.last_mut().filter(|key| is_keyed && matches!(self.builder[key.value].op, Op::Constant(None)))
-        {
-            let written = self.program.place(self.builder[key.value].at);
-            key.value = self.builder.text(written.text(), Vec::new(), at);
-        }
-        let names = ["root", "first"].into_iter().zip(std::mem::take(&mut self.roots));
-        let names = names.filter_map(|(port, name)| Some((name?, ruling_ir::Name::from(port))));
-        let used: Vec<_> = names.filter(|one| flows.iter().any(|flow| flow.uses(Port::Made(one.1)))).collect();
-        used.into_iter().map(|(name, port)| (port, self.builder.text(name.as_str(), Vec::new(), at))).collect()
     }
 
     fn properties_type(&self) -> Option<Ty> {
@@ -223,6 +230,20 @@ fn made_by(chain: &Chain, on: &Ty, written: &[Ty]) -> Option<Ty> {
     matches!(on, Ty::Own(..)).then(|| on.clone()).or_else(known)
 }
 
+/// A library can give a type of the project only if it was told of that: by a type argument, by one of the value that it
+/// is called on, or by what a constructor is given.
+fn held_by_result(chain: &Chain, style: Style, operands: &[Ty], written: &[Ty]) -> Arc<[Ty]> {
+    let is_own = |ty: &&Ty| matches!(ty.bounded(), Ty::Own(..) | Ty::Dyn(_));
+    match (style, operands.first().map(Ty::bounded)) {
+        _ if !written.is_empty() => written.into(),
+        (Style::Method, Some(Ty::Foreign(_, held))) => Arc::clone(held),
+        (Style::Function, _) if chain.backward().nth(1).is_some_and(is_type_name) => {
+            operands.iter().filter(is_own).cloned().collect()
+        }
+        _ => Arc::default(),
+    }
+}
+
 fn is_environment(chain: &Chain) -> bool {
     let mut names = chain.names();
     names.pop_if(|last| last == "new" || last == "default");
@@ -237,112 +258,5 @@ fn borrows(term: &Term, is_borrowed: bool) -> bool {
         Term::Port(Port::Receiver | Port::Argument(0)) => is_borrowed,
         Term::Part(inner, step) => *step != Step::Side(Side::Error) && borrows(inner, is_borrowed),
         _ => false,
-    }
-}
-
-/// The types that a row's flows imply at one call.
-struct Typing<'a> {
-    operands: &'a [Ty],
-    has_receiver: bool,
-    written: &'a [Ty],
-    made: Option<Ty>,
-    result: Option<Ty>,
-    receiver: Option<Ty>,
-}
-
-impl<'a> Typing<'a> {
-    fn of(flows: &[Flow], style: Style, operands: &'a [Ty], written: &'a [Ty]) -> Self {
-        let mut typing =
-            Self { operands, has_receiver: style == Style::Method, written, made: None, result: None, receiver: None };
-        for flow in flows {
-            let Some(((port, steps), ty)) = flow.to.as_ref().zip(typing.ty(&flow.from)) else { continue };
-            let known = match port {
-                _ if steps.contains(&Step::Side(Side::Error)) => continue,
-                Port::Result => &mut typing.result,
-                Port::Made(_) => &mut typing.made,
-                Port::Receiver if !steps.is_empty() => &mut typing.receiver,
-                _ => continue,
-            };
-            *known = Some(holding(known.take().unwrap_or_default(), steps, ty));
-        }
-        typing
-    }
-
-    fn index(&self, port: Port) -> Option<usize> {
-        port.index(self.has_receiver, self.operands.len())
-    }
-
-    /// `None` where the row tells nothing.
-    fn ty(&self, term: &Term) -> Option<Ty> {
-        let operand = |port| Some(self.operands[self.index(port)?].clone());
-        match term {
-            Term::Nothing | Term::Port(Port::Store(_)) => Some(self.written.first().cloned().unwrap_or_default()),
-            Term::Port(Port::Made(_)) => self.made.clone(),
-            Term::Port(Port::All) => Some(operand(Port::Last)?.called()),
-            Term::Port(port) => operand(*port),
-            // A row of a result is its library's.
-            Term::End(End::Sql, _) => operand(Port::Receiver),
-            Term::Record(_) | Term::Function(_) | Term::Text(_) | Term::End(..) => None,
-            Term::Call(callee, _) => {
-                Some(Some(self.ty(callee)?).filter(|ty| ty.kind() == Kind::Function).unwrap_or_default().called())
-            }
-            Term::Part(inner, step) => Some(match (self.ty(inner)?, step) {
-                (ty, Step::Item) => ty.item(),
-                (ty, Step::Value) => ty.element(),
-                (ty, Step::Side(Side::Success)) => ty,
-                (Ty::Map(parts), Step::Key) => parts[0].clone(),
-                (Ty::Tuple(parts), Step::Position(index)) => parts.get(*index).cloned().unwrap_or_default(),
-                _ => Ty::Unknown,
-            }),
-            Term::Helper(helper, terms) => {
-                let first = || self.ty(terms.first()?);
-                let held = || self.written.first().cloned().unwrap_or_default().or(first().unwrap_or_default());
-                let pair = |end: Ty| Some(Ty::Tuple(Arc::new([end.clone(), end])));
-                match helper {
-                    Helper::Copy
-                    | Helper::Lend
-                    | Helper::Open
-                    | Helper::Object
-                    | Helper::Data
-                    | Helper::Boxed
-                    | Helper::NoFunction
-                    | Helper::Read => first(),
-                    Helper::Any => first().filter(|_| terms[0] != Term::Nothing).or(Some(Ty::Unknown)),
-                    Helper::Cell => Some(held()),
-                    Helper::Signal => pair(held()),
-                    Helper::Channel => pair(Ty::Channel(Arc::new(held()))),
-                    Helper::Mix
-                    | Helper::Join
-                    | Helper::Encode
-                    | Helper::Decode
-                    | Helper::Attribute
-                    | Helper::Attributes
-                    | Helper::Convert
-                    | Helper::Show(_)
-                    | Helper::Either
-                    | Helper::Reply => None,
-                }
-            }
-        }
-    }
-}
-
-/// A type like `known` that holds `ty` at these steps.
-fn holding(known: Ty, steps: &[Step], ty: Ty) -> Ty {
-    let Some((&step, rest)) = steps.split_first() else { return known.or(ty) };
-    match (step, known) {
-        (Step::Side(_), known) => holding(known, rest, ty),
-        // A list that a closure gives is taken to be flattened, as it is when an optional list is mapped.
-        (Step::Item, known) => match holding(known.element(), rest, ty) {
-            list @ Ty::Many(_) if rest.is_empty() => list,
-            item => Ty::many(item),
-        },
-        (Step::Position(index), known) => {
-            let mut parts = if let Ty::Tuple(parts) = known { parts.to_vec() } else { Vec::new() };
-            parts.resize(parts.len().max(index + 1), Ty::Unknown);
-            parts[index] = holding(parts[index].clone(), rest, ty);
-            Ty::Tuple(parts.into())
-        }
-        (Step::Key | Step::Value | Step::Named(_) | Step::Keyed(_) | Step::AnyField, known) => known,
     }
 }

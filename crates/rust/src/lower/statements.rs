@@ -71,10 +71,15 @@ impl Lowering<'_> {
     pub(super) fn scoped<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.declared.len();
         let result = lower(self);
-        for name in self.declared.drain(outer..) {
+        self.forget_locals(outer);
+        result
+    }
+
+    /// Ends the scope of all but the first `kept`.
+    pub(super) fn forget_locals(&mut self, kept: usize) {
+        for name in self.declared.drain(kept.min(self.declared.len())..) {
             self.visible.get_mut(&name).and_then(Vec::pop);
         }
-        result
     }
 
     pub(super) fn declare(&mut self, name: SmolStr, at: Span, value: NodeId, mutability: Mutability) -> VariableId {

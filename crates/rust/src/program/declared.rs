@@ -1,8 +1,9 @@
 //! The files in test folders that product code declares, and that are therefore product code.
 
+use std::cell::LazyCell;
 use std::sync::{Arc, LazyLock};
 
-use regex::Regex;
+use regex::{Captures, Regex};
 use ruling_source::{SourceFile, path};
 use toml::{Table, Value};
 
@@ -14,8 +15,10 @@ use crate::syntax::{Item, ItemKind, without_test_code};
 static MAY_DECLARE: LazyLock<Regex> = LazyLock::new(|| {
     let (module, folder) =
         (r"mod\s+(?:benches|fixtures|testdata)\s*[;{]", r#""(?:[^"\n]*/)?(?:tests|benches|fixtures|testdata)"#);
-    Regex::new(&format!(r#"{module}|{folder}/[^"\n]*\.(?:rs|sql)"|{folder}[^"\n]*migrations/?""#))
-        .expect("the pattern is constant")
+    Regex::new(&format!(
+        r#"{module}|{folder}/[^"\n]*\.(?:rs|sql)"|migrat(?:e|ions)!\s*\(\s*{folder}|{folder}[^"\n]*migrations/?""#
+    ))
+    .expect("the pattern is constant")
 });
 static INCLUDED: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(include|include_str|migrate|embed_migrations)!\s*\(\s*"([^"\n]+)""#)
@@ -33,7 +36,9 @@ pub fn declared_in_test_folders(file: &RustFile, has_folder: impl Fn(&str) -> bo
     }
     let mut found = Vec::new();
     folders.iter().for_each(|folder| modules(file.items(), text, folder, path::parent(own), &mut found));
-    for (_, [form, written]) in INCLUDED.captures_iter(&without_test_code(text)).map(|one| one.extract()) {
+    let (product, comments) = (without_test_code(text), LazyCell::new(|| file.comments()));
+    let is_code = |one: &Captures| comments.iter().all(|comment| !comment.contains(&one.get_match().start()));
+    for (_, [form, written]) in INCLUDED.captures_iter(&product).filter(is_code).map(|one| one.extract()) {
         // A migrator's path starts at the package, which is one of the folders around the file.
         let starts = path::ancestors(own).take(if form.starts_with("include") { 1 } else { usize::MAX });
         found.extend(starts.map(|folder| path::join(folder, written)));

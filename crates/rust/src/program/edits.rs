@@ -1,5 +1,6 @@
 //! What two revisions of a workspace have in common.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, PoisonError};
 
 use ruling_ir::Used;
@@ -73,7 +74,12 @@ impl Program {
         if before.unread().is_some() || after.unread().is_some() || old.declarations != new.declarations {
             return true;
         }
-        let read: Vec<_> = self.bodies.entries().into_iter().map(|(function, _)| DefId::of(function)).collect();
+        let bodies = self.bodies.entries();
+        let read: Vec<_> = bodies.iter().map(|(function, _)| DefId::of(*function)).collect();
+        // A body that quotes another item, as SQL in a constant, has a node there.
+        let file = self.files.iter().position(|file| std::ptr::eq(&**file, after));
+        let places = bodies.iter().flat_map(|(_, body)| &body.nodes).filter(|node| Some(node.at.file as usize) == file);
+        let places: BTreeSet<_> = places.map(|node| node.at.start as usize).collect();
         let [old_texts, old_signatures, new_signatures]: [FxHashSet<_>; 3] = [
             old.functions.iter().map(|one| (one.signature.0, one.text)).collect(),
             old.functions.iter().map(|one| one.signature).collect(),
@@ -87,7 +93,11 @@ impl Program {
             let naming = self.shortlist(Used::Word(name.into()));
             read.iter().any(|def| naming.binary_search(&def.function()).is_ok())
         };
-        rewritten.any(|one| read.iter().any(|&def| std::ptr::eq(&*self.defs[def].item, one.item)))
+        let is_met = |item: &Item| {
+            places.range(item.whole.clone()).next().is_some()
+                || read.iter().any(|&def| std::ptr::eq(&*self.defs[def].item, item))
+        };
+        rewritten.any(|one| is_met(one.item))
             || added.chain(removed).any(|one| is_named(&one.item.name))
             || (before.source.text.is_empty() && is_named(path::stem(&after.source.path)))
     }

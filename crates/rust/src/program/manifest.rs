@@ -17,6 +17,8 @@ pub struct Package {
     pub library_name: SmolStr,
     pub library_root: String,
     pub other_roots: Vec<String>,
+    /// Whether it is of the edition 2015, whose imports start at the root of their crate.
+    pub imports_from_root: bool,
     /// By the name that the code uses.
     pub dependencies: FxHashMap<SmolStr, Dependency>,
 }
@@ -90,6 +92,7 @@ fn package(folder: &str, manifest: &Table, shared: &FxHashMap<&str, &Value>) -> 
         library_name: identifier(text(manifest.get("lib"), "name").unwrap_or(name)),
         library_root: path::join(folder, text(manifest.get("lib"), "path").unwrap_or("src/lib.rs")),
         other_roots: other_roots.map(|root| path::join(folder, root)).collect(),
+        imports_from_root: manifest["package"].get("edition").is_none_or(|edition| edition.as_str() == Some("2015")),
         dependencies: dependencies.collect(),
     })
 }

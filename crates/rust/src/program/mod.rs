@@ -2,6 +2,7 @@
 
 mod attributes;
 mod collect;
+mod constants;
 mod declared;
 mod definitions;
 mod edits;
@@ -14,6 +15,7 @@ mod visibility;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub(crate) use constants::Quoted;
 pub use declared::{declared_by_manifest, declared_in_test_folders};
 pub(crate) use definitions::{Binding, Crate, CrateId, Def, DefId, Module, ModuleId, Target};
 pub(crate) use macros::Expansions;

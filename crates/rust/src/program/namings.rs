@@ -222,13 +222,17 @@ impl<'p> Finder<'p> {
             && matches!(&path.names[..], [name] if LIBRARY.macro_row(name).is_some_and(|row| row.1));
         let spaces = [Namespace::Types, Namespace::Values].into_iter();
         let mut found = spaces.flat_map(|space| program.resolve(around.scope, &path.names, space)).collect::<Vec<_>>();
-        if is_of_std {
+        if path.names[0] == "Self" {
+            let def = around.item.and_then(|item| self.defs.get(&address(item)));
+            found = Vec::from_iter(def.and_then(|&def| program.member_of_self(def, &path.names[1..])));
+        } else if is_of_std {
             found = vec![Resolution::Foreign(vec!["std".into(), path.names[0].clone()])];
         } else if found.iter().any(|one| !matches!(one, Resolution::Foreign(_))) {
             found.retain(|one| !matches!(one, Resolution::Foreign(_)));
         }
         // A generic parameter resolves to nothing, and so to any foreign glob.
-        let is_generic = matches!(&path.names[..], [first, ..] if first == "Self" || (first.len() <= 2 && first.starts_with(char::is_uppercase)));
+        let is_generic =
+            matches!(&path.names[..], [first, ..] if first.len() <= 2 && first.starts_with(char::is_uppercase));
         found
             .iter()
             .filter(|one| !is_generic || !matches!(one, Resolution::Foreign(_)))

@@ -66,7 +66,10 @@ impl Program {
         for module in self.scopes(scope) {
             let mut found = self.declared(module, module, name, namespace);
             if found.is_empty() && namespace == Namespace::Types && self.modules[module].name.is_some() {
-                found.extend(self.dependency(module, krate.externs.get(name).unwrap_or(name)));
+                found.extend(match krate.externs.get(name).unwrap_or(name) {
+                    real if real == "self" => Some(Resolution::Module(krate.root)),
+                    real => self.dependency(module, real),
+                });
             }
             if found.is_empty() {
                 found = self.through_globs(module, name, namespace);
@@ -75,6 +78,13 @@ impl Program {
                 return found;
             }
             foreign_globs.extend(self.globs(module).foreign.iter().cloned());
+        }
+        let is_imported = || self.scopes(scope).any(|module| self.modules[module].names.contains_key(name));
+        if krate.package.is_some_and(|package| self.packages[package].imports_from_root)
+            && (!is_in_prelude(name) || is_imported())
+            && let found @ [_, ..] = &self.declared(krate.root, scope, name, namespace)[..]
+        {
+            return found.to_vec();
         }
         // Any foreign glob may have brought the name, so the path holds them all. Patterns skip what they do not name.
         if is_in_prelude(name) {

@@ -22,6 +22,7 @@ pub fn written_paths(tokens: &Tokens) -> Vec<WrittenPath> {
 /// `prefix` is that of a group in a `use` tree.
 fn add_paths(tokens: &Tokens, range: Range<usize>, prefix: &[SmolStr], found: &mut Vec<WrittenPath>) {
     let (mut at, mut import_end) = (range.start, if prefix.is_empty() { 0 } else { range.end });
+    let mut definition_end = 0;
     while at < range.end {
         let (before, start) = (at.wrapping_sub(1), at);
         let is_member = tokens.is(before, b'.') && !tokens.is(before.wrapping_sub(1), b'.');
@@ -32,6 +33,10 @@ fn add_paths(tokens: &Tokens, range: Range<usize>, prefix: &[SmolStr], found: &m
         if tokens.text(start) == "use" || (tokens.text(start) == "crate" && tokens.text(before) == "extern") {
             import_end = tokens.top_level(start..range.end).find(|&one| tokens.is(one, b';')).unwrap_or(at);
             continue;
+        }
+        if matches!(tokens.text(start), "struct" | "enum" | "union") && tokens.kind(at) == Some(Kind::Word) {
+            let last = tokens.top_level(at..range.end).find(|&one| tokens.is(one, b'{') || tokens.is(one, b';'));
+            definition_end = last.map_or(at, |last| tokens.skip(last));
         }
         let mut names = [prefix, &[tokens.name(start).into()]].concat();
         while tokens.reads(at, "::") && tokens.kind(at + 2) == Some(Kind::Word) {
@@ -56,13 +61,35 @@ fn add_paths(tokens: &Tokens, range: Range<usize>, prefix: &[SmolStr], found: &m
         };
         if is_path {
             names.pop_if(|last| last == "self");
+            let has_fields =
+                tokens.is(at, b'{') && start >= definition_end && !tokens.reads(before.wrapping_sub(1), "->");
+            let fields = if has_fields { fields_in_literal(tokens, at, &names) } else { Vec::new() };
             found.extend((!names.is_empty()).then_some(WrittenPath {
                 names,
                 tokens: start..at,
                 style: if is_macro { Style::Macro } else { Style::Function },
             }));
+            found.extend(fields);
         }
     }
+}
+
+/// Each field that a literal or a pattern names, as a path below its type.
+fn fields_in_literal(tokens: &Tokens, open: usize, ty: &[SmolStr]) -> Vec<WrittenPath> {
+    let is_field = |&at: &usize| {
+        tokens.kind(at) == Some(Kind::Word)
+            && (at == open + 1 || tokens.is(at - 1, b',') || tokens.is(at - 1, b']'))
+            && matches!(tokens.text(at + 1), ":" | "," | "}")
+            && !tokens.reads(at + 1, "::")
+    };
+    let is_type =
+        ty.last().is_some_and(|name| name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase));
+    let path = |at| WrittenPath {
+        names: [ty, &[tokens.name(at).into()]].concat(),
+        tokens: at..at + 1,
+        style: Style::Function,
+    };
+    if is_type { tokens.top_level(tokens.inside(open)).filter(is_field).map(path).collect() } else { Vec::new() }
 }
 
 /// Those that a parenthesis may follow, and the attributes of the language itself.

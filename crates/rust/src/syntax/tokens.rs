@@ -148,11 +148,16 @@ impl<'a> Tokens<'a> {
         })
     }
 
-    /// The name in a string that names the value after it: a key of `json!`, or a method's first argument of several.
+    /// The name in a string that names the value after it: a key of `json!` or of markup, an argument before another, or the first
+    /// of a pair.
     pub fn key(&self, at: usize) -> Option<&'a str> {
-        let is_first = self.is(at + 1, b',') && self.is(at.wrapping_sub(1), b'(') && self.is(at.wrapping_sub(3), b'.');
-        let name = (is_first || self.is(at + 1, b':')).then(|| self.text(at).split('"').nth(1))??;
-        (!is_first || !name.contains(' ')).then_some(name)
+        let before = at.wrapping_sub(1);
+        // Strings that follow one another are a list.
+        let is_later = || self.is(before, b',') && !matches!(self.kind(at + 2), Some(Kind::Text | Kind::Close));
+        let is_argument = self.is(at + 1, b',') && (self.is(before, b'(') || is_later());
+        let is_key = is_argument || self.is(at + 1, b':') || self.is(at + 1, b'=') && !self.reads(at + 1, "=>");
+        let name = is_key.then(|| self.text(at).split('"').nth(1))??;
+        (!is_argument || !name.contains(' ')).then_some(name)
     }
 
     pub fn start(&self, index: usize) -> usize {

@@ -8,7 +8,7 @@ use syn::ext::IdentExt;
 
 use super::attributes::{FieldAttributes, arguments_of};
 use super::wire::Keys;
-use super::{Declared, Substitution, Ty, TypeScope, names_of};
+use super::{Declared, Substitution, Ty, TypeMark, TypeScope, names_of};
 use crate::program::{DefId, Program};
 use crate::syntax::{ItemKind, without_test_code};
 
@@ -29,7 +29,8 @@ pub struct Parameter {
     pub may_fail: bool,
     /// Whether it is or holds a mutable reference.
     pub borrows: bool,
-    pub marks: Vec<Mark>,
+    /// By its type.
+    pub marks: Vec<TypeMark>,
 }
 
 impl Signature {
@@ -122,11 +123,15 @@ impl Program {
                     ty,
                     borrows,
                     may_fail,
-                    marks,
+                    marks: marks.iter().map(|one| one.mark).collect(),
                     attributes: FieldAttributes::read(&name, &field.attrs, around),
                 }
             });
-            described.collect()
+            let mut described: Vec<_> = described.collect();
+            if fields.iter().any(|field| field.attrs.iter().any(|attribute| attribute.path().is_ident("cfg"))) {
+                join_twins(&mut described);
+            }
+            described
         };
         let variants = match &written.data {
             syn::Data::Struct(data) => vec![(item.name.clone(), fields(&data.fields, 0, None))],
@@ -196,10 +201,24 @@ impl Program {
             scope.declare(&written.generics);
             let mut path = written.trait_.map(|(path, _)| names_of(&path));
             let implements = path.as_ref().map(|path| scope.named(path, Vec::new())).unwrap_or_default();
-            (scope.ty(&written.self_ty), implements, path.as_mut().and_then(Vec::pop))
+            (scope.ty(&written.self_ty).twins()[0].clone(), implements, path.as_mut().and_then(Vec::pop))
         };
         scope.generics.push(("Self".into(), self_ty.clone()));
         Some(Header { generics: scope.generics, self_ty, implements, trait_name })
+    }
+}
+
+/// Makes one field of those that have one name under different `cfg`s.
+fn join_twins(fields: &mut Vec<DeclaredField>) {
+    for twin in std::mem::take(fields) {
+        let Some(first) = fields.iter_mut().find(|first| first.field.name == twin.field.name) else {
+            fields.push(twin);
+            continue;
+        };
+        first.ty = Ty::any_of([first.ty.clone(), twin.ty]);
+        first.field.sharing = first.field.sharing.or(twin.field.sharing);
+        (first.borrows, first.may_fail) = (first.borrows || twin.borrows, first.may_fail || twin.may_fail);
+        first.marks.extend(twin.marks);
     }
 }
 
@@ -207,7 +226,9 @@ impl TypeScope<'_> {
     pub fn parameter(&self, input: &syn::FnArg) -> Parameter {
         let (name, declared, reference) = match input {
             syn::FnArg::Receiver(receiver) => {
-                let own = Declared { ty: self.generic("Self").cloned().unwrap_or_default(), ..Declared::default() };
+                let own = self.declared_as(|| {
+                    self.generic("Self").map(|_| self.named(&["Self".into()], Vec::new())).unwrap_or_default()
+                });
                 match &receiver.kind {
                     syn::ReceiverKind::Reference(_, _, mutability) => ("self".into(), own, Some(mutability.is_some())),
                     syn::ReceiverKind::Typed(_, written) => {
@@ -234,7 +255,6 @@ impl TypeScope<'_> {
             Some(false) => Access::Reads,
             _ => Access::Takes,
         };
-        let marks = marks.into_iter().chain(self.program.sources.of_parameter(name.as_str().into())).collect();
         Parameter { name, ty, access, sharing, may_fail, marks, borrows: borrows || reference == Some(true) }
     }
 }

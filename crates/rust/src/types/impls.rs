@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use ruling_ir::FunctionId;
 use rustc_hash::FxHashMap;
+use smol_str::SmolStr;
 
 use super::Ty;
 use crate::index::Defs;
-use crate::program::{DefId, Program};
+use crate::library::LIBRARY;
+use crate::program::{DefId, Program, Resolution};
 use crate::syntax::ItemKind;
 
 /// The impl blocks of each type or trait of one name.
@@ -67,6 +69,18 @@ impl Program {
         if let Ty::Own(def, _) = self.header(owner).self_ty { Some(def) } else { None }
     }
 
+    /// What `Self::names` means in a member of an impl block.
+    pub(crate) fn member_of_self(&self, within: DefId, names: &[SmolStr]) -> Option<Resolution> {
+        match &self.header(self.defs[within].owner.filter(|_| !names.is_empty())?).self_ty {
+            Ty::Own(def, _) => Some(Resolution::Member(*def, names.to_vec())),
+            Ty::Foreign(chain, _) => {
+                let own = chain.names().into_iter().map(|name| name.as_str().into());
+                Some(Resolution::Foreign(own.chain(names.iter().cloned()).collect()))
+            }
+            _ => None,
+        }
+    }
+
     pub(crate) fn member(&self, owner: DefId, name: &str) -> Option<DefId> {
         self.defs[owner].members.iter().copied().find(|&member| self.defs[member].name() == name)
     }
@@ -104,31 +118,33 @@ impl Program {
 }
 
 /// Whether the language calls a trait's methods with no word of them: in an operator, a loop or a format string.
+/// A library may do so too, as a row says.
 pub fn is_called_implicitly(of_trait: &str) -> bool {
     let operator = of_trait.strip_suffix("Assign").or(of_trait.strip_suffix("Mut")).unwrap_or(of_trait);
-    matches!(
-        operator,
-        "Add"
-            | "Sub"
-            | "Mul"
-            | "Div"
-            | "Rem"
-            | "BitAnd"
-            | "BitOr"
-            | "BitXor"
-            | "Shl"
-            | "Shr"
-            | "Neg"
-            | "Not"
-            | "Index"
-            | "Deref"
-            | "PartialEq"
-            | "PartialOrd"
-            | "FromStr"
-            | "Display"
-            | "Debug"
-            | "Iterator"
-            | "IntoIterator"
-            | "Stream"
-    )
+    LIBRARY.runs_methods_of(of_trait)
+        || matches!(
+            operator,
+            "Add"
+                | "Sub"
+                | "Mul"
+                | "Div"
+                | "Rem"
+                | "BitAnd"
+                | "BitOr"
+                | "BitXor"
+                | "Shl"
+                | "Shr"
+                | "Neg"
+                | "Not"
+                | "Index"
+                | "Deref"
+                | "PartialEq"
+                | "PartialOrd"
+                | "FromStr"
+                | "Display"
+                | "Debug"
+                | "Iterator"
+                | "IntoIterator"
+                | "Stream"
+        )
 }

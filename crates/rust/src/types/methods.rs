@@ -54,6 +54,11 @@ impl Program {
 
     /// The functions or constants of this name that a type has.
     pub(crate) fn associated(&self, ty: &Ty, name: &SmolStr) -> Functions {
+        if let Ty::Twins(all) = ty {
+            let mut found: Vec<_> = all.iter().flat_map(|twin| self.associated(twin, name).to_vec()).collect();
+            found.dedup();
+            return found.into();
+        }
         let own: Functions = match ty.bounded() {
             Ty::Own(def, _) => self.caches.types.dispatch.get_or((*def, name.clone()), || {
                 let (inherent, traits): (Vec<_>, Vec<_>) =

@@ -5,6 +5,7 @@
 
 mod attributes;
 mod declarations;
+mod defined;
 mod impls;
 mod methods;
 mod records;
@@ -18,7 +19,7 @@ pub(crate) use impls::is_called_implicitly;
 pub(crate) use methods::Functions;
 use ruling_ir::{Chain, Kind, Memo, Shown, TypeId, View};
 use smol_str::SmolStr;
-pub(crate) use written::{Declared, TypeScope, known_type, names_of};
+pub(crate) use written::{Declared, TypeMark, TypeScope, known_type, names_of};
 
 use crate::index::Defs;
 use crate::program::DefId;
@@ -45,7 +46,10 @@ pub enum Ty {
     Channel(Arc<Ty>),
     /// A key and a value.
     Map(Arc<[Ty]>),
+    /// With its type arguments, or those of the value that it was got from.
     Foreign(Chain, Arc<[Ty]>),
+    /// What one name or field is under different `cfg`s. Where only one type can be meant, it is the first.
+    Twins(Arc<[Ty]>),
 }
 
 /// Types nested deeper than this are unknown.
@@ -62,10 +66,28 @@ impl Ty {
         Self::Parameter(Arc::new((name.into(), bound)))
     }
 
+    /// Any of these types.
+    pub fn any_of(all: impl IntoIterator<Item = Ty>) -> Self {
+        let mut distinct: Vec<Ty> = Vec::new();
+        for ty in all {
+            for twin in ty.twins() {
+                let is_new = !twin.is_unknown() && !distinct.iter().any(|known| known.is_like(twin));
+                distinct.extend(is_new.then(|| twin.clone()));
+            }
+        }
+        if distinct.len() > 1 { Self::Twins(distinct.into()) } else { distinct.pop().unwrap_or_default() }
+    }
+
+    /// Never empty.
+    pub fn twins(&self) -> &[Ty] {
+        if let Self::Twins(all) = self { all } else { std::slice::from_ref(self) }
+    }
+
     /// A generic parameter as its bounds describe it.
     pub fn bounded(&self) -> &Ty {
         match self {
             Self::Parameter(parameter) => parameter.1.bounded(),
+            Self::Twins(all) => all[0].bounded(),
             other => other,
         }
     }
@@ -77,12 +99,21 @@ impl Ty {
         }
     }
 
+    /// Whether it is a tuple, or a collection of them.
+    fn is_tuple(&self) -> bool {
+        match self {
+            Self::Many(element) | Self::Channel(element) => element.is_tuple(),
+            other => matches!(other, Self::Tuple(_)),
+        }
+    }
+
     pub fn is_generic(&self) -> bool {
         matches!(self, Self::Parameter(_) | Self::Unknown)
     }
 
     pub fn kind(&self) -> Kind {
         match self.bounded() {
+            _ if matches!(self, Self::Twins(_)) => Kind::Unknown,
             Self::Scalar => Kind::Scalar,
             Self::Text => Kind::Text,
             Self::Function(..) => Kind::Function,
@@ -183,6 +214,7 @@ impl Ty {
             }
             Self::Own(def, parts) => Self::Own(*def, all(parts)),
             Self::Tuple(parts) => Self::Tuple(all(parts)),
+            Self::Twins(parts) => Self::any_of(parts.iter().map(|part| part.substitute_within(known, depth))),
             Self::Function(parts, lent) => Self::Function(all(parts), *lent),
             Self::Channel(element) => Self::Channel(Arc::new(element.substitute_within(known, depth))),
             Self::Map(parts) => Self::Map(all(parts)),

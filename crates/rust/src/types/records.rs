@@ -36,11 +36,11 @@ impl Program {
             !signature.has_receiver() && !signature.parameters.is_empty()
         };
         let sent = layout.fields().filter(|declared| declared.attributes.serialized != Serialized::Skipped);
-        let on_wire = |&DeclaredField { field, keys: Keys { key, variant, under }, .. }: &DeclaredField| WireField {
-            field,
-            key,
-            variant,
-            under,
+        // A field is parsed from its first entry, and sent under each.
+        let can_parse = layout.derives.iter().any(|derived| derived == "Deserialize");
+        let on_wire = |&DeclaredField { field, keys: Keys { key, parsed_key, variant, under }, .. }: &DeclaredField| {
+            let keys = (can_parse && parsed_key != key).then_some(parsed_key).into_iter().chain([key]);
+            keys.map(move |key| WireField { field, key, variant, under })
         };
         let marks_of = |declared: &DeclaredField| {
             let path =
@@ -62,8 +62,17 @@ impl Program {
                 .map(|one| one.1.function())
                 .collect(),
             is_widespread: self.is_widespread(def),
-            on_wire: self.trait_method(def, "Serialize", "serialize").is_none().then(|| sent.map(on_wire).collect()),
+            on_wire: self
+                .trait_method(def, "Serialize", "serialize")
+                .is_none()
+                .then(|| sent.flat_map(on_wire).collect()),
         }
+    }
+
+    /// Whether a library's derive may have given a struct a method that is named for one of its fields.
+    pub(crate) fn may_derive_getter(&self, def: DefId, name: &str) -> bool {
+        self.defs[def].item.members.iter().any(|field| field == name)
+            && self.layout(def).derives.iter().any(|derived| family(derived).is_none())
     }
 
     /// The function that a path in one of a type's attributes names.

@@ -10,15 +10,23 @@ use super::attributes::arguments_of;
 #[derive(Clone, Copy, Default)]
 pub struct Keys {
     pub key: Option<Name>,
+    /// The key that it is parsed from.
+    pub parsed_key: Option<Name>,
     pub variant: Option<Name>,
     pub under: Option<Name>,
 }
 
-struct Serde(Vec<SmolStr>);
+#[derive(Clone, Copy)]
+enum Direction {
+    Sent,
+    Parsed,
+}
 
-impl Serde {
-    fn of(attributes: &[syn::Attribute]) -> Self {
-        Self(arguments_of(attributes, "serde"))
+struct Serde<'a>(Vec<SmolStr>, &'a [syn::Attribute]);
+
+impl<'a> Serde<'a> {
+    fn of(attributes: &'a [syn::Attribute]) -> Self {
+        Self(arguments_of(attributes, "serde"), attributes)
     }
 
     fn has(&self, word: &str) -> bool {
@@ -29,10 +37,20 @@ impl Serde {
         Some(self.0.windows(3).find(|words| words[0] == key && words[1] == "=")?[2].trim_matches('"'))
     }
 
-    fn name(&self, written: &syn::Ident, case: Option<&str>) -> Name {
+    /// `key = ".."`, or one side of `key(serialize = "..", deserialize = "..")`.
+    fn given_for(&self, key: &str, direction: Direction) -> Option<String> {
+        let side = match direction {
+            Direction::Sent => "serialize",
+            Direction::Parsed => "deserialize",
+        };
+        let of_side = || Self(arguments_of(self.1, key), &[]).given(side).map(str::to_owned);
+        self.has(key).then(|| self.given(key).map(str::to_owned).or_else(of_side))?
+    }
+
+    fn name(&self, written: &syn::Ident, case: Option<String>, direction: Direction) -> Name {
         let written = syn::ext::IdentExt::unraw(written).to_string();
-        let name = match (self.given("rename"), case) {
-            (Some(renamed), _) => renamed.to_owned(),
+        let name = match (self.given_for("rename", direction), case.as_deref()) {
+            (Some(renamed), _) => renamed,
             (_, Some("camelCase")) => written.to_lower_camel_case(),
             (_, Some("PascalCase")) => written.to_upper_camel_case(),
             (_, Some("snake_case")) => written.to_snake_case(),
@@ -51,18 +69,24 @@ impl Keys {
     pub fn of(field: &syn::Field, variant: Option<&syn::Variant>, whole: &[syn::Attribute]) -> Self {
         let (own, whole, of_variant) =
             (Serde::of(&field.attrs), Serde::of(whole), Serde::of(variant.map_or(&[], |one| &one.attrs)));
-        let case = if variant.is_some() {
-            of_variant.given("rename_all").or(whole.given("rename_all_fields"))
-        } else {
-            whole.given("rename_all")
+        let case = |direction| match variant {
+            Some(_) => {
+                of_variant.given_for("rename_all", direction).or(whole.given_for("rename_all_fields", direction))
+            }
+            None => whole.given_for("rename_all", direction),
         };
-        let key = field
-            .ident
-            .as_ref()
-            .filter(|_| !own.has("flatten") && !whole.has("transparent"))
-            .map(|name| own.name(name, case));
-        let variant = variant.map(|variant| of_variant.name(&variant.ident, whole.given("rename_all")));
+        let named = field.ident.as_ref().filter(|_| !own.has("flatten") && !whole.has("transparent"));
+        let [key, parsed_key] = [Direction::Sent, Direction::Parsed]
+            .map(|direction| named.map(|name| own.name(name, case(direction), direction)));
+        let variant = variant.map(|variant| {
+            of_variant.name(&variant.ident, whole.given_for("rename_all", Direction::Sent), Direction::Sent)
+        });
         let is_bare = whole.has("tag") || whole.has("untagged") || of_variant.has("untagged");
-        Self { key, variant, under: whole.given("content").map(Name::from).or(variant.filter(|_| !is_bare)) }
+        Self {
+            key,
+            parsed_key,
+            variant,
+            under: whole.given("content").map(Name::from).or(variant.filter(|_| !is_bare)),
+        }
     }
 }

@@ -11,7 +11,6 @@ use syn::{GenericArgument, PathArguments, Type, TypeParamBound};
 use super::{Substitution, Ty};
 use crate::library::{Family, LIBRARY};
 use crate::program::{DefId, ModuleId, Namespace, Program, Resolution};
-use crate::syntax::ItemKind;
 
 /// What the names in a written type mean.
 pub struct TypeScope<'p> {
@@ -39,7 +38,14 @@ pub struct Declared {
     /// The error of a `Result`.
     pub error: Ty,
     /// Those of the types in it that a lint starts from.
-    pub marks: Vec<Mark>,
+    pub marks: Vec<TypeMark>,
+}
+
+#[derive(Clone, Copy)]
+pub struct TypeMark {
+    pub mark: Mark,
+    /// Set if only this part of a tuple has the type.
+    pub position: Option<usize>,
 }
 
 impl Declared {
@@ -50,6 +56,7 @@ impl Declared {
                 // A library's alias cannot be looked into.
                 Ty::Foreign(chain, arguments) => !arguments.is_empty() || chain.last().ends_with("Result"),
                 Ty::Unknown | Ty::Parameter(_) | Ty::Function(..) => true,
+                Ty::Twins(all) => all.iter().any(may_be_result),
                 Ty::Scalar | Ty::Text | Ty::Own(..) | Ty::Dyn(_) | Ty::Tuple(_) | Ty::Map(_) => false,
             }
         }
@@ -115,9 +122,16 @@ impl TypeScope<'_> {
     }
 
     pub fn declared(&self, written: &Type) -> Declared {
+        self.declared_as(|| self.ty(written))
+    }
+
+    pub fn declared_as(&self, read: impl FnOnce() -> Ty) -> Declared {
         let outer = self.erased.take();
-        let ty = self.ty(written);
-        Declared { ty, ..self.erased.replace(outer) }
+        let mut declared = Declared { ty: read(), ..self.erased.replace(outer) };
+        if !declared.marks.is_empty() && !declared.ty.is_tuple() {
+            declared.marks.iter_mut().for_each(|mark| mark.position = None);
+        }
+        declared
     }
 
     pub fn ty(&self, written: &Type) -> Ty {
@@ -131,16 +145,25 @@ impl TypeScope<'_> {
                 Ty::many(self.ty(elem))
             }
             Type::Tuple(tuple) if tuple.elems.is_empty() => Ty::Scalar,
-            Type::Tuple(tuple) => Ty::Tuple(tuple.elems.iter().map(|element| self.ty(element)).collect()),
+            Type::Tuple(tuple) => {
+                Ty::Tuple(tuple.elems.iter().enumerate().map(|(at, part)| self.part(at, part)).collect())
+            }
             Type::ImplTrait(syn::TypeImplTrait { bounds, .. })
             | Type::TraitObject(syn::TypeTraitObject { bounds, .. }) => self.bounds(bounds),
             Type::FnPtr(function) => self.function(function.inputs.iter(), &function.output),
             Type::Path(syn::TypePath { qself: Some(qself), path, .. }) => {
                 self.associated(&self.ty(&qself.ty), &names_of(path).pop().unwrap_or_default())
             }
-            Type::Path(written) => self.named(&names_of(&written.path), self.arguments(&written.path)),
+            Type::Path(written) => self.in_any_build(&names_of(&written.path), self.arguments(&written.path)),
             _ => Ty::Unknown,
         }
+    }
+
+    fn part(&self, position: usize, written: &Type) -> Ty {
+        let known = self.erased.borrow().marks.len();
+        let ty = self.ty(written);
+        self.erased.borrow_mut().marks[known..].iter_mut().for_each(|mark| mark.position = Some(position));
+        ty
     }
 
     fn function<'a>(&self, inputs: impl Iterator<Item = &'a syn::NamedArg>, output: &syn::ReturnType) -> Ty {
@@ -169,14 +192,32 @@ impl TypeScope<'_> {
         types.collect()
     }
 
+    /// Of twins, the first.
     pub fn named(&self, path: &[SmolStr], arguments: Vec<Ty>) -> Ty {
+        match self.in_any_build(path, arguments) {
+            Ty::Twins(all) => all[0].clone(),
+            only => only,
+        }
+    }
+
+    fn in_any_build(&self, path: &[SmolStr], arguments: Vec<Ty>) -> Ty {
         if !self.program.sources.is_empty() && !path.is_empty() {
             self.note_marks(path);
         }
         if let Some(generic) = path.first().and_then(|first| self.generic(first)) {
             return path[1..].iter().fold(generic.clone(), |ty, name| self.associated(&ty, name));
         }
-        match self.program.resolve(self.module, path, Namespace::Types).into_iter().next() {
+        let mut found = self.program.resolve(self.module, path, Namespace::Types);
+        // The impl blocks and the literals of namesakes that are declared side by side all mean the first.
+        found.dedup_by(|later, first| matches!((later, first), (Resolution::Def(one), Resolution::Def(other)) if self.program.are_side_by_side(*one, *other)));
+        match found.len() {
+            0 | 1 => self.resolved(found.pop(), arguments),
+            _ => Ty::any_of(found.into_iter().map(|one| self.resolved(Some(one), arguments.clone()))),
+        }
+    }
+
+    fn resolved(&self, resolution: Option<Resolution>, arguments: Vec<Ty>) -> Ty {
+        match resolution {
             Some(Resolution::Def(def)) => {
                 let (declared, mut erased) = (self.program.declared_by(def, arguments), self.erased.borrow_mut());
                 erased.share(declared.sharing);
@@ -214,7 +255,8 @@ impl TypeScope<'_> {
             (None, Some(Resolution::Foreign(path))) => path.iter().map(|name| Name::from(name.as_str())).collect(),
             _ => return,
         };
-        self.erased.borrow_mut().marks.extend(self.program.sources.of_type(&names));
+        let marks = self.program.sources.of_type(&names).map(|mark| TypeMark { mark, position: None });
+        self.erased.borrow_mut().marks.extend(marks);
     }
 
     fn is_self(&self, def: DefId) -> bool {
@@ -277,39 +319,5 @@ impl Program {
             has_projections: true,
             erased: RefCell::default(),
         }
-    }
-
-    pub(crate) fn type_of_def(&self, def: DefId, arguments: Vec<Ty>) -> Ty {
-        self.declared_by(def, arguments).ty
-    }
-
-    fn declared_by(&self, def: DefId, arguments: Vec<Ty>) -> Declared {
-        let ty = match self.defs[def].item.kind {
-            ItemKind::Struct | ItemKind::Enum => Ty::Own(def, arguments.into()),
-            ItemKind::Trait => Ty::Dyn(Arc::new([def])),
-            ItemKind::Alias => {
-                let alias = self.caches.types.aliases.get_or_cycle(def, || self.alias(def).unwrap_or_default());
-                let (parameters, declared) = alias.unwrap_or_default();
-                let known = parameters.into_iter().zip(arguments).collect();
-                return Declared {
-                    ty: declared.ty.substitute(&known),
-                    error: declared.error.substitute(&known),
-                    ..declared
-                };
-            }
-            _ => Ty::Unknown,
-        };
-        Declared { ty, ..Declared::default() }
-    }
-
-    fn alias(&self, def: DefId) -> Option<(Vec<SmolStr>, Declared)> {
-        let (item, scope) = (&self.defs[def].item, self.type_scope(def));
-        // A header may name it.
-        let mut scope = if self.defs[def].owner.is_none() { scope.without_projections() } else { scope };
-        let alias: syn::TraitItemType =
-            syn::parse_str(self.defs[def].text(&(item.header.start..item.whole.end))).ok()?;
-        let parameters = scope.declare(&alias.generics);
-        let bounded = || Declared { ty: scope.bounds(&alias.bounds), ..Declared::default() };
-        Some((parameters, alias.default.as_ref().map_or_else(bounded, |(_, ty)| scope.declared(ty))))
     }
 }
