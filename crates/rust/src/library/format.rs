@@ -145,7 +145,7 @@ pub struct Call {
     #[serde(default)]
     pub gives: Gives,
     pub reach: Option<Reach>,
-    /// A trait and its method, which the library calls on the project's receiver with these arguments. `%ran` is its result.
+    /// A trait and its method, which the library calls on the project's receiver with these arguments.
     pub runs: Option<(String, String)>,
     /// For a component of markup: the attributes that stand for its arguments.
     #[serde(default)]

@@ -193,10 +193,10 @@ impl<'p> Lowering<'p> {
         }
         let is_borrowed = operands.first().is_some_and(|first| first.role == Role::Borrowed);
         let spelt = std::mem::take(&mut self.spelt);
-        let mut known = self.written_names(&row, &spelt, at);
+        let known = self.written_names(&row, &spelt, at);
         self.spell_out(&row, style, &mut operands, at);
         if let Some((of_trait, method)) = &row.written.runs {
-            known.extend(self.call_trait(of_trait, method, &operands, at).map(|result| ("ran".into(), result)));
+            self.call_trait(of_trait, method, &operands, at);
         }
         let mut result = self.builder.call_row_with(call, &row.flows, &operands, known, at);
         match (row.gives, operands.first()) {
