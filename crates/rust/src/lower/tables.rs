@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use heck::ToSnakeCase;
-use ruling_ir::{Call, Callee, Field, FrontEnd, Name, NodeId, Op, Operand, Port, Span, Step, Style, Term};
+use ruling_ir::{Call, Callee, Field, FrontEnd, Name, NodeId, Op, Operand, Port, Side, Span, Step, Style, Term};
 use smol_str::SmolStr;
 use syn::parse::Parser;
 use syn::punctuated::Punctuated;
@@ -126,6 +126,8 @@ impl Lowering<'_> {
         let by_name = self.builder.build(named, None, at);
         let row = self.builder.build(placed, Some(by_name), at);
         let value = self.builder.merge(only.into_iter().chain([row]).collect());
+        // The error of a query holds none of its columns.
+        let value = self.builder.add(Op::Wrap(Side::Success, value), at);
         self.builder.add(Op::Returned { call, value }, at)
     }
 
