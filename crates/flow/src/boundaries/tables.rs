@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use regex::Regex;
-use ruling_ir::{Boundary, FunctionId, Used};
+use ruling_ir::{Boundary, FunctionId, FunctionKind, Used};
 
 use crate::Facts;
 use crate::facts::Point;
@@ -18,14 +18,19 @@ impl Facts<'_> {
     /// Lowers the functions that may write to the tables with these keys, and gives their offers.
     pub(crate) fn writes_to(&mut self, keys: &[&str]) -> Vec<Point> {
         let (used, front, names) = (Used::Offered(Boundary::Table), self.front, names_starting_with(keys));
-        let names_table = |&id: &FunctionId| {
+        let names_table = |id: FunctionId| {
             let has_name =
                 |names: &Regex| names.find_iter(front.function(id).text).any(|name| means(name.as_str(), keys));
             names.as_ref().is_none_or(has_name)
         };
+        // A statement's text may be a constant.
+        let mut constants = front.functions_named(&|name| !name.contains(char::is_lowercase));
+        constants.retain(|&id| front.function(id).kind == FunctionKind::Value && names_table(id));
+        let may_write = |&id: &FunctionId| {
+            names_table(id) || constants.iter().any(|&one| front.function(id).text.contains(front.function(one).name))
+        };
         let lists = front.shortlists(used);
-        let functions: Vec<_> =
-            lists.par_iter().flat_map(|list| list.par_iter().copied()).filter(names_table).collect();
+        let functions: Vec<_> = lists.par_iter().flat_map(|list| list.par_iter().copied()).filter(may_write).collect();
         self.lower(functions.clone());
         let mut points = self.lowered_uses(used);
         points.retain(|at| functions.contains(&self.function(at.body)));

@@ -48,6 +48,7 @@ impl Search<'_, '_, '_> {
         let mut may_be_in_rest = true;
         for &(field, value) in &build.fields {
             let (inside, may_be_elsewhere) = self.inside(path, field);
+            let inside = inside.filter(|&inside| self.has_room_for_error(field, inside));
             let is_guess = field.is_computed() && self.meets_by_chance(path, field);
             inside
                 .into_iter()
@@ -77,6 +78,7 @@ impl Search<'_, '_, '_> {
             return self.value(at.to(write.value), path, None);
         };
         let (inside, may_be_elsewhere) = self.inside(path, field);
+        let inside = inside.filter(|&inside| self.has_room_for_error(field, inside));
         if let Some(inside) = inside.filter(|_| self.paths.depth(path) > 0 || self.goal().is_value()) {
             let hop = field.is_named().then_some(Hop::Stores(at, field));
             self.guessing(self.meets_by_chance(path, field), |search| search.value(at.to(write.value), inside, hop));
@@ -90,6 +92,11 @@ impl Search<'_, '_, '_> {
         } else {
             self.turn_at_field(at, path);
         }
+    }
+
+    /// True too if no error is asked for.
+    fn has_room_for_error(&mut self, field: Field, path: Path) -> bool {
+        !matches!(self.paths.first(path), Some(Step::Side(_))) || self.contents(field).error
     }
 
     /// Asks the current question of a value whose `replaced` fields no longer count.

@@ -202,8 +202,6 @@ impl Search<'_, '_, '_> {
     /// False if nothing answers. `is_tentative` if more may yet be learnt of the address.
     fn join(&mut self, pending: &Pending, is_tentative: bool) -> bool {
         let (address, boundary) = (pending.address.template.as_str(), pending.boundary);
-        // A command may be called under the name of what registered it, as in `plugin:notes|save`.
-        let own_name = address.rsplit('|').next().filter(|_| boundary == Boundary::Command).unwrap_or(address);
         let path = RequestPath::new(address);
         let is_readable =
             address.replace(HOLE, "").contains(char::is_alphanumeric) && (boundary != Boundary::Http || path.is_some());
@@ -230,7 +228,7 @@ impl Search<'_, '_, '_> {
                 .facts
                 .boundaries
                 .of(group)
-                .filter(|one| boundary == Boundary::Table || [address, own_name].contains(&one.1.address.as_str()))
+                .filter(|one| boundary == Boundary::Table || one.1.address == address)
                 .map(|one| one.0)
                 .collect(),
         };

@@ -81,6 +81,8 @@ impl FromStr for PathPattern {
         });
         let plain = path.trim_start_matches('!').trim_end_matches('!').replace('-', "_");
         let (start, plain) = match (plain.strip_prefix("::"), plain.strip_prefix("crate::")) {
+            // A macro of the workspace is known by its name alone.
+            (_, Some(rest)) if path.ends_with('!') => (Start::Anywhere, rest.rsplit("::").next().unwrap_or(rest)),
             (Some(rest), _) => (Start::Crate, rest),
             (_, Some(rest)) => (Start::Workspace, rest),
             _ if plain == "crate" => (Start::Workspace, "*"),
@@ -155,6 +157,11 @@ impl PathPattern {
 
     fn is_bare(&self) -> bool {
         self.segments.len() == 1 && !self.is_on_any_type()
+    }
+
+    /// A plain name may be a macro's too.
+    pub fn may_be_macro(&self) -> bool {
+        self.is_macro || self.is_bare()
     }
 
     pub fn is_bare_macro(&self) -> bool {

@@ -106,6 +106,9 @@ impl Lowering<'_> {
     }
 
     pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> NodeId {
+        if let Some(built) = self.derived_builder(call) {
+            return built;
+        }
         let (name, at) = (call.method.unraw().to_smolstr(), self.span(call.method.span()));
         let mut receiver = self.operand(&call.receiver);
         if let Some(place) = self.chained.remove(&receiver.value).filter(|_| receiver.place.is_temporary()) {

@@ -1,6 +1,7 @@
 //! Parses one body with syn and lowers it to `ruling_ir`, after which the syntax tree is dropped.
 
 mod boundaries;
+mod builders;
 mod calls;
 mod components;
 mod control_flow;

@@ -44,7 +44,7 @@ impl Sought {
     }
 
     pub fn macros(&self) -> impl Iterator<Item = ruling_ir::PathPattern> {
-        self.calls.paths.iter().filter(|path| path.is_macro()).cloned().chain(self.gates.macros())
+        self.calls.paths.iter().filter(|path| path.may_be_macro()).cloned().chain(self.gates.macros())
     }
 
     pub fn is_empty(&self) -> bool {

@@ -108,7 +108,7 @@ impl Paths {
     }
 
     pub fn macros(&self) -> impl Iterator<Item = PathPattern> {
-        self.patterns.iter().filter(|path| path.is_macro()).cloned()
+        self.patterns.iter().filter(|path| path.may_be_macro()).cloned()
     }
 
     pub fn own_words(&self) -> impl Iterator<Item = Entry> {
