@@ -48,6 +48,7 @@ pub use judge::Failure;
 pub use lint::{Example, Lint, WayOut};
 pub use lint_file::{Decision, Verdict};
 pub use options::Options;
+pub use programs::load_rows;
 pub use project::is_input;
 pub use report::{Inventory, Report, Summary};
 pub use rules::lint_schema;

@@ -8,6 +8,14 @@ use crate::lint_file::{Code, Languages};
 /// The name of the attribute that carries a ruling in Rust.
 pub const RULING_ATTRIBUTE: &str = "owner_ruling";
 
+/// Reads the built-in rows now, as a thread may that would else be idle.
+pub fn load_rows(of_typescript_too: bool) {
+    ruling_rust::load_rows();
+    if of_typescript_too {
+        ruling_ts::load_rows();
+    }
+}
+
 pub struct Programs {
     pub rust: ruling_rust::Program,
     pub typescript: ruling_ts::Program,

@@ -16,6 +16,6 @@ mod syntax;
 mod types;
 
 pub use file::RustFile;
-pub use library::{Aliases, is_misspelt};
+pub use library::{Aliases, is_misspelt, load_rows};
 pub use program::{Program, declared_by_manifest, declared_in_test_folders};
 pub use schema::may_hold_schema;

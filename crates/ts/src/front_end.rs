@@ -37,7 +37,8 @@ impl Program {
 
 impl FrontEnd for Program {
     fn functions(&self) -> Vec<FunctionId> {
-        self.def_ids().filter(|&id| self.kind(id) != FunctionKind::Assumed).map(DefId::function).collect()
+        let written = || self.def_ids().filter(|&id| self.kind(id) != FunctionKind::Assumed);
+        self.functions.get_or_init(|| written().map(DefId::function).collect()).clone()
     }
 
     fn functions_named(&self, holds: &(dyn Fn(&str) -> bool + Sync)) -> Vec<FunctionId> {

@@ -19,5 +19,6 @@ mod syntax;
 mod types;
 
 pub use file::TsFile;
+pub use library::load_rows;
 pub use program::{NUMBERING, Program, RULING_TAG, imported_tests};
 pub use schema::{may_hold_schema, prisma_comments, read_prisma};

@@ -36,7 +36,8 @@ pub fn run(command: Command) -> Result<Outcome, UsageError> {
 }
 
 fn open(root: &Path, picked: &Picked) -> Result<(Disk, Settings), UsageError> {
-    let disk = Disk::read(root);
+    let has_packages = root.join("package.json").exists();
+    let (disk, ()) = rayon::join(|| Disk::read(root), || ruling_core::load_rows(has_packages));
     let settings = Settings::load(&disk, &BUILT_IN)?.picking(&picked.lints)?;
     Ok((disk, settings))
 }

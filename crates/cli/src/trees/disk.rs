@@ -17,17 +17,18 @@ pub struct Disk {
 
 impl Disk {
     pub fn read(root: &Path) -> Self {
-        let (mut disk, known_to_git) = rayon::join(
-            || Self::walk(root),
-            || Repository::around(root).ok().map(|git| (git.tracked_despite_ignore_rules(), git.submodules())),
-        );
-        let (tracked, submodules) = known_to_git.unwrap_or_default();
+        let (mut disk, known_to_git) =
+            rayon::join(|| Self::walk(root), || Repository::around(root).ok().map(|git| git.tracked()));
+        let (mut tracked, submodules) = known_to_git.unwrap_or_default();
         let absent = submodules.into_iter().filter(|folder| !root.join(folder).join(".git").exists());
         disk.unlisted.extend(absent.map(|folder| (folder, "it is a submodule that is not checked out".to_owned())));
         let is_built =
             |file: &str| path::ancestors(file).any(|folder| is_build_output(folder, |other| root.join(other).exists()));
-        disk.paths.extend(tracked.into_iter().filter(|file| root.join(file).is_file() && !is_built(file)));
         disk.paths.sort_unstable();
+        // What git tracks is read even if it is also ignored.
+        tracked.retain(|file| disk.paths.binary_search(file).is_err() && root.join(file).is_file() && !is_built(file));
+        disk.paths.append(&mut tracked);
+        disk.paths.sort();
         disk.paths.dedup();
         disk
     }

@@ -56,12 +56,17 @@ impl Repository {
         Ok(["HEAD"].into_iter().chain(merged.lines()).map(|revision| self.commit(revision)).collect())
     }
 
-    /// From the project's folder.
-    pub(super) fn submodules(&self) -> Vec<String> {
-        let listed = self.top.join(".gitmodules").exists().then(|| self.ask(&["ls-files", "--stage", "-z"]).ok());
-        let listed = listed.flatten().unwrap_or_default();
-        let folders = listed.split('\0').filter_map(|record| Some(record.strip_prefix("160000 ")?.split_once('\t')?.1));
-        folders.filter_map(|folder| ruling_source::path::below(&self.prefix, folder)).map(str::to_owned).collect()
+    /// The files and the submodules of the index, from the project's folder. None where git cannot tell, since a plain
+    /// check needs no git.
+    pub(super) fn tracked(&self) -> (Vec<String>, Vec<String>) {
+        const SUBMODULE: &str = "160000 ";
+        let (listed, mut files, mut submodules) =
+            (self.ask(&["ls-files", "--stage", "-z"]).unwrap_or_default(), Vec::new(), Vec::new());
+        for (mode, path) in listed.split('\0').filter_map(|record| record.split_once('\t')) {
+            let all = if mode.starts_with(SUBMODULE) { &mut submodules } else { &mut files };
+            all.extend(ruling_source::path::below(&self.prefix, path).map(str::to_owned));
+        }
+        (files, submodules)
     }
 
     pub fn merge_base(&self, revision: &str, head: &str) -> Result<String, UsageError> {
@@ -85,16 +90,6 @@ impl Repository {
             )
         })?;
         Ok(base.trim().to_owned())
-    }
-
-    /// From the project's folder. Empty where git cannot tell, since a plain check needs no git.
-    pub(super) fn tracked_despite_ignore_rules(&self) -> Vec<String> {
-        let listed = self.ask(&["ls-files", "--cached", "--ignored", "--exclude-standard", "-z"]).unwrap_or_default();
-        listed
-            .split_terminator('\0')
-            .filter_map(|file| ruling_source::path::below(&self.prefix, file))
-            .map(str::to_owned)
-            .collect()
     }
 
     pub fn has_staged_changes(&self) -> bool {

@@ -52,6 +52,8 @@ pub(crate) struct Boundaries {
     groups: FxHashMap<Group, Vec<OfferId>>,
     /// The routes that are known by their files' places, and are read when a request fits them.
     unread_routes: Vec<(FunctionId, RoutePath)>,
+    /// Those that are named in capitals, as the text of a statement is.
+    constants: Option<Vec<FunctionId>>,
     /// The requests that have been followed to their offers.
     pub sent: IndexSet<Sent, FxBuildHasher>,
     /// The kinds of boundary whose requests are all among those. With a word, those of proxies that have it.

@@ -1,8 +1,8 @@
 //! Which table a name means, and which functions may write to it.
 
 use rayon::prelude::*;
-use regex::Regex;
-use ruling_ir::{Boundary, FunctionId, FunctionKind, Used};
+use regex::{Match, Regex};
+use ruling_ir::{Boundary, Function, FunctionId, FunctionKind, Used};
 
 use crate::Facts;
 use crate::facts::Point;
@@ -19,13 +19,18 @@ impl Facts<'_> {
     pub(crate) fn writes_to(&mut self, keys: &[&str]) -> Vec<Point> {
         let (used, front, names) = (Used::Offered(Boundary::Table), self.front, names_starting_with(keys));
         let names_table = |id: FunctionId| {
+            let text = front.function(id).text;
+            let is_whole = |name: &Match| !text[..name.start()].trim_end_matches('_').ends_with(char::is_alphanumeric);
             let has_name =
-                |names: &Regex| names.find_iter(front.function(id).text).any(|name| means(name.as_str(), keys));
+                |names: &Regex| names.find_iter(text).filter(is_whole).any(|name| means(name.as_str(), keys));
             names.as_ref().is_none_or(has_name)
         };
         // A statement's text may be a constant.
-        let mut constants = front.functions_named(&|name| !name.contains(char::is_lowercase));
-        constants.retain(|&id| front.function(id).kind == FunctionKind::Value && names_table(id));
+        let constants = self.boundaries.constants.get_or_insert_with(|| {
+            let is_constant = |one: Function| one.kind == FunctionKind::Value && !one.name.contains(char::is_lowercase);
+            front.functions().into_par_iter().filter(|&id| is_constant(front.function(id))).collect()
+        });
+        let constants: Vec<_> = constants.iter().copied().filter(|&id| names_table(id)).collect();
         let may_write = |&id: &FunctionId| {
             names_table(id) || constants.iter().any(|&one| front.function(id).text.contains(front.function(one).name))
         };
@@ -41,7 +46,7 @@ impl Facts<'_> {
 fn names_starting_with(keys: &[&str]) -> Option<Regex> {
     let letters =
         |key: &&str| key.chars().map(|letter| regex::escape(&letter.to_string())).collect::<Vec<_>>().join("_?");
-    Regex::new(&format!(r"(?i-u)\b_*(?:{})\w*", keys.iter().map(letters).collect::<Vec<_>>().join("|"))).ok()
+    Regex::new(&format!(r"(?i-u)(?:{})\w*", keys.iter().map(letters).collect::<Vec<_>>().join("|"))).ok()
 }
 
 /// Both `noteDrafts` and `noteDraftsTable` may mean a table.

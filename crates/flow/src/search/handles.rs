@@ -192,9 +192,10 @@ impl Search<'_, '_, '_> {
     }
 
     /// What is sought in a field of the place that a handle leads to.
-    fn in_field(&self, handle: Handle, field: Field) -> Option<Path> {
+    fn in_field(&mut self, handle: Handle, field: Field) -> Option<Path> {
         let is_content = handle.kind == HandleKind::Place(Sharing::Boxed) && field.name == Field::boxed().name;
-        if is_content { Some(self.state().path) } else { self.inside(self.state().path, field).0 }
+        let inside = if is_content { Some(self.state().path) } else { self.inside(self.state().path, field).0 };
+        inside.filter(|&inside| self.has_room_for_error(field, inside))
     }
 
     fn written_through(&mut self, at: Point, body: &Body, write: &Write, handle: Handle) {

@@ -95,7 +95,7 @@ impl Search<'_, '_, '_> {
     }
 
     /// True too if no error is asked for.
-    fn has_room_for_error(&mut self, field: Field, path: Path) -> bool {
+    pub(super) fn has_room_for_error(&mut self, field: Field, path: Path) -> bool {
         !matches!(self.paths.first(path), Some(Step::Side(_))) || self.contents(field).error
     }
 

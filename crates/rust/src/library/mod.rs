@@ -13,6 +13,10 @@ pub(crate) use calls::{CallRow, Receiver};
 pub(crate) use format::{Family, Gives, MacroSyntax, Plugin, Serves};
 pub(crate) use lookup::{Library, WRITTEN_NAMES};
 
+pub fn load_rows() {
+    LazyLock::force(&LIBRARY);
+}
+
 pub(crate) static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     Library::new(&[
         include_str!("../../library/language.toml"),

@@ -27,6 +27,10 @@ const FILES: [&str; 8] = [
 
 pub static LIBRARY: LazyLock<Library> = LazyLock::new(Library::load);
 
+pub fn load_rows() {
+    LazyLock::force(&LIBRARY);
+}
+
 pub struct Row {
     paths: Vec<PathPattern>,
     names: Vec<Name>,

@@ -89,6 +89,7 @@ pub struct Program {
     index: OnceLock<index::Index>,
     libraries: OnceLock<Vec<&'static str>>,
     callable: OnceLock<Vec<Name>>,
+    pub(crate) functions: OnceLock<Vec<FunctionId>>,
     unread: Mutex<BTreeMap<Span, Unread>>,
 }
 
@@ -125,6 +126,7 @@ impl Program {
             index,
             libraries,
             callable,
+            functions: OnceLock::new(),
             unread,
         }
     }
