@@ -17,5 +17,5 @@ mod uses;
 pub use boundaries::{Crossings, JoinedRequest, Served};
 pub use facts::{Effort, Facts};
 pub use presence::Presence;
-pub use query::{Join, Naming, Offence, Query, Site, SiteKind, TraceStep, Verdicts};
+pub use query::{Harm, Join, Naming, Offence, Query, Site, SiteKind, TraceStep, Verdicts};
 pub use targets::{Calls, Clients, Endpoint};

@@ -17,14 +17,33 @@ pub struct Query<'a> {
     /// Arguments that must not come from the targets.
     pub slots: &'a [PathPattern],
     pub naming: Option<&'a dyn Naming>,
-    /// Whether a number, such as a length, is free of the text that it was worked out from.
-    pub text_only: bool,
+    pub harm: Harm,
     /// Whether a column that people write too is theirs, and so carries nothing of the targets.
     pub spares_users_columns: bool,
     pub joins: &'a [Join],
     pub is_permitted: &'a dyn Fn(&Place) -> bool,
     /// The steps after which a search gives up, so that no input can exhaust the memory.
     pub max_steps: usize,
+}
+
+/// Which of the values that come from a target do harm in a site.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Harm {
+    Anything,
+    /// A number, such as a length, is free of the text that it was worked out from.
+    Text,
+    /// What people read in an interface. An identifier or a whole object is not that.
+    Prose,
+}
+
+impl Query<'_> {
+    pub(crate) fn spares_numbers(&self) -> bool {
+        self.harm != Harm::Anything
+    }
+
+    pub(crate) fn seeks_prose(&self) -> bool {
+        self.harm == Harm::Prose
+    }
 }
 
 /// A call that is answered by a function to which nothing else in the code leads.

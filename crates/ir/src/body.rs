@@ -53,6 +53,8 @@ pub enum Kind {
     Unknown,
     /// A number or a truth value.
     Scalar,
+    /// Text that nobody reads as prose: an identifier, a time or a credential.
+    Token,
     Text,
     Function,
     Record(TypeId),

@@ -121,7 +121,7 @@ impl Speller<'_, '_> {
         let (body, unknown) = (self.facts.body(at.body), || Some(vec![Spelling::hole(Hole::Unknown)]));
         match &body[at.node].op {
             Op::Constant(Some(variant)) if fields.is_empty() => Some(vec![Spelling::of(variant)]),
-            _ if body[at.node].kind == Kind::Scalar => unknown(),
+            _ if matches!(body[at.node].kind, Kind::Scalar | Kind::Token) => unknown(),
             Op::Constant(_) | Op::Wrap(Side::Error, _) => Some(Vec::new()),
             Op::Text(_) | Op::Closure(_) if !fields.is_empty() => Some(Vec::new()),
             Op::Text(text) => self.filled(at, &text.template, &text.holes, frame),

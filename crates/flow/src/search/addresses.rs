@@ -53,7 +53,7 @@ impl Search<'_, '_, '_> {
             (_, Question::Runs(..)) => {}
             _ => {
                 // Typed code that names no key means the whole of a record.
-                let is_text = self.query.text_only && (body.is_dynamic || self.paths.depth(state.path) > 1);
+                let is_text = self.query.seeks_prose() && (body.is_dynamic || self.paths.depth(state.path) > 1);
                 let whole = self.paths.goal(if is_text { Path::TEXT } else { Path::WHOLE });
                 let path =
                     if matches!(goal, Goal::Value(_)) { state.path } else { self.paths.with_goal(state.path, whole) };
@@ -156,5 +156,8 @@ fn is_never_sent(body: &Body, request: NodeId) -> bool {
     let later = || body.calls().filter(move |(node, _)| *node > request).map(|(_, call)| call);
     later().any(|call| call.reach == Reach::Prepares)
         && later().all(|call| call.reach != Reach::Sends && call.functions().is_empty())
-        && matches!(body[body.frame.result].kind, ruling_ir::Kind::Text | ruling_ir::Kind::Scalar)
+        && matches!(
+            body[body.frame.result].kind,
+            ruling_ir::Kind::Text | ruling_ir::Kind::Token | ruling_ir::Kind::Scalar
+        )
 }

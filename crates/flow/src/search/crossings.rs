@@ -101,7 +101,7 @@ impl Search<'_, '_, '_> {
         if self.seeks_people {
             return self.graph.hit(self.current, Hit::Call(at));
         }
-        if self.query.text_only && self.graph.size() > SENDERS_BELOW {
+        if self.query.seeks_prose() && self.graph.size() > SENDERS_BELOW {
             return;
         }
         let takes_it = |node| {

@@ -90,8 +90,9 @@ impl Search<'_, '_, '_> {
         let within = handle.map_or(Path::WHOLE, |handle| self.handles[handle.0 as usize].within);
         let depth = self.paths.depth(path) + self.paths.depth(within);
         // Requests are followed back to their senders last, since that takes a survey of them all.
-        let is_far =
-            self.query.text_only && !self.seeks_people && matches!(self.facts.body(at.body)[at.node].op, Op::Incoming);
+        let is_far = self.query.seeks_prose()
+            && !self.seeks_people
+            && matches!(self.facts.body(at.body)[at.node].op, Op::Incoming);
         let doubts = usize::from(guesses) + self.repeats(path) + self.repeats(within) + usize::from(is_far);
         if doubts == 0 && self.has_room(at, (path, handle), if depth <= SHORT_PATH { MANY_PATHS } else { FEW_PATHS }) {
             return false;
@@ -106,7 +107,7 @@ impl Search<'_, '_, '_> {
     fn is_far_beyond_boundary(&mut self, question: Question) -> bool {
         let is_typed =
             matches!(question, Question::Field(..)) || question.body().is_some_and(|body| !self.facts.is_dynamic(body));
-        let is_beyond = self.query.text_only && self.doubts.is_from_dynamic && is_typed && self.goal().is_value();
+        let is_beyond = self.query.seeks_prose() && self.doubts.is_from_dynamic && is_typed && self.goal().is_value();
         is_beyond && {
             let asked = self.doubts.beyond.entry(self.graph.owner(self.current)).or_default();
             *asked += 1;

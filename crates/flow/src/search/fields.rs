@@ -61,7 +61,7 @@ impl Search<'_, '_, '_> {
     /// The fields of a record that can hold what is sought.
     pub(super) fn fields_of(&mut self, ty: TypeId) -> Vec<Field> {
         let record = self.facts.record(ty);
-        record.fields().filter(|field| !self.query.text_only || record.contents[field].text).collect()
+        record.fields().filter(|field| !self.query.spares_numbers() || record.contents[field].text).collect()
     }
 
     pub(super) fn contents(&mut self, field: Field) -> Contents {

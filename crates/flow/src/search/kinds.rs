@@ -14,7 +14,7 @@ impl Search<'_, '_, '_> {
             // A kind looks through wrappers, and so says nothing of an error or of what a signal gives.
             (Kind::Unknown | Kind::Function, _)
             | (_, Some((Step::Side(_) | Step::Result(_) | Step::Output(..), _))) => Some(path),
-            (Kind::Scalar | Kind::Text, _) => match goal {
+            (Kind::Scalar | Kind::Token | Kind::Text, _) => match goal {
                 Goal::Location(_) => Some(path).filter(|&path| self.paths.depth(path) == 0),
                 Goal::Code(_) | Goal::Sent(_) | Goal::Reply | Goal::Made(Maker::Target) => None,
                 Goal::Value(_)
@@ -23,12 +23,13 @@ impl Search<'_, '_, '_> {
                 {
                     Some(path)
                 }
-                _ if kind == Kind::Scalar && (self.query.text_only || !goal.is_value()) => None,
+                _ if kind == Kind::Scalar && (self.query.spares_numbers() || !goal.is_value()) => None,
+                _ if kind == Kind::Token && (self.query.seeks_prose() || !goal.is_value()) => None,
                 // It has no parts: whatever was asked for has been parsed from it.
                 Goal::Value(_) | Goal::Made(Maker::TargetOrLibrary) => Some(Path::WHOLE),
                 Goal::Address(_) => Some(self.paths.whole(goal)),
             },
-            (Kind::Record(ty), _) if self.query.text_only && goal.is_value() && self.is_all_numbers(ty) => None,
+            (Kind::Record(ty), _) if self.query.spares_numbers() && goal.is_value() && self.is_all_numbers(ty) => None,
             (Kind::Record(ty), Some((Step::Field(field), rest))) => match field.holder {
                 // A generic container also holds values of other types.
                 Some(holder) => {
@@ -49,13 +50,13 @@ impl Search<'_, '_, '_> {
         match (kind, self.paths.split(path)) {
             (_, None) if matches!(self.paths.goal(path), Goal::Made(_)) => None,
             (Kind::Text, Some((Step::Decoded, _))) => Some(path),
-            (Kind::Text | Kind::Scalar, Some((Step::Output(..), _))) => None,
-            (Kind::Text | Kind::Scalar, Some((Step::Field(field), rest))) => {
+            (Kind::Scalar | Kind::Token | Kind::Text, Some((Step::Output(..), _))) => None,
+            (Kind::Scalar | Kind::Token | Kind::Text, Some((Step::Field(field), rest))) => {
                 let is_method = matches!(self.paths.first(rest), Some(Step::Result(_)));
                 let is_character = field.is_element() && self.paths.depth(rest) == 0;
                 (is_method || is_character).then(|| self.narrowed_text(kind, path))?
             }
-            (Kind::Text | Kind::Scalar, _) => self.narrowed_text(kind, path),
+            (Kind::Scalar | Kind::Token | Kind::Text, _) => self.narrowed_text(kind, path),
             _ => self.narrowed(kind, path),
         }
     }

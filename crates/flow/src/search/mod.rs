@@ -299,7 +299,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
 
     /// A slot shows text, and an object is none. Where there are types, they say so.
     fn shown_at(&self, at: Point) -> Path {
-        if self.query.text_only && self.facts.body(at.body).is_dynamic { Path::TEXT } else { Path::WHOLE }
+        if self.query.seeks_prose() && self.facts.body(at.body).is_dynamic { Path::TEXT } else { Path::WHOLE }
     }
 
     fn stays_open(&self, start: &Start, root: StateId, round: usize) -> bool {

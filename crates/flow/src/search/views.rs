@@ -19,7 +19,8 @@ impl Search<'_, '_, '_> {
             return None;
         };
         let record = self.facts.record(ty);
-        let (is_state, is_large) = (self.query.text_only && record.is_widespread, record.contents.len() > FEW_FIELDS);
+        let (is_state, is_large) =
+            (self.query.seeks_prose() && record.is_widespread, record.contents.len() > FEW_FIELDS);
         // An application's state is passed to many a function that takes text, and is not that text.
         let view = view.or(is_state.then_some(View::Library))?;
         match self.facts.front.shown(ty, view) {

@@ -35,7 +35,7 @@ impl Search<'_, '_, '_> {
                 keys.into_iter().flatten().map(|key| Step::Field(Field { is_on_wire: true, ..Field::named(key) })),
             );
         }
-        let goal = if self.query.text_only { self.paths.goal(Path::TEXT) } else { Goal::Value(None) };
+        let goal = if self.query.seeks_prose() { self.paths.goal(Path::TEXT) } else { Goal::Value(None) };
         self.paths.of_steps(&steps, goal)
     }
 

@@ -247,7 +247,7 @@ fn drawn_values(front: &dyn FrontEnd, body: &Body, naming: &dyn Naming) -> FxHas
     let mut drawn = FxHashSet::default();
     while let Some(node) = pending.pop() {
         match &body[node].op {
-            _ if body[node].kind == Kind::Scalar || !drawn.insert(node) => {}
+            _ if matches!(body[node].kind, Kind::Scalar | Kind::Token) || !drawn.insert(node) => {}
             Op::Part(_, field) if field.holder.is_some() => {}
             Op::Write(write) if !write.keeps_old && write.field.is_none() => pending.push(write.value),
             op => op.for_each_input(|input| pending.push(input)),

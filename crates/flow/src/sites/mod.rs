@@ -135,7 +135,7 @@ impl Facts<'_> {
             starts.extend(body.ids().filter(may_be_target).map(|node| Start::Call(Point { body: id, node })));
         }
         // A call counts whatever it gives.
-        let query = Query { text_only: false, ..query };
+        let query = Query { harm: crate::Harm::Anything, ..query };
         let outcomes = search::decide(self, &mut roles, query, &Barriers::default(), &starts, None).outcomes;
         let first_step =
             |outcome| if let Outcome::Rejected(route) = outcome { route.steps.into_iter().next() } else { None };

@@ -44,7 +44,8 @@ pub enum Handlers {
 pub struct Lists {
     pub globals: Vec<String>,
     pub global_objects: Vec<String>,
-    pub not_text: Vec<String>,
+    pub numbers: Vec<String>,
+    pub tokens: Vec<String>,
     pub inputs: Vec<String>,
     pub element_types: Vec<String>,
     pub error_callbacks: Vec<String>,
@@ -66,7 +67,8 @@ impl Lists {
     pub fn add(&mut self, other: Self) {
         self.globals.extend(other.globals);
         self.global_objects.extend(other.global_objects);
-        self.not_text.extend(other.not_text);
+        self.numbers.extend(other.numbers);
+        self.tokens.extend(other.tokens);
         self.inputs.extend(other.inputs);
         self.element_types.extend(other.element_types);
         self.error_callbacks.extend(other.error_callbacks);

@@ -7,7 +7,9 @@ use std::sync::LazyLock;
 
 pub use format::{Generic, Gives, Handlers};
 use format::{Given, Rows};
-use ruling_ir::{Boundary, Chain, Flow, Memo, Name, PathPattern, Port, Reach, Step, Style, Term, Used, alternatives};
+use ruling_ir::{
+    Boundary, Chain, Flow, Kind, Memo, Name, PathPattern, Port, Reach, Step, Style, Term, Used, alternatives,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::outline::Usage;
@@ -70,7 +72,7 @@ pub struct Library {
     beside: FxHashMap<Name, Vec<usize>>,
     pub files: Vec<format::FileRow>,
     globals: FxHashSet<String>,
-    not_text: Memo<Name, bool>,
+    kinds_by_name: Memo<Name, Kind>,
 }
 
 impl Library {
@@ -253,8 +255,10 @@ impl Library {
         has(&self.lists.global_objects, name)
     }
 
-    pub fn holds_no_text(&self, name: Name) -> bool {
-        self.not_text.get_or(name, || has(&self.lists.not_text, &name))
+    pub fn kind_by_name(&self, name: Name) -> Kind {
+        let lists = [(&self.lists.numbers, Kind::Scalar), (&self.lists.tokens, Kind::Token)];
+        let listed = || lists.iter().find(|(names, _)| has(names, &name)).map_or(Kind::Unknown, |(_, kind)| *kind);
+        self.kinds_by_name.get_or(name, listed)
     }
 
     pub fn is_input(&self, tag: &str) -> bool {

@@ -97,7 +97,7 @@ impl<'a> Lowering<'_, 'a> {
     fn callee(&mut self, callee: &'a Expression<'a>) -> Reference {
         let callee = self.reference(callee.get_inner_expression());
         // What is called is a function, whatever its name suggests.
-        if let Reference::Value(Value { node, ty: Ty::Scalar, .. }) = callee {
+        if let Reference::Value(Value { node, ty: Ty::Scalar | Ty::Token, .. }) = callee {
             self.builder.set_kind(node, Kind::Unknown);
         }
         if let Reference::Value(Value { root: Some(slot), .. }) = callee {
@@ -368,7 +368,11 @@ impl<'a> Lowering<'_, 'a> {
 
     pub(super) fn call_node(&mut self, callee: FunctionId, values: &[NodeId], at: Span) -> NodeId {
         let access = |value: NodeId| {
-            if matches!(self.builder[value].kind, Kind::Scalar | Kind::Text) { Access::Plain } else { Access::Takes }
+            if matches!(self.builder[value].kind, Kind::Scalar | Kind::Token | Kind::Text) {
+                Access::Plain
+            } else {
+                Access::Takes
+            }
         };
         let operands: Vec<_> = values.iter().map(|&value| (Operand::of(value), access(value))).collect();
         self.builder.call_body(self.own_call(vec![callee]), &operands, at)

@@ -135,8 +135,9 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn operate(&mut self, is_sum: bool, operands: &[Value], at: Span) -> Value {
-        if !is_sum || operands.iter().all(|operand| matches!(operand.ty, Ty::Scalar)) {
-            return self.add(Op::Blend(operands.iter().map(|operand| operand.node).collect()), Ty::Scalar, at);
+        let ty = operands.iter().filter(|_| is_sum).map(|operand| operand.ty.clone()).fold(Ty::Scalar, Ty::or);
+        if matches!(ty, Ty::Scalar | Ty::Token) {
+            return self.add(Op::Blend(operands.iter().map(|operand| operand.node).collect()), ty, at);
         }
         self.joined(operands.iter().map(|operand| Piece::Hole(operand.node)).collect(), at)
     }

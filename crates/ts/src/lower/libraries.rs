@@ -35,8 +35,8 @@ impl<'p> Lowering<'p, '_> {
         }
         // Whether the project has anything that the call may mean instead.
         let is_defined = || method.is_none_or(|name| program.may_define(name));
-        let is_builtin =
-            matches!(on.ty, Ty::Text(_) | Ty::Scalar | Ty::List(_) | Ty::Map(_) | Ty::Element) && library.row.is_some();
+        let is_builtin = matches!(on.ty, Ty::Text(_) | Ty::Scalar | Ty::Token | Ty::List(_) | Ty::Map(_) | Ty::Element)
+            && library.row.is_some();
         let may_be_own = match (library.row, library.source) {
             _ if library.style == Style::Function || is_builtin => false,
             (Some(row), _) => row.is_ambiguous && is_defined(),

@@ -38,8 +38,10 @@ impl<'a> Lowering<'_, 'a> {
         } else {
             self.builder.add(Op::Pass(value.node), at)
         };
-        if node != value.node && matches!(value.ty.clone().called(field.name), Ty::Scalar) {
-            self.builder.set_kind(node, Kind::Scalar);
+        if node != value.node
+            && let kind @ (Kind::Scalar | Kind::Token) = value.ty.clone().called(field.name).kind()
+        {
+            self.builder.set_kind(node, kind);
         }
         if form == Form::Attribute || !is_constant {
             self.builder.spots.properties.push(Property { name: field.name, at, value: node, owner, form });

@@ -50,7 +50,7 @@ impl Program {
                     (ty, Role::Value(_)) if !is_written => ty,
                     (Ty::Shape(fields), Role::Class(_)) => {
                         let declared = |ty: &Ty| {
-                            if matches!(ty, Ty::Scalar | Ty::List(_) | Ty::Text(None)) {
+                            if matches!(ty, Ty::Scalar | Ty::Token | Ty::List(_) | Ty::Text(None)) {
                                 ty.clone()
                             } else {
                                 ty.clone().of_place()

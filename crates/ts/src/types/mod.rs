@@ -26,6 +26,8 @@ pub enum Ty {
     /// `null` or `undefined`.
     Nothing,
     Scalar,
+    /// Text that is no prose, by its name.
+    Token,
     /// With its text, if that is a short constant.
     Text(Option<Name>),
     /// A function, a class, an object or a module that is known by its name.
@@ -73,6 +75,7 @@ impl Ty {
     pub fn kind(&self) -> Kind {
         match self {
             Self::Scalar => Kind::Scalar,
+            Self::Token => Kind::Token,
             Self::Text(_) => Kind::Text,
             Self::Function(_) => Kind::Function,
             _ => Kind::Unknown,
@@ -84,6 +87,7 @@ impl Ty {
         match (self, other) {
             (Self::Nothing, one) | (one, Self::Nothing) => one.loosened(),
             (Self::Scalar, Self::Scalar) => Self::Scalar,
+            (Self::Scalar | Self::Token, Self::Scalar | Self::Token) => Self::Token,
             (Self::Element, Self::Element) => Self::Element,
             (Self::List(_), Self::List(_)) => Self::List(Arc::default()),
             (Self::Map(_), Self::Map(_)) => Self::Map(Arc::default()),
@@ -125,7 +129,11 @@ impl Ty {
     /// The type of a member or a variable of this name.
     pub fn called(self, name: Name) -> Self {
         let is_open = matches!(self, Self::Unknown | Self::Text(None) | Self::Foreign(Foreign { is_member: true, .. }));
-        if is_open && LIBRARY.holds_no_text(name) { Self::Scalar } else { self }
+        match is_open.then(|| LIBRARY.kind_by_name(name)) {
+            Some(Kind::Scalar) => Self::Scalar,
+            Some(Kind::Token) => Self::Token,
+            _ => self,
+        }
     }
 
     /// Whether it is one of these definitions or an instance of one, or holds or gives such.

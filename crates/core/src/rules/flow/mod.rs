@@ -4,7 +4,7 @@ mod format;
 mod naming;
 
 use regex::Regex;
-use ruling_flow::{Clients, Naming, Presence, Query};
+use ruling_flow::{Clients, Harm, Naming, Presence, Query};
 use ruling_ir::PathPattern;
 use ruling_rust::RustFile;
 use ruling_source::words;
@@ -134,7 +134,11 @@ impl Rule for FlowRule {
         let query = Query {
             slots: &self.slots.patterns,
             naming: self.senses.as_ref().map(|senses| senses as &dyn Naming),
-            text_only: self.text_only,
+            harm: match (self.text_only, &self.senses) {
+                (false, _) => Harm::Anything,
+                (true, None) => Harm::Text,
+                (true, Some(_)) => Harm::Prose,
+            },
             spares_users_columns: self.spares_users_columns,
             ..self.sought.query(lint, options)
         };

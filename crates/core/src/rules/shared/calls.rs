@@ -69,7 +69,7 @@ impl Sought {
             functions: None,
             slots: &[],
             naming: None,
-            text_only: false,
+            harm: ruling_flow::Harm::Anything,
             spares_users_columns: false,
             joins: lint.joins,
             is_permitted: lint.is_permitted,
