@@ -176,7 +176,8 @@ fn a_search_that_gives_up_is_unread_in_every_mode() {
     let source = format!(
         "pub fn far(edit: egui::TextEdit) {{ edit.hint_text(f0()); }}
         pub fn near(edit: egui::TextEdit) {{ edit.hint_text(\"Ask\"); }}
-        {links} fn f60() -> String {{ String::new() }}"
+        {links} fn f60() -> String {{ String::new() }}
+        pub fn elsewhere(client: genai::Client) {{ client.exec_chat(); }}"
     );
     let tree = MemoryTree::new([("src/lib.rs".to_owned(), source)]);
     let settings = Settings::load(&tree, BUILT_IN).unwrap();
