@@ -42,6 +42,13 @@ pub enum Usage {
 }
 
 impl Word {
+    /// Many short lists are sorted faster than a long one.
+    pub const SHELVES: usize = 251;
+
+    pub fn shelf(self) -> usize {
+        (self.0 % Self::SHELVES as u64) as usize
+    }
+
     const USAGES: u64 = 16;
 
     pub fn new(name: &str, usage: Usage) -> Self {

@@ -10,8 +10,8 @@ use crate::types::Ty;
 
 #[derive(Default)]
 pub struct Index {
-    /// Sorted.
-    words: Vec<(Word, DefId)>,
+    /// By each word's shelf, and sorted there.
+    words: Vec<Vec<(Word, DefId)>>,
     other_names: FxHashMap<Subject, Vec<Name>>,
     /// Those that use a definition with no word of it.
     silent_users: FxHashMap<DefId, Vec<DefId>>,
@@ -45,9 +45,11 @@ impl Program {
         self.index.get_or_init(|| {
             let (words, links) = rayon::join(
                 || {
-                    let mut words = Vec::with_capacity(self.def_ids().map(|id| self[id].words.len()).sum());
-                    words.extend(self.def_ids().flat_map(|id| self[id].words.iter().map(move |&word| (word, id))));
-                    words.par_sort_unstable();
+                    let mut words = vec![Vec::new(); Word::SHELVES];
+                    for id in self.def_ids() {
+                        self[id].words.iter().for_each(|&word| words[word.shelf()].push((word, id)));
+                    }
+                    words.par_iter_mut().for_each(|shelf| shelf.sort_by_key(|one| one.0));
                     words
                 },
                 || {
@@ -151,7 +153,7 @@ impl Program {
     }
 
     pub(crate) fn with_word(&self, word: Word) -> impl Iterator<Item = DefId> {
-        let words = &self.index().words;
+        let words = &self.index().words[word.shelf()];
         words[words.partition_point(|one| one.0 < word)..].iter().take_while(move |one| one.0 == word).map(|one| one.1)
     }
 
