@@ -31,6 +31,6 @@ pub use names::{
     Chain, Layout, Mark, Named, Naming, Origin, PathPattern, QualifiedName, Sources, Wanted, alternatives, matching,
 };
 pub use rows::{End, Flow, Helper, Port, Row, Step, Term};
-pub use spots::{Form, Inner, Local, Marked, NamedField, Owner, Property, Spots, Spread, Taker};
+pub use spots::{Form, Inner, Inward, Local, Marked, NamedField, Owner, Property, Spots, Spread, Taker};
 /// An interned name, which is quick to copy and compare.
 pub use ustr::Ustr as Name;

@@ -21,11 +21,18 @@ pub struct NamedField {
     pub at: Span,
 }
 
-/// A value that a lint starts from by how it is declared, or the part of it that these fields lead to.
+/// A value that a lint starts from by how it is declared, or the part of it that these steps lead to.
 pub struct Marked {
     pub node: NodeId,
-    pub fields: Vec<Name>,
+    pub steps: Vec<Inward>,
     pub mark: Mark,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inward {
+    Field(Name),
+    /// Through any fields, as in a generic type of which only the arguments are known.
+    Anywhere,
 }
 
 pub struct Local {

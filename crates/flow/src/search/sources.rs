@@ -1,10 +1,11 @@
 //! A value that is a target by how it is declared: a field, a parameter, or anything of a type.
 
-use ruling_ir::{Body, Field, Kind, Mark, Name, NodeId, Op, Showing, Shown, TypeId, View};
+use ruling_ir::{Body, Boundary, Field, Inward, Kind, Mark, NodeId, Op, Showing, Shown, TypeId, View};
 
 use super::Search;
 use super::paths::{Goal, Path, Step};
 use super::trace::Hit;
+use crate::boundaries::table_key;
 use crate::facts::Point;
 
 /// How many records deep a whole value is looked into.
@@ -13,7 +14,8 @@ const MAX_DEPTH: usize = 4;
 impl Search<'_, '_, '_> {
     /// False if the search has to go on from here.
     pub(super) fn starts_here(&mut self, at: Point, body: &Body) -> bool {
-        let mark = self.source_at(body, at.node, self.state().path).filter(|_| !self.seeks_people);
+        let mark = self.source_at(body, at.node, self.state().path).or_else(|| self.column_at(at, body));
+        let mark = mark.filter(|_| !self.seeks_people);
         mark.map(|mark| self.graph.hit(self.current, Hit::Named(at, mark))).is_some()
     }
 
@@ -40,15 +42,11 @@ impl Search<'_, '_, '_> {
             view.is_some() || matches!(wanted, Some(Step::Field(field)) if field.name == name || field.is_computed())
         };
         let is_shown = matches!(self.paths.goal(path), Goal::Value(view) if view != Some(View::Library) && (view.is_none() || !body.is_dynamic));
-        let leads_to = |names: &[Name]| {
-            let mut steps = self.paths.steps(path).map(|step| step.0).filter(|step| !is_plain_element(step));
-            names.iter().all(|&name| match steps.next() {
-                Some(Step::Field(field)) => field.name == name || field.is_computed(),
-                None | Some(Step::Anywhere) => view.is_some() || is_shown,
-                Some(_) => false,
-            })
-        };
-        let marked = body.spots.marks.iter().filter(|one| one.node == node && leads_to(&one.fields));
+        let marked = body.spots.marks.iter().filter(|one| {
+            let asked =
+                || Vec::from_iter(self.paths.steps(path).map(|step| step.0).filter(|step| !is_plain_element(step)));
+            one.node == node && leads_to(&asked(), &one.steps, view.is_some() || is_shown)
+        });
         let by_name = match &body[node].op {
             Op::Part(_, field) => values.of_parameter(field.name).next(),
             Op::Build(build) if body.is_dynamic => build
@@ -63,6 +61,21 @@ impl Search<'_, '_, '_> {
             (_, Kind::Record(ty)) => self.mark_shown(ty, view?.unwrap_or(View::Debug), MAX_DEPTH),
             _ => None,
         })
+    }
+
+    /// A row of the table `users` is a `User`, whether or not the code says so.
+    fn column_at(&mut self, at: Point, body: &Body) -> Option<Mark> {
+        let (values, path) = (&self.query.targets.values, self.state().path);
+        let (Op::Request(request), Some(Step::Field(column))) = (&body[at.node].op, self.paths.first(path)) else {
+            return None;
+        };
+        if request.boundary != Boundary::Table || values.is_empty() || !self.seeks_target(path) {
+            return None;
+        }
+        let tables: Vec<_> =
+            self.facts.spell(at.to(request.address)).iter().filter_map(|one| one.text().map(table_key)).collect();
+        let is_read = |ty, field| tables.contains(&table_key(ty)) && table_key(field) == table_key(&column.name);
+        values.typed_fields().find(|&(ty, field, _)| is_read(ty, field)).map(|one| one.2)
     }
 
     pub(super) fn mark_of(&mut self, field: Field) -> Option<Mark> {
@@ -86,5 +99,20 @@ impl Search<'_, '_, '_> {
             let inner = record.contents.get(&field).and_then(|contents| contents.record).zip(depth.checked_sub(1));
             self.mark_of(field).or_else(|| inner.and_then(|(ty, depth)| self.mark_shown(ty, view, depth)))
         })
+    }
+}
+
+/// Whether what is asked for is the marked part or lies in it, or else holds it and `shows_all` that it holds.
+fn leads_to(asked: &[Step], marked: &[Inward], shows_all: bool) -> bool {
+    match (marked.split_first(), asked.split_first()) {
+        (None, _) => true,
+        (_, None | Some((Step::Anywhere, _))) => shows_all,
+        (Some((Inward::Anywhere, inside)), _) => {
+            (0..asked.len()).any(|skipped| leads_to(&asked[skipped..], inside, false))
+        }
+        (Some((Inward::Field(name), inside)), Some((Step::Field(field), rest))) => {
+            (field.name == *name || field.is_computed()) && leads_to(rest, inside, shows_all)
+        }
+        _ => false,
     }
 }

@@ -189,7 +189,7 @@ impl Builder {
     }
 
     pub fn mark(&mut self, node: NodeId, marks: impl IntoIterator<Item = Mark>) {
-        self.spots.marks.extend(marks.into_iter().map(|mark| Marked { node, fields: Vec::new(), mark }));
+        self.spots.marks.extend(marks.into_iter().map(|mark| Marked { node, steps: Vec::new(), mark }));
     }
 
     pub fn behind_reads(&self, node: NodeId) -> NodeId {

@@ -28,6 +28,14 @@ impl Sources {
         self.marks(move |path| (path.is_on_any_type() || !path.names_type()) && path.is_ending_of(&whole))
     }
 
+    /// Those that name a field, as the type's last name and the field.
+    pub fn typed_fields(&self) -> impl Iterator<Item = (&str, &str, Mark)> {
+        self.0.iter().filter(|path| !path.is_on_any_type() && !path.names_type()).filter_map(|path| {
+            let (ty, field) = path.written().rsplit_once("::")?;
+            Some((ty.rsplit("::").next()?, field, path.written().into()))
+        })
+    }
+
     /// The fields that are named together with this type, whether or not its declaration is in sight.
     pub fn fields_of<'s>(&'s self, ty: &'s [Name]) -> impl Iterator<Item = (Name, Mark)> {
         let named = self.0.iter().filter(|path| !path.is_on_any_type() && !path.names_type());

@@ -165,6 +165,8 @@ impl<'p> Lowering<'p> {
         let typing = Typing::of(&row.flows, style, &types, written);
         let first_written = written.first().filter(|ty| !ty.is_unknown()).cloned();
         let ty = match row.gives {
+            // A map of types has methods that are named like a cell's.
+            Gives::Inferred if let ([asked @ Ty::Own(..)], false) = (written, is_path) => asked.clone(),
             Gives::Inferred => match (typing.result, made) {
                 (Some(inferred), made) => made.unwrap_or_default().or(inferred),
                 (None, made) => made.unwrap_or_else(foreign),

@@ -47,6 +47,11 @@ impl Given {
 
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn call(&mut self, call: &'a CallExpression<'a>, usage: Use) -> Value {
+        let result = self.result_of(call, usage);
+        self.mark_instantiated(result, call.type_arguments.as_deref())
+    }
+
+    fn result_of(&mut self, call: &'a CallExpression<'a>, usage: Use) -> Value {
         if call.callee.is_specific_id(ELEMENT) && self.component.is_some() {
             return self.written_element(call);
         }
@@ -148,6 +153,7 @@ impl<'a> Lowering<'_, 'a> {
         let (class, at) = (self.callee(&new.callee), self.at(new.callee.span()));
         let made = self
             .with_arguments(&new.arguments, Some(&class), |this, given| this.call_reference(class.clone(), given, at));
+        let made = self.mark_instantiated(made, new.type_arguments.as_deref());
         if matches!(made.ty, Ty::Foreign(_)) { Value { node: self.data(made.node), ..made } } else { made }
     }
 

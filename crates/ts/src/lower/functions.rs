@@ -174,6 +174,7 @@ impl<'a> Lowering<'_, 'a> {
             let others =
                 given.get(parameters.items.len()..given.len().min(MAX_ARGUMENTS.max(parameters.items.len() + 1)));
             let all = self.list_of(others.unwrap_or_default(), self.at(rest.span));
+            self.mark_declared(all, rest.type_annotation.as_deref().map(|written| &written.type_annotation));
             self.bind(&rest.rest.argument, Value::of(all), None);
         }
     }

@@ -62,7 +62,11 @@ impl<'a> Lowering<'_, 'a> {
         let program = self.program;
         let (&Ty::Instance(class, _), false) = (&whole.ty, program.sources.is_empty()) else { return whole.node };
         let left_out: Vec<_> = left_out.collect();
-        if !program.marks_of(class).iter().any(|one| one.0.first().is_some_and(|field| left_out.contains(field))) {
+        if !program
+            .marks_of(class)
+            .iter()
+            .any(|one| matches!(one.0.first(), Some(ruling_ir::Inward::Field(field)) if left_out.contains(field)))
+        {
             return whole.node;
         }
         let mut kept = Vec::new();

@@ -155,9 +155,9 @@ impl<'p, 'a> Lowering<'p, 'a> {
     /// Notes what a lint starts from in a value.
     fn mark(&mut self, node: NodeId, marks: impl FnOnce(&Program) -> Marks) {
         if !self.program.sources.is_empty() {
-            self.builder.spots.marks.extend(marks(self.program).iter().map(|(fields, mark)| Marked {
+            self.builder.spots.marks.extend(marks(self.program).iter().map(|(steps, mark)| Marked {
                 node,
-                fields: fields.clone(),
+                steps: steps.clone(),
                 mark: *mark,
             }));
         }
@@ -168,6 +168,15 @@ impl<'p, 'a> Lowering<'p, 'a> {
         written
             .into_iter()
             .for_each(|written| self.mark(node, |program| program.marks_of_hint(&Hint::of_type(written), within)));
+    }
+
+    /// What `get<User>(..)` gives has a `User` in it.
+    fn mark_instantiated(&mut self, value: Value, given: Option<&oxc_ast::ast::TSTypeParameterInstantiation>) -> Value {
+        let (within, held) = (self.def, given.into_iter().flat_map(|given| &given.params).map(Hint::of_type));
+        if given.is_some() && matches!(value.ty.kind(), ruling_ir::Kind::Unknown) {
+            self.mark(value.node, |program| program.marks_of_hint(&Hint::Unknown.holding(held), within));
+        }
+        value
     }
 
     fn add(&mut self, op: Op, ty: Ty, at: Span) -> Value {

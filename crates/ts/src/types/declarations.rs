@@ -80,7 +80,8 @@ impl Program {
         let inner = |hint| self.evaluate(hint, within);
         let all = |hints: &[Hint]| hints.iter().map(|hint| self.evaluate(hint, within)).collect::<Vec<_>>();
         match hint {
-            Hint::Unknown | Hint::Both(_) => Ty::Unknown,
+            Hint::Unknown | Hint::Both(_) | Hint::Indexed(..) => Ty::Unknown,
+            Hint::Holding(outer, _) => inner(outer),
             // The whole type would bring back what a lint starts from.
             Hint::Picked(whole, _) | Hint::Omitted(whole, _) if self.lacks_marks_of(hint, whole, within) => Ty::Unknown,
             Hint::Picked(whole, _) | Hint::Omitted(whole, _) => inner(whole),

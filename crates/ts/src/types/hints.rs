@@ -37,6 +37,10 @@ pub enum Hint {
     /// A type with only these fields, or without them.
     Picked(Box<Hint>, Vec<Name>),
     Omitted(Box<Hint>, Vec<Name>),
+    /// A type that holds values of these others somewhere, as a generic one does of its arguments.
+    Holding(Box<Hint>, Vec<Hint>),
+    /// The type of a field of a type.
+    Indexed(Box<Hint>, Name),
 }
 
 impl Hint {
@@ -82,6 +86,17 @@ impl Hint {
             }
             TSType::TSFunctionType(function) => Self::Function(Box::new(inner(&function.return_type.type_annotation))),
             TSType::TSTypeLiteral(literal) => Self::signatures(&literal.members, depth),
+            TSType::TSTupleType(all) => {
+                let unnamed = all.element_types.iter().filter_map(|one| match one {
+                    TSTupleElement::TSNamedTupleMember(named) => named.element_type.as_ts_type(),
+                    other => other.as_ts_type(),
+                });
+                Self::Unknown.holding(unnamed.map(inner))
+            }
+            TSType::TSIndexedAccessType(access) => match literal_keys(&access.index_type).as_deref() {
+                Some(&[key]) => Self::Indexed(Box::new(inner(&access.object_type)), key),
+                _ => Self::Unknown,
+            },
             TSType::TSTypeQuery(query) => match query.expr_name.as_ts_type_name().map(Self::of_type_name) {
                 Some(Self::Type(names)) => {
                     names[1..].iter().fold(Self::Value(names[0]), |whole, &name| Self::Member(Box::new(whole), name))
@@ -106,13 +121,13 @@ impl Hint {
                         reference
                             .type_arguments
                             .iter()
-                            .filter_map(|given| given.params.get(1))
+                            .filter_map(|given| given.params.last())
                             .map(inner)
                             .next()
                             .unwrap_or_default(),
                     )),
                     (Some(Generic::Result), Some(given)) => Self::Call(Box::new(given), Vec::new()),
-                    _ => named,
+                    _ => named.holding(reference.type_arguments.iter().flat_map(|given| &given.params).map(inner)),
                 }
             }
             _ => Self::Unknown,
@@ -134,7 +149,21 @@ impl Hint {
             }
             _ => None,
         });
-        Self::Shape(fields.take(MAX_FIELDS).collect())
+        let entries = members.iter().filter_map(|member| match member {
+            TSSignature::TSIndexSignature(any) => Some(Self::written(&any.type_annotation.type_annotation, depth)),
+            _ => None,
+        });
+        Self::Shape(fields.take(MAX_FIELDS).collect()).holding(entries)
+    }
+
+    pub fn holding(self, held: impl Iterator<Item = Self>) -> Self {
+        let held: Vec<_> = held.filter(|one| !matches!(one, Self::Unknown | Self::Scalar | Self::Text(_))).collect();
+        if held.is_empty() { self } else { Self::Holding(Box::new(self), held) }
+    }
+
+    /// Without what it holds.
+    pub fn outer(&self) -> &Self {
+        if let Self::Holding(outer, _) = self { outer } else { self }
     }
 
     /// What a function gives.
@@ -257,7 +286,9 @@ impl<'a> Locals<'a> {
             Expression::ThisExpression(_) => Hint::This,
             Expression::AwaitExpression(awaited) => inner(&awaited.argument),
             Expression::TSAsExpression(cast) => match Hint::of_type(&cast.type_annotation) {
-                named @ Hint::Type(_) if !cast.type_annotation.is_const_type_reference() => named,
+                named if matches!(named.outer(), Hint::Type(_)) && !cast.type_annotation.is_const_type_reference() => {
+                    named
+                }
                 _ => inner(&cast.expression),
             },
             Expression::TSSatisfiesExpression(checked) => inner(&checked.expression),

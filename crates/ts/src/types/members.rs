@@ -24,7 +24,7 @@ impl Program {
     }
 
     fn parent(&self, id: DefId, hint: &Hint) -> Option<Referent> {
-        let found = match hint {
+        let found = match hint.outer() {
             Hint::Type(names) => self.path(id, names, Namespace::Types)?,
             // What a mixin is given.
             Hint::Call(_, given) => return given.iter().find_map(|hint| self.parent(id, hint)),

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use ruling_ir::{FrontEnd, Mark, Name};
+use ruling_ir::{FrontEnd, Inward, Mark, Name};
 
 use super::Hint;
 use super::declarations::hint_of;
 use crate::outline::Role;
 use crate::program::{DefId, Namespace, Program, Referent};
 
-/// Each with the fields that lead to it.
-pub type Marks = Arc<[(Vec<Name>, Mark)]>;
+/// Each with the steps that lead to it.
+pub type Marks = Arc<[(Vec<Inward>, Mark)]>;
 
 /// How many records deep a whole value is looked into.
 const MAX_DEPTH: usize = 3;
@@ -27,7 +27,10 @@ impl Program {
             Hint::List(inner) | Hint::Map(inner) => self.marks_of_hint(inner, within),
             Hint::Either(all) | Hint::Both(all) => of_all(all),
             Hint::Picked(whole, keys) | Hint::Omitted(whole, keys) => {
-                let is_kept = |key: &Name| keys.contains(key) == matches!(hint, Hint::Picked(..));
+                let is_kept = |step: &Inward| match step {
+                    Inward::Field(key) => keys.contains(key) == matches!(hint, Hint::Picked(..)),
+                    Inward::Anywhere => true,
+                };
                 self.marks_of_hint(whole, within)
                     .iter()
                     .filter(|one| one.0.first().is_none_or(is_kept))
@@ -35,7 +38,31 @@ impl Program {
                     .collect()
             }
             Hint::Shape(fields) => self.marks_of_fields(&[], fields, within).into(),
+            Hint::Holding(outer, held) if let Some(part) = self.narrowed_by(outer, held, within) => {
+                self.marks_of_hint(&part, within)
+            }
+            Hint::Holding(outer, held) => {
+                let held: Marks = of_all(held);
+                self.marks_of_hint(outer, within).iter().cloned().chain(behind(Inward::Anywhere, &held)).collect()
+            }
+            Hint::Indexed(whole, key) => {
+                let all = self.marks_of_hint(whole, within);
+                let inside =
+                    |(steps, mark): &(Vec<_>, _)| Some((steps.strip_prefix(&[Inward::Field(*key)])?.to_vec(), *mark));
+                all.iter().filter_map(inside).collect()
+            }
             _ => Marks::default(),
+        }
+    }
+
+    /// What an alias such as `type Public<T> = Omit<T, "secret">` leaves of its arguments.
+    fn narrowed_by(&self, alias: &Hint, given: &[Hint], within: DefId) -> Option<Hint> {
+        let Hint::Type(names) = alias else { return None };
+        let whole = Box::new(Hint::Either(given.to_vec()));
+        match self.read(self.path(within, names, Namespace::Types)?.def()?, |written, _| hint_of(written).0)? {
+            Hint::Picked(_, keys) => Some(Hint::Picked(whole, keys)),
+            Hint::Omitted(_, keys) => Some(Hint::Omitted(whole, keys)),
+            _ => None,
         }
     }
 
@@ -62,18 +89,22 @@ impl Program {
         self.types.marks.get_or_cycle(id, work_out).unwrap_or_default()
     }
 
-    fn marks_by_name(&self, ty: &[Name]) -> Vec<(Vec<Name>, Mark)> {
-        let fields = self.sources.fields_of(ty).map(|(field, mark)| (vec![field], mark));
+    fn marks_by_name(&self, ty: &[Name]) -> Vec<(Vec<Inward>, Mark)> {
+        let fields = self.sources.fields_of(ty).map(|(field, mark)| (vec![Inward::Field(field)], mark));
         self.sources.of_type(ty).map(|mark| (Vec::new(), mark)).chain(fields).collect()
     }
 
-    fn marks_of_fields(&self, ty: &[Name], fields: &[(Name, Hint)], within: DefId) -> Vec<(Vec<Name>, Mark)> {
+    fn marks_of_fields(&self, ty: &[Name], fields: &[(Name, Hint)], within: DefId) -> Vec<(Vec<Inward>, Mark)> {
         let of_one = |(name, hint): &(Name, Hint)| {
             let declared = self.marks_of_hint(hint, within);
-            let inner = declared.iter().filter(|one| one.0.len() < MAX_DEPTH);
-            let inner = inner.map(|(fields, mark)| ([&[*name], &fields[..]].concat(), *mark));
-            inner.chain(self.sources.of_field(ty, *name).map(|mark| (vec![*name], mark))).collect::<Vec<_>>()
+            let own = self.sources.of_field(ty, *name).map(|mark| (vec![Inward::Field(*name)], mark));
+            behind(Inward::Field(*name), &declared).chain(own).collect::<Vec<_>>()
         };
         fields.iter().flat_map(of_one).collect()
     }
+}
+
+fn behind(step: Inward, marks: &Marks) -> impl Iterator<Item = (Vec<Inward>, Mark)> {
+    let near = marks.iter().filter(|one| one.0.len() < MAX_DEPTH);
+    near.map(move |(steps, mark)| ([&[step], &steps[..]].concat(), *mark))
 }
