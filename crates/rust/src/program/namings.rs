@@ -12,6 +12,7 @@ use smol_str::SmolStr;
 use super::{DefId, ModuleId, Namespace, Program, Resolution, Target};
 use crate::library::LIBRARY;
 use crate::syntax::{Conditions, FileId, Item, ItemKind, Kind, Tokens, WrittenPath, conditions_of, written_paths};
+use crate::types::Ty;
 
 /// How many aliases may lie between a name and what is sought.
 const MAX_ALIASES: usize = 4;
@@ -149,7 +150,14 @@ impl<'p> Finder<'p> {
             Resolution::Def(alias) if let Some(named) = self.aliases.get(alias) => named.clone(),
             Resolution::Member(alias, _) if let Some(named) = self.aliases.get(alias) => named.clone(),
             Resolution::Def(def) => Named::Own(program.qualified_name(def.function())),
-            Resolution::Member(def, names) => Named::Own(program.name_of_member(*def, &names[0])),
+            Resolution::Member(def, names) => {
+                let is_alias = program.defs[*def].item.kind == ItemKind::Alias;
+                match is_alias.then(|| program.type_of_def(*def, Vec::new())) {
+                    Some(Ty::Foreign(chain, _)) => Named::Foreign(chain.then(names[0].as_str().into()), style),
+                    Some(Ty::Own(real, ..)) => Named::Own(program.name_of_member(real, &names[0])),
+                    _ => Named::Own(program.name_of_member(*def, &names[0])),
+                }
+            }
             Resolution::Module(module) => Named::Own(program.name_of_module(*module)),
             Resolution::Foreign(path) if style == Style::Macro => Named::Foreign(LIBRARY.macro_chain(path), style),
             Resolution::Foreign(path) => Named::Foreign(Chain::of_path(path), style),

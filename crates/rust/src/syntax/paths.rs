@@ -43,6 +43,12 @@ fn add_paths(tokens: &Tokens, range: Range<usize>, prefix: &[SmolStr], found: &m
             names.push(tokens.name(at + 2).into());
             at += 3;
         }
+        // `<Type>::name`, and not `Vec::<Type>::new`.
+        let is_bracketed = tokens.is(before, b'<') && !tokens.is(before.wrapping_sub(1), b':') && tokens.reads(at, ">::");
+        if is_bracketed && tokens.kind(at + 3) == Some(Kind::Word) && tokens.kind(before.wrapping_sub(1)) != Some(Kind::Word) {
+            names.push(tokens.name(at + 3).into());
+            at += 4;
+        }
         let is_import = start < import_end;
         if is_import && tokens.reads(at, "::") && tokens.text(at + 2) == "{" {
             add_paths(tokens, tokens.inside(at + 2), &names, found);

@@ -2,10 +2,11 @@
 
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
-use oxc_semantic::{Scoping, SemanticBuilder};
+use oxc_semantic::{Scoping, SemanticBuilder, SymbolId};
 use oxc_span::{GetSpan, Span};
 use rayon::prelude::*;
 use ruling_ir::{Chain, FrontEnd, Name, Named, Naming, Origin, QualifiedName, Style, Wanted};
+use rustc_hash::FxHashMap;
 
 use super::{DefId, Namespace, Program, Referent};
 use crate::outline::{DEFAULT, Role};
@@ -27,7 +28,8 @@ impl Program {
                 });
             let find = |tree: &oxc_ast::ast::Program| {
                 let scoping = SemanticBuilder::new().build(tree).semantic.into_scoping();
-                let mut finder = Finder { program: self, module, scoping, wanted, field: None, found: Vec::new() };
+                let (loaded, found) = Default::default();
+let mut finder = Finder { program: self, module, scoping, wanted, field: None, loaded, found };
                 finder.visit_program(tree);
                 finder.found
             };
@@ -67,6 +69,8 @@ struct Finder<'p> {
     wanted: Wanted<'p>,
     /// The field that is being declared.
     field: Option<Name>,
+    /// The locals that hold a module.
+    loaded: FxHashMap<SymbolId, Referent>,
     found: Vec<Naming>,
 }
 
@@ -104,12 +108,36 @@ impl Finder<'_> {
             reference.symbol_id().map(|symbol| self.scoping.symbol_scope_id(symbol) == self.scoping.root_scope_id());
         let (name, namespace) =
             (Name::from(first.name.as_str()), if reference.is_value() { Namespace::Values } else { Namespace::Types });
+        if let Some(module) = reference.symbol_id().and_then(|symbol| self.loaded.get(&symbol)) {
+            return self.note_exports(module.clone(), first.span, members);
+        }
         let start = match (is_declared, self.program.lookup(self.module, name, namespace)) {
             (Some(false), _) | (Some(true), None) => return,
             (_, Some(found)) => self.program.unaliased(found),
             (None, None) => self.program.value_named(self.module, name),
         };
-        let (mut referent, mut at) = (start, first.span);
+        self.note_from(start, first.span, members, namespace);
+    }
+
+    /// The module itself is noted where it is loaded.
+    fn note_exports(&mut self, module: Referent, at: Span, members: &[(Name, u32)]) {
+        if !(self.wanted.is_meant)(&self.program.named(module.clone())) {
+            self.note_from(module, at, members, Namespace::Values);
+        }
+    }
+
+    /// The module that a `require` or an `import()` gives.
+    fn loaded_by(&self, value: &Expression) -> Option<Referent> {
+        let specifier = match value.get_inner_expression() {
+            Expression::AwaitExpression(awaited) => return self.loaded_by(&awaited.argument),
+            Expression::CallExpression(call) => call.common_js_require()?.value.as_str(),
+            Expression::ImportExpression(import) => string_value(&import.source)?,
+            _ => return None,
+        };
+        Some(self.program.required(self.module, specifier.into()))
+    }
+
+    fn note_from(&mut self, mut referent: Referent, mut at: Span, members: &[(Name, u32)], namespace: Namespace) {
         for &(name, end) in members {
             if self.note(referent.clone(), at, |this| this.item_at(at)) {
                 return;
@@ -133,6 +161,9 @@ impl Finder<'_> {
         while let Some((object, name, at)) = member_parts(value.get_inner_expression()) {
             members.insert(0, (name, at.end));
             value = object;
+        }
+        if let Some(module) = self.loaded_by(value) {
+            self.note_exports(module, value.span(), &members);
         }
         value.get_identifier_reference().map(|first| self.note_path(first, &members)).is_some()
     }
@@ -181,9 +212,18 @@ impl<'a> Visit<'a> for Finder<'_> {
     fn visit_variable_declarator(&mut self, it: &VariableDeclarator<'a>) {
         let it = self.alloc(it);
         walk::walk_variable_declarator(self, it);
-        if let (BindingPattern::ObjectPattern(pattern), Some(value)) = (&it.id, &it.init) {
-            let keys = pattern.properties.iter().filter_map(|one| key_name(&one.key));
-            keys.for_each(|key| _ = self.note_members(value, Some((key, value.span().end))));
+        let Some(value) = &it.init else { return };
+        let is_local = |id: &BindingIdentifier| self.scoping.symbol_scope_id(id.symbol_id()) != self.scoping.root_scope_id();
+        let module = self.loaded_by(value);
+        match &it.id {
+            // At the top of a file it is an import, whose names are noted where they are used.
+            _ if module.is_some() && !it.id.get_binding_identifiers().into_iter().all(is_local) => {}
+            BindingPattern::BindingIdentifier(id) => self.loaded.extend(module.map(|module| (id.symbol_id(), module))),
+            BindingPattern::ObjectPattern(pattern) => {
+                let keys = pattern.properties.iter().filter_map(|one| key_name(&one.key));
+                keys.for_each(|key| _ = self.note_members(value, Some((key, value.span().end))));
+            }
+            _ => {}
         }
     }
 
