@@ -1,10 +1,13 @@
 //! Which part of a value is meant, and what is sought in it.
 
 use indexmap::IndexSet;
-use ruling_ir::{Field, Side, View};
+use ruling_ir::{Field, Name, Side, View};
 use rustc_hash::FxBuildHasher;
 
 use crate::facts::Point;
+
+/// Each set of fields that are left out is a search of its own.
+const MAX_LEFT_OUT: usize = 8;
 
 /// A list of steps, outermost first, that ends in a goal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,6 +84,8 @@ impl Goal {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Link {
     first: Option<(Step, Path)>,
+    /// Of a whole value: a field that does not count, and the path that has the others.
+    left_out: Option<(Name, Path)>,
     goal: Goal,
     depth: u8,
 }
@@ -91,7 +96,7 @@ impl Default for Paths {
     fn default() -> Self {
         Self(
             [None, Some(View::Display)]
-                .map(|view| Link { first: None, goal: Goal::Value(view), depth: 0 })
+                .map(|view| Link { first: None, left_out: None, goal: Goal::Value(view), depth: 0 })
                 .into_iter()
                 .collect(),
         )
@@ -107,7 +112,30 @@ impl Path {
 
 impl Paths {
     pub fn whole(&mut self, goal: Goal) -> Path {
-        self.intern(Link { first: None, goal, depth: 0 })
+        self.intern(Link { first: None, left_out: None, goal, depth: 0 })
+    }
+
+    /// All of a value but one more of its fields.
+    pub fn without(&mut self, whole: Path, field: Name) -> Path {
+        let Link { goal, depth, .. } = self.0[whole.0 as usize];
+        if depth > 0 || self.left_out(whole).any(|one| one == field) || self.left_out(whole).count() == MAX_LEFT_OUT {
+            return whole;
+        }
+        self.intern(Link { first: None, left_out: Some((field, whole)), goal, depth })
+    }
+
+    /// The fields that do not count in the value at the end of a path.
+    pub fn left_out(&self, path: Path) -> impl Iterator<Item = Name> {
+        self.omissions(self.steps(path).last().map_or(path, |step| step.1)).map(|one| one.0)
+    }
+
+    /// What a whole was before any of its fields were left out.
+    pub fn entire(&self, whole: Path) -> Path {
+        self.omissions(whole).last().map_or(whole, |one| one.1)
+    }
+
+    fn omissions(&self, whole: Path) -> impl Iterator<Item = (Name, Path)> {
+        std::iter::successors(self.0[whole.0 as usize].left_out, |one| self.0[one.1.0 as usize].left_out)
     }
 
     pub fn goal(&self, path: Path) -> Goal {
@@ -146,7 +174,7 @@ impl Paths {
 
     pub fn prepend(&mut self, step: Step, rest: Path) -> Path {
         let Link { goal, depth, .. } = self.0[rest.0 as usize];
-        self.intern(Link { first: Some((step, rest)), goal, depth: depth.saturating_add(1) })
+        self.intern(Link { first: Some((step, rest)), left_out: None, goal, depth: depth.saturating_add(1) })
     }
 
     /// At most this many steps, meaning all that the longer path meant.

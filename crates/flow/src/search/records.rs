@@ -16,7 +16,9 @@ impl Search<'_, '_, '_> {
     pub(super) fn inside(&self, path: Path, field: Field) -> (Option<Path>, bool) {
         let Some((Step::Field(wanted), rest)) = self.paths.split(path) else {
             let is_screened = field.holder.is_some() && matches!(self.paths.goal(path), Goal::Made(_));
-            return ((!is_screened && !self.is_hidden_by_object(path, field)).then_some(path), true);
+            let is_left_out = self.paths.depth(path) == 0 && self.paths.left_out(path).any(|name| name == field.name);
+            let counts = !is_screened && !is_left_out && !self.is_hidden_by_object(path, field);
+            return (counts.then(|| self.paths.entire(path)), true);
         };
         match wanted.meets(field) {
             _ if wanted.is_on_wire && field.is_element() && !field.is_computed() => (Some(path), true),
@@ -109,7 +111,12 @@ impl Search<'_, '_, '_> {
                 kept.into_iter().for_each(|field| self.part(at, field, path, None));
             }
             None => {
-                let path = self.paths.untagged(path);
+                let mut path = self.paths.untagged(path);
+                // A field is overwritten or left out to keep it from a log or a reply. Prose is not sought in whole objects.
+                if !self.query.seeks_prose() && path != Path::TEXT && matches!(self.goal(), Goal::Value(_)) {
+                    let named = replaced.iter().filter(|field| field.is_named());
+                    path = named.fold(path, |path, field| self.paths.without(path, field.name));
+                }
                 self.value(at, path, None);
             }
         }

@@ -1,6 +1,6 @@
 //! A value that is a target by how it is declared: a field, a parameter, or anything of a type.
 
-use ruling_ir::{Body, Boundary, Field, Inward, Kind, Mark, NodeId, Op, Showing, Shown, TypeId, View};
+use ruling_ir::{Body, Boundary, Field, Inward, Kind, Mark, Name, NodeId, Op, Showing, Shown, TypeId, View};
 
 use super::Search;
 use super::paths::{Goal, Path, Step};
@@ -38,21 +38,23 @@ impl Search<'_, '_, '_> {
             }
             _ => None,
         };
+        let left_out: Vec<_> = self.paths.left_out(path).collect();
         let is_asked = |name| {
-            view.is_some() || matches!(wanted, Some(Step::Field(field)) if field.name == name || field.is_computed())
+            (view.is_some() && !left_out.contains(&name))
+                || matches!(wanted, Some(Step::Field(field)) if field.name == name || field.is_computed())
         };
         let is_shown = matches!(self.paths.goal(path), Goal::Value(view) if view != Some(View::Library) && (view.is_none() || !body.is_dynamic));
         let marked = body.spots.marks.iter().filter(|one| {
             let asked =
                 || Vec::from_iter(self.paths.steps(path).map(|step| step.0).filter(|step| !is_plain_element(step)));
-            one.node == node && leads_to(&asked(), &one.steps, view.is_some() || is_shown)
+            one.node == node && leads_to(&asked(), &one.steps, (view.is_some() || is_shown).then_some(&left_out))
         });
         let by_name = match &body[node].op {
             Op::Part(_, field) => values.of_parameter(field.name).next(),
             Op::Build(build) if body.is_dynamic => build
                 .fields
                 .iter()
-                .filter(|given| is_asked(given.0.name))
+                .filter(|given| is_asked(given.0.name) && !is_mask(body, given.1))
                 .find_map(|given| values.of_parameter(given.0.name).next()),
             _ => None,
         };
@@ -102,17 +104,30 @@ impl Search<'_, '_, '_> {
     }
 }
 
-/// Whether what is asked for is the marked part or lies in it, or else holds it and `shows_all` that it holds.
-fn leads_to(asked: &[Step], marked: &[Inward], shows_all: bool) -> bool {
+/// Whether what is asked for is the marked part or lies in it, or else holds it and shows it.
+/// `shows_all_but` is `None` if a whole value shows nothing.
+fn leads_to(asked: &[Step], marked: &[Inward], shows_all_but: Option<&[Name]>) -> bool {
     match (marked.split_first(), asked.split_first()) {
         (None, _) => true,
-        (_, None | Some((Step::Anywhere, _))) => shows_all,
+        (Some((Inward::Field(name), _)), None) => shows_all_but.is_some_and(|left_out| !left_out.contains(name)),
+        (Some((Inward::Anywhere, inside)), None) => leads_to(asked, inside, shows_all_but),
+        (_, Some((Step::Anywhere, _))) => shows_all_but.is_some(),
         (Some((Inward::Anywhere, inside)), _) => {
-            (0..asked.len()).any(|skipped| leads_to(&asked[skipped..], inside, false))
+            (0..asked.len()).any(|skipped| leads_to(&asked[skipped..], inside, None))
         }
         (Some((Inward::Field(name), inside)), Some((Step::Field(field), rest))) => {
-            (field.name == *name || field.is_computed()) && leads_to(rest, inside, shows_all)
+            (field.name == *name || field.is_computed()) && leads_to(rest, inside, shows_all_but)
         }
+        _ => false,
+    }
+}
+
+/// Whether a value only stands in for one that is withheld, as `undefined`, `***` and `[redacted]` do.
+fn is_mask(body: &Body, value: NodeId) -> bool {
+    match &body[body.behind_reads(value)].op {
+        Op::Constant(None) => true,
+        Op::Constant(Some(text)) => !text.starts_with(char::is_alphanumeric),
+        Op::Text(text) => text.holes.is_empty() && !text.template.starts_with(char::is_alphanumeric),
         _ => false,
     }
 }

@@ -44,8 +44,12 @@ fn add_paths(tokens: &Tokens, range: Range<usize>, prefix: &[SmolStr], found: &m
             at += 3;
         }
         // `<Type>::name`, and not `Vec::<Type>::new`.
-        let is_bracketed = tokens.is(before, b'<') && !tokens.is(before.wrapping_sub(1), b':') && tokens.reads(at, ">::");
-        if is_bracketed && tokens.kind(at + 3) == Some(Kind::Word) && tokens.kind(before.wrapping_sub(1)) != Some(Kind::Word) {
+        let is_bracketed =
+            tokens.is(before, b'<') && !tokens.is(before.wrapping_sub(1), b':') && tokens.reads(at, ">::");
+        if is_bracketed
+            && tokens.kind(at + 3) == Some(Kind::Word)
+            && tokens.kind(before.wrapping_sub(1)) != Some(Kind::Word)
+        {
             names.push(tokens.name(at + 3).into());
             at += 4;
         }

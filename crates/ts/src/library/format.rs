@@ -171,6 +171,8 @@ pub enum Gives {
     Map,
     Refs,
     Function,
+    /// A function that is called in place of its first argument.
+    Wrapper,
     /// An object that rows describe in full.
     Library,
     /// An object whose other methods are unknown calls.

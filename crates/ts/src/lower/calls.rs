@@ -1,6 +1,8 @@
 //! Calls of the project's own functions and of values. A call that may be a library's goes on to `libraries`.
 
-use oxc_ast::ast::{Argument, CallExpression, Expression, NewExpression, TaggedTemplateExpression};
+use oxc_ast::ast::{
+    Argument, CallExpression, ComputedMemberExpression, Expression, NewExpression, TaggedTemplateExpression,
+};
 use oxc_span::GetSpan;
 use ruling_ir::{
     Access, Call, Callee, Certainty, Effect, Field, FunctionId, Kind, Name, NodeId, Op, Operand, Reach, Span, Style,
@@ -14,7 +16,7 @@ use crate::markup::ELEMENT;
 use crate::outline::{MemberKind, Role, Word};
 use crate::program::{DefId, Referent};
 use crate::syntax::{Callable, member_parts};
-use crate::types::{Exactness, LibraryCall, Ty};
+use crate::types::{Exactness, Foreign, LibraryCall, Ty};
 
 /// What a call is made for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,6 +65,9 @@ impl<'a> Lowering<'_, 'a> {
                 .unwrap_or_else(|| self.nothing());
         }
         let Some((object, name, at)) = member_parts(&call.callee) else {
+            if let Expression::ComputedMemberExpression(member) = &call.callee {
+                return self.call_chosen(member, &call.arguments);
+            }
             let (callee, at) = (self.callee(&call.callee), self.at(call.callee.span()));
             return self.with_arguments(&call.arguments, Some(&callee), |this, given| match &call.callee {
                 Expression::Super(_) => this.construct_base(&given, at),
@@ -99,8 +104,32 @@ impl<'a> Lowering<'_, 'a> {
         })
     }
 
+    /// `logger[level](..)` is also a call of the library that the logger is from.
+    fn call_chosen(&mut self, member: &'a ComputedMemberExpression<'a>, written: &'a [Argument<'a>]) -> Value {
+        let (object, at) = (self.reference(&member.object), self.at(member.span));
+        let library = match &object {
+            Reference::Named(named, _) => self.program.type_of(named),
+            Reference::Value(value) => value.ty.clone(),
+        };
+        let field = self.computed_field(&member.expression);
+        let callee = self.member(object, field, self.at(member.expression.span()));
+        let callee = self.as_callee(callee);
+        self.with_arguments(written, Some(&callee), |this, given| {
+            if let (Ty::Named(Referent::Foreign(chain)) | Ty::Foreign(Foreign { chain, .. }), true) =
+                (library, field.is_computed())
+            {
+                this.call_reference(Reference::Named(Referent::Foreign(chain.then(field.name)), at), given.clone(), at);
+            }
+            this.call_reference(callee.clone(), given, at)
+        })
+    }
+
     fn callee(&mut self, callee: &'a Expression<'a>) -> Reference {
         let callee = self.reference(callee.get_inner_expression());
+        self.as_callee(callee)
+    }
+
+    fn as_callee(&mut self, callee: Reference) -> Reference {
         // What is called is a function, whatever its name suggests.
         if let Reference::Value(Value { node, ty: Ty::Scalar | Ty::Token, .. }) = callee {
             self.builder.set_kind(node, Kind::Unknown);

@@ -60,6 +60,15 @@ impl<'a> Lowering<'_, 'a> {
                 self.builder.land(end);
                 self.either(first, second, at)
             }
+            Expression::UnaryExpression(unary)
+                if unary.operator == UnaryOperator::Delete
+                    && let Some(member) = unary.argument.get_inner_expression().as_member_expression()
+                    && member.static_property_name().is_some() =>
+            {
+                let nothing = self.nothing();
+                self.write_member(member, &nothing);
+                self.add(Op::Constant(None), Ty::Scalar, at)
+            }
             Expression::UnaryExpression(unary) => {
                 let operand = self.expression(&unary.argument).node;
                 let is_worked_out =

@@ -57,29 +57,6 @@ impl<'a> Lowering<'_, 'a> {
         fields.earlier.push(value);
     }
 
-    /// What a copy keeps of a value. Leaving out a field that a lint starts from is how that is kept from a log.
-    pub(super) fn redacted(&mut self, whole: &Value, left_out: impl Iterator<Item = Name>, at: Span) -> NodeId {
-        let program = self.program;
-        let (&Ty::Instance(class, _), false) = (&whole.ty, program.sources.is_empty()) else { return whole.node };
-        let left_out: Vec<_> = left_out.collect();
-        if !program
-            .marks_of(class)
-            .iter()
-            .any(|one| matches!(one.0.first(), Some(ruling_ir::Inward::Field(field)) if left_out.contains(field)))
-        {
-            return whole.node;
-        }
-        let mut kept = Vec::new();
-        for one in program.ancestors(class) {
-            let Ty::Shape(declared) = program.declared(one) else { continue };
-            for field in declared.iter().filter(|field| !left_out.contains(&field.0)).map(|field| Field::named(field.0))
-            {
-                kept.push((field, self.part(whole.node, field, at)));
-            }
-        }
-        self.builder.build(kept, None, at)
-    }
-
     pub(super) fn finish_fields(&mut self, fields: &mut Fields, at: Span) -> NodeId {
         let (own, earlier) = (std::mem::take(&mut fields.own), std::mem::take(&mut fields.earlier));
         let rest = (!earlier.is_empty()).then(|| self.builder.merge(earlier));
@@ -103,10 +80,7 @@ impl<'a> Lowering<'_, 'a> {
             let property = match written {
                 ObjectPropertyKind::ObjectProperty(property) => property,
                 ObjectPropertyKind::SpreadProperty(spread) => {
-                    let later = object.properties.iter().filter(|other| other.span().start > spread.span.start);
-                    let (whole, replaced) =
-                        (self.expression(&spread.argument), later.filter_map(|one| key_name(&one.as_property()?.key)));
-                    let value = self.redacted(&whole, replaced, at);
+                    let value = self.expression(&spread.argument).node;
                     self.add_spread(&mut fields, value, at);
                     continue;
                 }

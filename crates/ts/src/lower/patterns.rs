@@ -60,8 +60,8 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn all_but(&mut self, whole: &Value, taken: &[Field], at: Span) -> Value {
-        let (nothing, rest) = (self.builder.nothing(), self.redacted(whole, taken.iter().map(|field| field.name), at));
-        let others = self.builder.build(taken.iter().map(|&field| (field, nothing)).collect(), Some(rest), at);
+        let nothing = self.builder.nothing();
+        let others = self.builder.build(taken.iter().map(|&field| (field, nothing)).collect(), Some(whole.node), at);
         Value::of(others)
     }
 

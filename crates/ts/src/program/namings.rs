@@ -29,7 +29,7 @@ impl Program {
             let find = |tree: &oxc_ast::ast::Program| {
                 let scoping = SemanticBuilder::new().build(tree).semantic.into_scoping();
                 let (loaded, found) = Default::default();
-let mut finder = Finder { program: self, module, scoping, wanted, field: None, loaded, found };
+                let mut finder = Finder { program: self, module, scoping, wanted, field: None, loaded, found };
                 finder.visit_program(tree);
                 finder.found
             };
@@ -213,7 +213,8 @@ impl<'a> Visit<'a> for Finder<'_> {
         let it = self.alloc(it);
         walk::walk_variable_declarator(self, it);
         let Some(value) = &it.init else { return };
-        let is_local = |id: &BindingIdentifier| self.scoping.symbol_scope_id(id.symbol_id()) != self.scoping.root_scope_id();
+        let is_local =
+            |id: &BindingIdentifier| self.scoping.symbol_scope_id(id.symbol_id()) != self.scoping.root_scope_id();
         let module = self.loaded_by(value);
         match &it.id {
             // At the top of a file it is an import, whose names are noted where they are used.

@@ -88,6 +88,12 @@ impl Ty {
             (Self::Nothing, one) | (one, Self::Nothing) => one.loosened(),
             (Self::Scalar, Self::Scalar) => Self::Scalar,
             (Self::Scalar | Self::Token, Self::Scalar | Self::Token) => Self::Token,
+            // Two functions of one library are much alike, as those of a logger are.
+            (Self::Named(Referent::Foreign(one)), Self::Named(Referent::Foreign(other)))
+                if one.backward().nth(1).is_some() && one.backward().skip(1).eq(other.backward().skip(1)) =>
+            {
+                Self::Named(Referent::Foreign(one))
+            }
             (Self::Element, Self::Element) => Self::Element,
             (Self::List(_), Self::List(_)) => Self::List(Arc::default()),
             (Self::Map(_), Self::Map(_)) => Self::Map(Arc::default()),
