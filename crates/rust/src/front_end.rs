@@ -97,6 +97,9 @@ impl FrontEnd for Program {
     }
 
     fn shortlists(&self, used: Used) -> Vec<Shortlist> {
+        if self.files.is_empty() {
+            return Vec::new();
+        }
         let dispatcher = if let Used::Function(function) = used { self.dispatcher_of(function) } else { None };
         [self.shortlist(used)].into_iter().chain(dispatcher.map(|dispatcher| [dispatcher].into())).collect()
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
+use rayon::prelude::*;
 use regex::Regex;
 use ruling_source::SourceFile;
 
@@ -41,9 +42,8 @@ pub(super) fn find(schemas: &[Arc<SourceFile>], manifests: &[Arc<SourceFile>], p
     for file in programs.rust.live_files().filter(|file| may_be_in(&file.source.text)) {
         found.extend(in_code(&file.source, &file.comments()));
     }
-    for file in programs.typescript.files().iter().filter(|file| may_be_in(&file.source.text)) {
-        found.extend(in_code(&file.source, &file.comments()));
-    }
+    let marked = programs.typescript.files().par_iter().filter(|file| may_be_in(&file.source.text));
+    found.par_extend(marked.flat_map_iter(|file| in_code(&file.source, &file.comments())));
     found
 }
 

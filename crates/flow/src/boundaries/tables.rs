@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use regex::{Match, Regex};
-use ruling_ir::{Boundary, Function, FunctionId, FunctionKind, Used};
+use ruling_ir::{Boundary, FunctionId, FunctionKind, Used};
 
 use crate::Facts;
 use crate::facts::Point;
@@ -27,8 +27,8 @@ impl Facts<'_> {
         };
         // A statement's text may be a constant.
         let constants = self.boundaries.constants.get_or_insert_with(|| {
-            let is_constant = |one: Function| one.kind == FunctionKind::Value && !one.name.contains(char::is_lowercase);
-            front.functions().into_par_iter().filter(|&id| is_constant(front.function(id))).collect()
+            let named = front.functions_named(&|name| !name.is_empty() && !name.contains(char::is_lowercase));
+            named.into_iter().filter(|&id| front.function(id).kind == FunctionKind::Value).collect()
         });
         let constants: Vec<_> = constants.iter().copied().filter(|&id| names_table(id)).collect();
         let may_write = |&id: &FunctionId| {

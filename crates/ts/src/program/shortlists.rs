@@ -103,7 +103,8 @@ impl Program {
     pub(crate) fn libraries_in_use(&self) -> &[&'static str] {
         self.libraries.get_or_init(|| {
             let loaded = self.files.iter().flat_map(|file| file.outline.loaded());
-            let packages = loaded.map(|specifier| specifier.as_str()).filter(|specifier| !specifier.starts_with('.'));
+            let is_package = |specifier: &&str| ![".", "@/", "~/"].iter().any(|own| specifier.starts_with(own));
+            let packages = loaded.map(|specifier| specifier.as_str()).filter(is_package);
             let declared = self.dependencies().map(|name| Name::from(name).as_str());
             let all: BTreeSet<_> = packages
                 .map(|name| name.trim_start_matches("node:"))

@@ -6,6 +6,7 @@ use oxc_ast::AstKind;
 use oxc_ast::ast::{Comment, ExportDefaultDeclarationKind, Expression};
 use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span};
+use rayon::prelude::*;
 use ruling_source::Attribute;
 use rustc_hash::FxHashMap;
 
@@ -17,8 +18,8 @@ pub const RULING_TAG: &str = "@ownerRuling";
 
 impl Program {
     pub fn rulings(&self) -> Vec<Attribute> {
-        let tagged = self.files.iter().filter(|file| file.source.text.contains(RULING_TAG));
-        tagged.flat_map(|file| file.parse(|program| tags(file, program)).unwrap_or_default()).collect()
+        let tagged = self.files.par_iter().filter(|file| file.source.text.contains(RULING_TAG));
+        tagged.flat_map_iter(|file| file.parse(|program| tags(file, program)).unwrap_or_default()).collect()
     }
 }
 
