@@ -115,8 +115,13 @@ fn leads_to(asked: &[Step], marked: &[Inward], shows_all_but: Option<&[Name]>) -
         (Some((Inward::Anywhere, inside)), _) => {
             (0..asked.len()).any(|skipped| leads_to(&asked[skipped..], inside, None))
         }
+        // A key that is computed may choose an element or the field. What then has fields of its own was an element.
+        (Some((Inward::Field(_), inside)), Some((Step::Field(field), rest))) if field.is_computed() => {
+            let is_record = inside.is_empty() && matches!(rest, [Step::Field(_)] | [Step::Field(_), Step::Field(_), ..]);
+            leads_to(rest, marked, shows_all_but) || (!is_record && leads_to(rest, inside, shows_all_but))
+        }
         (Some((Inward::Field(name), inside)), Some((Step::Field(field), rest))) => {
-            (field.name == *name || field.is_computed()) && leads_to(rest, inside, shows_all_but)
+            field.name == *name && leads_to(rest, inside, shows_all_but)
         }
         _ => false,
     }
