@@ -179,6 +179,15 @@ pub enum Side {
 }
 
 impl Op {
+    /// Whether it only stands in for a value that is withheld, as `undefined`, `***` and `[redacted]` do.
+    pub fn is_mask(&self) -> bool {
+        match self {
+            Self::Constant(text) => text.is_none_or(|text| !text.starts_with(char::is_alphanumeric)),
+            Self::Text(text) => text.holes.is_empty() && !text.template.starts_with(char::is_alphanumeric),
+            _ => false,
+        }
+    }
+
     pub fn for_each_input(&self, mut visit: impl FnMut(NodeId)) {
         match self {
             Self::Constant(_)

@@ -54,7 +54,7 @@ impl Search<'_, '_, '_> {
             Op::Build(build) if body.is_dynamic => build
                 .fields
                 .iter()
-                .filter(|given| is_asked(given.0.name) && !is_mask(body, given.1))
+                .filter(|given| is_asked(given.0.name) && !body[body.behind_reads(given.1)].op.is_mask())
                 .find_map(|given| values.of_parameter(given.0.name).next()),
             _ => None,
         };
@@ -117,22 +117,13 @@ fn leads_to(asked: &[Step], marked: &[Inward], shows_all_but: Option<&[Name]>) -
         }
         // A key that is computed may choose an element or the field. What then has fields of its own was an element.
         (Some((Inward::Field(_), inside)), Some((Step::Field(field), rest))) if field.is_computed() => {
-            let is_record = inside.is_empty() && matches!(rest, [Step::Field(_)] | [Step::Field(_), Step::Field(_), ..]);
+            let is_record =
+                inside.is_empty() && matches!(rest, [Step::Field(_)] | [Step::Field(_), Step::Field(_), ..]);
             leads_to(rest, marked, shows_all_but) || (!is_record && leads_to(rest, inside, shows_all_but))
         }
         (Some((Inward::Field(name), inside)), Some((Step::Field(field), rest))) => {
             field.name == *name && leads_to(rest, inside, shows_all_but)
         }
-        _ => false,
-    }
-}
-
-/// Whether a value only stands in for one that is withheld, as `undefined`, `***` and `[redacted]` do.
-fn is_mask(body: &Body, value: NodeId) -> bool {
-    match &body[body.behind_reads(value)].op {
-        Op::Constant(None) => true,
-        Op::Constant(Some(text)) => !text.starts_with(char::is_alphanumeric),
-        Op::Text(text) => text.holes.is_empty() && !text.template.starts_with(char::is_alphanumeric),
         _ => false,
     }
 }

@@ -75,6 +75,17 @@ impl Builder {
         node
     }
 
+    /// Says that a call with a row sees no more of its last argument than a serializer does.
+    pub fn serializes(&mut self, result: NodeId) {
+        let Op::Returned { call, .. } = self[result].op else { return };
+        let Op::Call(written) = &self[call].op else { return };
+        let Some(whole) = written.arguments.last().map(|last| last.value) else { return };
+        let shown = self.add(Op::Show(whole, crate::View::Serialized), self[whole].at);
+        if let Op::Call(written) = &mut self.nodes[call.0 as usize].op {
+            written.arguments.last_mut().into_iter().for_each(|last| last.value = shown);
+        }
+    }
+
     /// Says that a call of a value is another view of a library's call.
     pub fn made_by(&mut self, invoked: NodeId, library: NodeId) {
         let call = if let Op::Returned { call, .. } = self[library].op { call } else { library };

@@ -147,6 +147,9 @@ pub struct Call {
     pub reach: Option<Reach>,
     /// A trait and its method, which the library calls on the project's receiver with these arguments.
     pub runs: Option<(String, String)>,
+    /// A lint that forbids it a value is not concerned by what serde skips.
+    #[serde(default)]
+    pub serializes: bool,
     /// For a component of markup: the attributes that stand for its arguments.
     #[serde(default)]
     pub props: Vec<String>,

@@ -201,6 +201,9 @@ impl<'p> Lowering<'p> {
             self.call_trait(of_trait, method, &operands, at);
         }
         let mut result = self.builder.call_row_with(call, &row.flows, &operands, known, at);
+        if row.written.serializes {
+            self.builder.serializes(result);
+        }
         match (row.gives, operands.first()) {
             (Gives::Columns, _) => result = self.picked_columns(result, &spelt),
             (Gives::Itself, Some(receiver)) if matches!(receiver.role, Role::Mutable | Role::Borrowed) => {

@@ -116,6 +116,9 @@ pub struct Row {
     /// A function that is written into the call is given a value of the receiver's type.
     #[serde(default)]
     pub passes_its_like: bool,
+    /// Such a function is given objects of the library, such as a request and a response.
+    #[serde(default)]
+    pub passes_its_own: bool,
     /// Clients and the project's own objects have methods of this name too.
     #[serde(default)]
     pub ambiguous: bool,

@@ -42,6 +42,7 @@ pub struct Row {
     pub reach: Reach,
     pub binds_this: bool,
     passes_its_like: bool,
+    passes_its_own: bool,
     pub is_ambiguous: bool,
     /// Whether it makes a request, and so has to be called wherever its function is passed.
     pub asks: bool,
@@ -119,6 +120,7 @@ impl Library {
             gives: written.gives,
             binds_this: written.binds_this,
             passes_its_like: written.passes_its_like,
+            passes_its_own: written.passes_its_own,
             is_ambiguous: written.ambiguous,
         };
         let index = self.rows.len();
@@ -205,8 +207,16 @@ impl Library {
     }
 
     pub fn passes_its_like(&self, on: &Chain, method: Name) -> bool {
+        self.has_row(on, method, |row| row.passes_its_like)
+    }
+
+    pub fn passes_its_own(&self, on: &Chain, method: Name) -> bool {
+        self.has_row(on, method, |row| row.passes_its_own)
+    }
+
+    fn has_row(&self, on: &Chain, method: Name, says: impl Fn(&Row) -> bool) -> bool {
         self.rows_at(&self.by_path, method)
-            .any(|row| row.passes_its_like && row.paths.iter().any(|path| path.names_foreign(&on.then(method))))
+            .any(|row| says(row) && row.paths.iter().any(|path| path.names_foreign(&on.then(method))))
     }
 
     /// Whether a list's method calls its first argument with each element first.

@@ -5,8 +5,8 @@ use oxc_ast::ast::{
 };
 use oxc_span::GetSpan;
 use ruling_ir::{
-    Access, Call, Callee, Certainty, Effect, Field, FunctionId, Kind, Name, NodeId, Op, Operand, Reach, Span, Style,
-    Version,
+    Access, Call, Callee, Certainty, Chain, Effect, Field, FunctionId, Kind, Name, NodeId, Op, Operand, Origin, Reach,
+    Span, Style, Version,
 };
 
 use super::functions::THIS;
@@ -16,7 +16,10 @@ use crate::markup::ELEMENT;
 use crate::outline::{MemberKind, Role, Word};
 use crate::program::{DefId, Referent};
 use crate::syntax::{Callable, member_parts};
-use crate::types::{Exactness, Foreign, LibraryCall, Ty};
+use crate::types::{Exactness, Foreign, LibraryCall, Source, Ty};
+
+/// Stands for the type of what a library hands to a function of the project.
+const HANDED: &str = "Context";
 
 /// What a call is made for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -84,18 +87,8 @@ impl<'a> Lowering<'_, 'a> {
         }
         let is_library =
             matches!(&receiver, Reference::Value(Value { ty: Ty::Foreign(_), .. })).then(|| receiver.clone());
-        if let Reference::Value(Value { ty: ty @ Ty::Foreign(on), .. }) = &receiver
-            && LIBRARY.passes_its_like(&on.chain, name)
-        {
-            let function = call.arguments.iter().find_map(|one| Callable::of(one.as_expression()?));
-            self.expected = function.map(|function| (function.parameters().span.start, ty.clone()));
-        }
-        if let Reference::Value(Value { ty: Ty::List(item), .. }) = &receiver
-            && matches!(**item, Ty::Instance(..))
-            && LIBRARY.passes_items(name, call.arguments.len())
-        {
-            let function = call.arguments.first().and_then(|first| Callable::of(first.as_expression()?));
-            self.expected = function.map(|function| (function.parameters().span.start, Ty::clone(item)));
+        if call.arguments.iter().any(|one| one.as_expression().and_then(Callable::of).is_some()) {
+            self.expect_parameters(&self.type_of(&receiver), name, &call.arguments);
         }
         let owner = written_name(object);
         self.with_arguments(&call.arguments, is_library.as_ref(), |this, given| match object {
@@ -104,13 +97,36 @@ impl<'a> Lowering<'_, 'a> {
         })
     }
 
+    fn type_of(&self, reference: &Reference) -> Ty {
+        match reference {
+            Reference::Named(named, _) => self.program.type_of(named),
+            Reference::Value(value) => value.ty.clone(),
+        }
+    }
+
+    /// Notes the types that a method gives to the parameters of the functions that are written into its call.
+    fn expect_parameters(&mut self, receiver: &Ty, method: Name, given: &'a [Argument<'a>]) {
+        let (ty, functions, parameters) = match receiver {
+            Ty::Foreign(on) if LIBRARY.passes_its_like(&on.chain, method) => (receiver.clone(), 1, 1),
+            Ty::Foreign(on) if LIBRARY.passes_its_own(&on.chain, method) => {
+                let chain = Chain::start(on.chain.names()[0], Origin::Package).then(HANDED.into());
+                (Ty::Foreign(Foreign { chain, source: Source::Modelled, is_member: false }), given.len(), 2)
+            }
+            Ty::List(item) if matches!(**item, Ty::Instance(..)) && LIBRARY.passes_items(method, given.len()) => {
+                (Ty::clone(item), 1, 1)
+            }
+            _ => return,
+        };
+        let written = given.iter().filter_map(|one| Callable::of(one.as_expression()?)).take(functions);
+        let untyped = written.flat_map(|function| function.parameters().items.iter().take(parameters));
+        self.expected
+            .extend(untyped.filter(|one| one.type_annotation.is_none()).map(|one| (one.span.start, ty.clone())));
+    }
+
     /// `logger[level](..)` is also a call of the library that the logger is from.
     fn call_chosen(&mut self, member: &'a ComputedMemberExpression<'a>, written: &'a [Argument<'a>]) -> Value {
         let (object, at) = (self.reference(&member.object), self.at(member.span));
-        let library = match &object {
-            Reference::Named(named, _) => self.program.type_of(named),
-            Reference::Value(value) => value.ty.clone(),
-        };
+        let library = self.type_of(&object);
         let field = self.computed_field(&member.expression);
         let callee = self.member(object, field, self.at(member.expression.span()));
         let callee = self.as_callee(callee);
@@ -275,7 +291,7 @@ impl<'a> Lowering<'_, 'a> {
                 if program.field_type(class, name).is_none()
                     && let Some(base) = program.foreign_base(class) =>
             {
-                LibraryCall::on(&base, Some(crate::types::Source::Declared), name, &given.types())
+                LibraryCall::on(&base, Some(Source::Declared), name, &given.types())
             }
             (Ty::Instance(..) | Ty::Shape(_) | Ty::Named(_), Ty::Foreign(_) | Ty::Named(_)) => {
                 let member = self.member(Reference::Value(receiver), Field::named(name), at);

@@ -154,7 +154,8 @@ impl<'a> Lowering<'_, 'a> {
         let is_entry = self.frames.len() == 1 && !parameters.items.is_empty() && self.program.is_entry(self.def);
         for (parameter, &node) in parameters.items.iter().zip(given) {
             let (annotated, at) = (self.annotated(parameter.type_annotation.as_deref()), self.at(parameter.span));
-            let annotated = annotated.or_else(|| Some(self.expected.take_if(|one| one.0 == parameters.span.start)?.1));
+            let annotated =
+                annotated.or_else(|| Some(self.expected.extract_if(.., |one| one.0 == parameter.span.start).next()?.1));
             let ty = annotated.clone().unwrap_or_default();
             let node = if is_entry { self.or_any_of_type(node, &ty, at) } else { node };
             let value = self.add(Op::Pass(node), ty, at);

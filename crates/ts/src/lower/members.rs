@@ -2,7 +2,7 @@
 
 use oxc_ast::ast::{Expression, MemberExpression};
 use oxc_span::GetSpan;
-use ruling_ir::{Field, Form, Name, NamedField, NodeId, Op, Owner, Place, Property, Span, Writing};
+use ruling_ir::{Field, Form, Inward, Name, NamedField, NodeId, Op, Owner, Place, Property, Span, Writing};
 
 use super::{GLOBALS, Lowering, Reference, Value};
 use crate::library::LIBRARY;
@@ -232,6 +232,13 @@ impl<'a> Lowering<'_, 'a> {
         let place = self.place_of(whole).field(field, at);
         self.builder.write(&place, value, Writing::Rebinds, at);
         self.was_overwritten(whole.root, at);
+        // Its type would bring back what a lint starts from.
+        if let (Some(slot), &Ty::Instance(class, _), false) = (whole.root, &whole.ty, self.program.sources.is_empty())
+            && self.builder[self.builder.behind_reads(value)].op.is_mask()
+            && self.program.marks_of(class).iter().any(|one| one.0.first() == Some(&Inward::Field(field.name)))
+        {
+            self.variable(slot).ty = Ty::Unknown;
+        }
     }
 
     /// An assignment to a name that the definition does not declare.

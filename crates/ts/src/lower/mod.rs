@@ -48,7 +48,7 @@ struct Lowering<'p, 'a> {
     /// What the `this` of a literal's methods is, if a library says so.
     bound_this: Option<NodeId>,
     /// The type of the first parameter of the function that starts here, if a library says so.
-    expected: Option<(u32, Ty)>,
+    expected: Vec<(u32, Ty)>,
     /// The closure that was made for each function, by where that starts.
     closures: rustc_hash::FxHashMap<u32, NodeId>,
     component: Option<components::Instance>,
@@ -121,7 +121,7 @@ impl<'p, 'a> Lowering<'p, 'a> {
             frames: Vec::new(),
             this: Vec::new(),
             bound_this: None,
-            expected: None,
+            expected: Vec::new(),
             closures: Default::default(),
             component: None,
             narrowed: Vec::new(),

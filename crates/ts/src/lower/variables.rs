@@ -25,7 +25,7 @@ pub(super) struct Variable {
     at: Span,
     /// How many frames were open when it was declared.
     depth: usize,
-    ty: Ty,
+    pub ty: Ty,
     is_annotated: bool,
     pub is_reassigned: bool,
     /// `None` before its declaration has run.

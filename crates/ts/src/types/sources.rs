@@ -84,9 +84,22 @@ impl Program {
             };
             let inherited =
                 self.parents(id).filter_map(|parent| parent.def()).flat_map(|parent| self.marks_of(parent).to_vec());
-            self.marks_by_name(&path).into_iter().chain(inner).chain(inherited).collect()
+            // A lint may also name the field as another language spells it.
+            let is_declared = |(steps, _): &(Vec<Inward>, Mark)| match (&hint, &self[id].role, &steps[..]) {
+                (Hint::Shape(fields), Role::Type(_), [Inward::Field(name)]) if self.declares_all(id) => {
+                    fields.iter().any(|one| one.0 == *name)
+                }
+                _ => true,
+            };
+            self.marks_by_name(&path).into_iter().filter(is_declared).chain(inner).chain(inherited).collect()
         };
         self.types.marks.get_or_cycle(id, work_out).unwrap_or_default()
+    }
+
+    /// Whether a type is made of no others.
+    fn declares_all(&self, id: DefId) -> bool {
+        !self.text(id).contains('&')
+            && self[id].heritage().is_none_or(|own| own.extends.is_none() && own.implements.is_empty())
     }
 
     fn marks_by_name(&self, ty: &[Name]) -> Vec<(Vec<Inward>, Mark)> {
