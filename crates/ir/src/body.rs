@@ -60,6 +60,13 @@ pub enum Kind {
     Record(TypeId),
 }
 
+impl Kind {
+    /// Whether it is a number or some text, and so has no fields.
+    pub fn is_atom(self) -> bool {
+        matches!(self, Self::Scalar | Self::Token | Self::Text)
+    }
+}
+
 #[derive(Debug)]
 pub enum Op {
     /// A value that comes from nowhere. A plain variant has its name.

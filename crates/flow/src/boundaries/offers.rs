@@ -48,13 +48,19 @@ impl Facts<'_> {
         points
     }
 
+    /// Lowers some functions, and gives the offers in those alone.
+    pub(super) fn offers_in(&mut self, functions: &[FunctionId], boundary: Boundary) -> Vec<Point> {
+        self.lower(functions.to_vec());
+        let mut points = self.lowered_uses(Used::Offered(boundary));
+        points.retain(|at| functions.contains(&self.function(at.body)));
+        points
+    }
+
     pub(crate) fn read_routes(&mut self, is_wanted: impl Fn(FunctionId, &RoutePath) -> bool) {
         let wanted = self.boundaries.unread_routes.extract_if(.., |route| is_wanted(route.0, &route.1));
         let functions: Vec<_> = wanted.map(|route| route.0).collect();
         if !functions.is_empty() {
-            self.lower(functions.clone());
-            let mut points = self.lowered_uses(Used::Offered(Boundary::Http));
-            points.retain(|at| functions.contains(&self.function(at.body)));
+            let points = self.offers_in(&functions, Boundary::Http);
             let offered = self.offered(&points, &Routers::default());
             self.boundaries.add(Group::All(Boundary::Http), offered);
         }

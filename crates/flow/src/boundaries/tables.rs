@@ -17,7 +17,7 @@ pub fn table_key(name: &str) -> String {
 impl Facts<'_> {
     /// Lowers the functions that may write to the tables with these keys, and gives their offers.
     pub(crate) fn writes_to(&mut self, keys: &[&str]) -> Vec<Point> {
-        let (used, front, names) = (Used::Offered(Boundary::Table), self.front, names_starting_with(keys));
+        let (front, names) = (self.front, names_starting_with(keys));
         let names_table = |id: FunctionId| {
             let text = front.function(id).text;
             let is_whole = |name: &Match| !text[..name.start()].trim_end_matches('_').ends_with(char::is_alphanumeric);
@@ -34,12 +34,9 @@ impl Facts<'_> {
         let may_write = |&id: &FunctionId| {
             names_table(id) || constants.iter().any(|&one| front.function(id).text.contains(front.function(one).name))
         };
-        let lists = front.shortlists(used);
+        let lists = front.shortlists(Used::Offered(Boundary::Table));
         let functions: Vec<_> = lists.par_iter().flat_map(|list| list.par_iter().copied()).filter(may_write).collect();
-        self.lower(functions.clone());
-        let mut points = self.lowered_uses(used);
-        points.retain(|at| functions.contains(&self.function(at.body)));
-        points
+        self.offers_in(&functions, Boundary::Table)
     }
 }
 

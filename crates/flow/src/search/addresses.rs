@@ -156,8 +156,5 @@ fn is_never_sent(body: &Body, request: NodeId) -> bool {
     let later = || body.calls().filter(move |(node, _)| *node > request).map(|(_, call)| call);
     later().any(|call| call.reach == Reach::Prepares)
         && later().all(|call| call.reach != Reach::Sends && call.functions().is_empty())
-        && matches!(
-            body[body.frame.result].kind,
-            ruling_ir::Kind::Text | ruling_ir::Kind::Token | ruling_ir::Kind::Scalar
-        )
+        && body[body.frame.result].kind.is_atom()
 }

@@ -66,8 +66,9 @@ impl Search<'_, '_, '_> {
                 }
                 for handle in carried.drain(..).filter(|&handle| seen.insert((user, handle))) {
                     match body[user].kind {
-                        Kind::Scalar | Kind::Token | Kind::Text
-                            if body.is_dynamic && !matches!(self.paths.first(handle.within), Some(Step::Side(_))) => {}
+                        kind if kind.is_atom()
+                            && body.is_dynamic
+                            && !matches!(self.paths.first(handle.within), Some(Step::Side(_))) => {}
                         // Only a cycle nests it so deep with no name to find it by.
                         _ if body.is_dynamic && self.paths.first(handle.within) == Some(Step::Anywhere) => {}
                         // Going back may enter a closure anew, and a type may rule the handle out or widen it.
@@ -96,7 +97,7 @@ impl Search<'_, '_, '_> {
         body.is_dynamic
             && matches!(body[at.node].op, Op::Part(..))
             && handle.within == Path::WHOLE
-            && (matches!(body[at.node].kind, Kind::Scalar | Kind::Token | Kind::Text)
+            && (body[at.node].kind.is_atom()
                 || (look_ahead > 0
                     && self.aliases_within((at, Readers::Followed), body, part, look_ahead - 1).is_empty()))
     }

@@ -131,15 +131,14 @@ impl Search<'_, '_, '_> {
             (_, Some(Step::Field(field @ Field { holder: Some(holder), .. }))) => {
                 [Kind::Unknown, Kind::Function, Kind::Record(holder.ty)].contains(&kind) && self.contents(field).handles
             }
-            (Kind::Scalar | Kind::Token | Kind::Text, Some(Step::Field(_) | Step::Anywhere)) => false,
-            (Kind::Scalar | Kind::Token | Kind::Text | Kind::Record(_), None) if is_closure => false,
+            (_, Some(Step::Field(_) | Step::Anywhere)) if kind.is_atom() => false,
+            (Kind::Unknown | Kind::Function, None) => true,
+            (_, None) if is_closure => false,
             // A handle has the kind of what it leads to.
-            (Kind::Scalar | Kind::Token | Kind::Text | Kind::Record(_), None) => {
-                match self.paths.first(self.state().path) {
-                    Some(Step::Field(Field { holder: Some(holder), .. })) => kind == Kind::Record(holder.ty),
-                    _ => true,
-                }
-            }
+            (_, None) => match self.paths.first(self.state().path) {
+                Some(Step::Field(Field { holder: Some(holder), .. })) => kind == Kind::Record(holder.ty),
+                _ => true,
+            },
             _ => true,
         }
     }

@@ -50,13 +50,13 @@ impl Search<'_, '_, '_> {
         match (kind, self.paths.split(path)) {
             (_, None) if matches!(self.paths.goal(path), Goal::Made(_)) => None,
             (Kind::Text, Some((Step::Decoded, _))) => Some(path),
-            (Kind::Scalar | Kind::Token | Kind::Text, Some((Step::Output(..), _))) => None,
-            (Kind::Scalar | Kind::Token | Kind::Text, Some((Step::Field(field), rest))) => {
+            (_, Some((Step::Output(..), _))) if kind.is_atom() => None,
+            (_, Some((Step::Field(field), rest))) if kind.is_atom() => {
                 let is_method = matches!(self.paths.first(rest), Some(Step::Result(_)));
                 let is_character = field.is_element() && self.paths.depth(rest) == 0;
                 (is_method || is_character).then(|| self.narrowed_text(kind, path))?
             }
-            (Kind::Scalar | Kind::Token | Kind::Text, _) => self.narrowed_text(kind, path),
+            _ if kind.is_atom() => self.narrowed_text(kind, path),
             _ => self.narrowed(kind, path),
         }
     }

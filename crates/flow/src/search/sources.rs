@@ -25,10 +25,10 @@ impl Search<'_, '_, '_> {
             return None;
         }
         let is_wanted = |mark: &Mark| values.0.iter().any(|path| path.written() == mark.as_str());
-        let steps = self.paths.steps(path).map(|step| step.0);
         let is_plain_element =
             |step: &Step| matches!(step, Step::Field(field) if field.is_element() && !field.is_computed());
-        let wanted = { steps }.find(|step| !is_plain_element(step));
+        let asked: Vec<_> = self.paths.steps(path).map(|step| step.0).filter(|step| !is_plain_element(step)).collect();
+        let wanted = asked.first().copied();
         // A library that is given a record is seldom one that writes all of it out.
         let view = match (wanted, self.paths.goal(path)) {
             (None | Some(Step::Anywhere), Goal::Value(view))
@@ -44,11 +44,9 @@ impl Search<'_, '_, '_> {
                 || matches!(wanted, Some(Step::Field(field)) if field.name == name || field.is_computed())
         };
         let is_shown = matches!(self.paths.goal(path), Goal::Value(view) if view != Some(View::Library) && (view.is_none() || !body.is_dynamic));
-        let marked = body.spots.marks.iter().filter(|one| {
-            let asked =
-                || Vec::from_iter(self.paths.steps(path).map(|step| step.0).filter(|step| !is_plain_element(step)));
-            one.node == node && leads_to(&asked(), &one.steps, (view.is_some() || is_shown).then_some(&left_out))
-        });
+        let shows_all_but = (view.is_some() || is_shown).then_some(&left_out[..]);
+        let marked =
+            body.spots.marks.iter().filter(|one| one.node == node && leads_to(&asked, &one.steps, shows_all_but));
         let by_name = match &body[node].op {
             Op::Part(_, field) => values.of_parameter(field.name).next(),
             Op::Build(build) if body.is_dynamic => build

@@ -30,7 +30,7 @@ impl Sources {
 
     /// Those that name a field, as the type's last name and the field.
     pub fn typed_fields(&self) -> impl Iterator<Item = (&str, &str, Mark)> {
-        self.0.iter().filter(|path| !path.is_on_any_type() && !path.names_type()).filter_map(|path| {
+        self.paths_of_fields().filter_map(|path| {
             let (ty, field) = path.written().rsplit_once("::")?;
             Some((ty.rsplit("::").next()?, field, path.written().into()))
         })
@@ -38,11 +38,14 @@ impl Sources {
 
     /// The fields that are named together with this type, whether or not its declaration is in sight.
     pub fn fields_of<'s>(&'s self, ty: &'s [Name]) -> impl Iterator<Item = (Name, Mark)> {
-        let named = self.0.iter().filter(|path| !path.is_on_any_type() && !path.names_type());
-        named.filter_map(move |path| {
+        self.paths_of_fields().filter_map(move |path| {
             let field = Name::from(path.last_name()?);
             path.is_ending_of(&[ty, &[field]].concat()).then(|| (field, path.written().into()))
         })
+    }
+
+    fn paths_of_fields(&self) -> impl Iterator<Item = &PathPattern> {
+        self.0.iter().filter(|path| !path.is_on_any_type() && !path.names_type())
     }
 
     fn marks(&self, holds: impl Fn(&PathPattern) -> bool) -> impl Iterator<Item = Mark> {

@@ -295,10 +295,13 @@ impl Library {
 
 /// An entry may have one `*`, and one that starts with `!` takes away from the others.
 fn has(list: &[String], name: &str) -> bool {
-    let fits = |entry: &str| {
-        entry.split_once('*').map_or(entry == name, |(start, end)| name.starts_with(start) && name.ends_with(end))
-    };
+    let fits = |entry: &str| fits(entry, name);
     list.iter().any(|entry| fits(entry)) && !list.iter().any(|entry| entry.strip_prefix('!').is_some_and(fits))
+}
+
+/// The pattern may have one `*`.
+pub fn fits(pattern: &str, name: &str) -> bool {
+    pattern.split_once('*').map_or(pattern == name, |(start, end)| name.starts_with(start) && name.ends_with(end))
 }
 
 /// A package's default export is found under the package, whichever of its files gives it.

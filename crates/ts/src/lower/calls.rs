@@ -419,11 +419,7 @@ impl<'a> Lowering<'_, 'a> {
 
     pub(super) fn call_node(&mut self, callee: FunctionId, values: &[NodeId], at: Span) -> NodeId {
         let access = |value: NodeId| {
-            if matches!(self.builder[value].kind, Kind::Scalar | Kind::Token | Kind::Text) {
-                Access::Plain
-            } else {
-                Access::Takes
-            }
+            if self.builder[value].kind.is_atom() { Access::Plain } else { Access::Takes }
         };
         let operands: Vec<_> = values.iter().map(|&value| (Operand::of(value), access(value))).collect();
         self.builder.call_body(self.own_call(vec![callee]), &operands, at)

@@ -47,7 +47,7 @@ struct Lowering<'p, 'a> {
     this: Vec<variables::Slot>,
     /// What the `this` of a literal's methods is, if a library says so.
     bound_this: Option<NodeId>,
-    /// The type of the first parameter of the function that starts here, if a library says so.
+    /// The types that a library gives to parameters, by where those start.
     expected: Vec<(u32, Ty)>,
     /// The closure that was made for each function, by where that starts.
     closures: rustc_hash::FxHashMap<u32, NodeId>,

@@ -7,6 +7,7 @@ use ruling_source::{SourceFile, Unread, path};
 use serde_json::{Map, Value};
 
 use super::Program;
+use crate::library::fits;
 
 /// How the version of a dependency starts if that is a folder of the same tree.
 const LOCAL_VERSIONS: [&str; 4] = ["workspace:", "file:", "link:", "portal:"];
@@ -58,12 +59,9 @@ impl Program {
 fn is_matched(pattern: &str, folder: &str) -> bool {
     let mut names = folder.split('/');
     for part in pattern.split('/') {
-        let fits = |name: &str| {
-            part.split_once('*').map_or(name == part, |(start, end)| name.starts_with(start) && name.ends_with(end))
-        };
         if part == "**" {
             return true;
-        } else if !names.next().is_some_and(fits) {
+        } else if !names.next().is_some_and(|name| fits(part, name)) {
             return false;
         }
     }

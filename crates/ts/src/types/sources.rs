@@ -59,7 +59,9 @@ impl Program {
     fn narrowed_by(&self, alias: &Hint, given: &[Hint], within: DefId) -> Option<Hint> {
         let Hint::Type(names) = alias else { return None };
         let whole = Box::new(Hint::Either(given.to_vec()));
-        match self.read(self.path(within, names, Namespace::Types)?.def()?, |written, _| hint_of(written).0)? {
+        // A class or an interface is no such alias, and need not be parsed to see that.
+        let alias = self.path(within, names, Namespace::Types)?.def().filter(|&id| self[id].members.is_empty())?;
+        match self.read(alias, |written, _| hint_of(written).0)? {
             Hint::Picked(_, keys) => Some(Hint::Picked(whole, keys)),
             Hint::Omitted(_, keys) => Some(Hint::Omitted(whole, keys)),
             _ => None,
