@@ -33,6 +33,7 @@ impl Session {
             programs.rust.take_over_from(&last.1.rust);
             drop_elsewhere(last);
         }
+        let options = Options { is_compared: self.baseline.is_some(), ..options };
         let report = judge_whole(tree, (&project, &programs), &self.settings, self.baseline.as_ref(), options);
         self.last = Some((project, programs));
         report

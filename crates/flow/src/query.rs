@@ -20,6 +20,8 @@ pub struct Query<'a> {
     pub harm: Harm,
     /// Whether a column that people write too is theirs, and so carries nothing of the targets.
     pub spares_users_columns: bool,
+    /// Whether to tell which of a rejected slot's values come from a target, and not only the first that is found.
+    pub lists_values: bool,
     pub joins: &'a [Join],
     pub is_permitted: &'a dyn Fn(&Place) -> bool,
     /// The steps after which a search gives up, so that no input can exhaust the memory.

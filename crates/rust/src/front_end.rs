@@ -59,7 +59,7 @@ impl FrontEnd for Program {
             _ => (declaring, def.owner.and_then(|owner| self.header(owner).trait_name.as_deref().map(name))),
         };
         QualifiedName {
-            modules: self.module_path(def.scope).iter().map(|module| name(module)).collect(),
+            modules: self.module_path(def.scope).to_vec(),
             layout: Layout::Modules,
             is_member: def.owner.is_some(),
             owner: owner.map(|owner| name(self.defs[owner].name())),

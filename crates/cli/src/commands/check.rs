@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use ruling_core::{Baseline, Report, Settings, Severity, UsageError, check, check_change};
+use ruling_core::{Baseline, Options, Report, Settings, Severity, UsageError, check, check_change};
 
 use super::{open, options};
 use crate::args::{Check, Picked};
@@ -57,7 +57,9 @@ fn judge(arguments: &Check, subject: Subject) -> Result<Outcome, UsageError> {
 
 fn judge_all(root: &Path, picked: &Picked) -> Result<(Report, Settings), UsageError> {
     let (disk, settings) = open(root, picked)?;
-    Ok((check(&disk, &settings, Baseline::load(&disk)?.as_ref(), options()), settings))
+    let baseline = Baseline::load(&disk)?;
+    let options = Options { is_compared: baseline.is_some(), ..options() };
+    Ok((check(&disk, &settings, baseline.as_ref(), options), settings))
 }
 
 fn judge_change(root: &Path, subject: &Subject, picked: &Picked) -> Result<(Report, Settings), UsageError> {

@@ -1,6 +1,6 @@
 //! The two sides of a computation that may fail.
 
-use ruling_ir::{Body, Call, Kind, NodeId, Op, Side};
+use ruling_ir::{Body, Boundary, Call, Kind, NodeId, Op, Side};
 
 use super::Search;
 use super::paths::{ERROR, SUCCESS};
@@ -27,6 +27,12 @@ impl Search<'_, '_, '_> {
         for &one in all.iter().filter(|&&one| !matches!(body[one].op, Op::Wrap(..))) {
             self.value(at.to(one), rest, None);
         }
+    }
+
+    /// A table holds data. The failure of a query is in none of its columns.
+    pub(super) fn asks_column_for_error(&self, op: &Op) -> bool {
+        matches!(op, Op::Request(request) if request.boundary == Boundary::Table)
+            && self.paths.steps(self.state().path).any(|(step, _)| step == ERROR)
     }
 
     /// A library's error may quote the text that it was given. That counts until the error is returned: nearly every

@@ -170,6 +170,7 @@ struct Search<'s, 'q, 'a> {
     locations: locations::Locations,
     screening: Option<Screening>,
     addresses: addresses::Addresses,
+    shown_marks: sources::ShownMarks,
     /// Whether it looks for what people have sent, and not for the query's targets.
     seeks_people: bool,
 }
@@ -206,6 +207,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             locations,
             screening: None,
             addresses,
+            shown_marks: Default::default(),
             seeks_people: false,
         }
     }

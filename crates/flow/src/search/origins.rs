@@ -22,7 +22,7 @@ impl Search<'_, '_, '_> {
     pub(super) fn origin(&mut self, at: Point) {
         let (body, path) = (self.facts.body(at.body), self.state().path);
         let (node, first) = (&body[at.node], self.paths.split(path));
-        if self.starts_here(at, &body) {
+        if self.asks_column_for_error(&node.op) || self.starts_here(at, &body) {
             return;
         }
         if let (Kind::Record(ty), true) = (node.kind, self.is_on_wire(path)) {

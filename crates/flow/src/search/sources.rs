@@ -1,6 +1,7 @@
 //! A value that is a target by how it is declared: a field, a parameter, or anything of a type.
 
 use ruling_ir::{Body, Boundary, Field, Inward, Kind, Mark, Name, NodeId, Op, Showing, Shown, TypeId, View};
+use rustc_hash::FxHashMap;
 
 use super::Search;
 use super::paths::{Goal, Path, Step};
@@ -10,6 +11,9 @@ use crate::facts::Point;
 
 /// How many records deep a whole value is looked into.
 const MAX_DEPTH: usize = 4;
+
+/// What a view of a record shows of the targets, down to a depth.
+pub type ShownMarks = FxHashMap<(TypeId, View, usize), Option<Mark>>;
 
 impl Search<'_, '_, '_> {
     /// False if the search has to go on from here.
@@ -21,7 +25,7 @@ impl Search<'_, '_, '_> {
 
     pub(super) fn source_at(&mut self, body: &Body, node: NodeId, path: Path) -> Option<Mark> {
         let values = &self.query.targets.values;
-        if values.is_empty() || !self.seeks_target(path) {
+        if values.is_empty() || !self.may_be_source(body, node, path) || !self.seeks_target(path) {
             return None;
         }
         let is_wanted = |mark: &Mark| values.0.iter().any(|path| path.written() == mark.as_str());
@@ -63,6 +67,14 @@ impl Search<'_, '_, '_> {
         })
     }
 
+    /// This is asked at every node, and few are one.
+    fn may_be_source(&self, body: &Body, node: NodeId, path: Path) -> bool {
+        matches!(body[node].op, Op::Part(..) | Op::Build(_))
+            || matches!(body[node].kind, Kind::Record(_))
+            || matches!(self.paths.first(path), Some(Step::Field(_)))
+            || body.spots.marks.iter().any(|one| one.node == node)
+    }
+
     /// A row of the table `users` is a `User`, whether or not the code says so.
     fn column_at(&mut self, at: Point, body: &Body) -> Option<Mark> {
         let (values, path) = (&self.query.targets.values, self.state().path);
@@ -86,6 +98,9 @@ impl Search<'_, '_, '_> {
 
     /// What a function of the project shows of a record, the search finds in that function.
     fn mark_shown(&mut self, ty: TypeId, view: View, depth: usize) -> Option<Mark> {
+        if let Some(&known) = self.shown_marks.get(&(ty, view, depth)) {
+            return known;
+        }
         let record = self.facts.record(ty).clone();
         let shown: Vec<_> = match self.facts.front.shown(ty, view) {
             Shown::Everything => record.fields().map(|field| (field, view)).collect(),
@@ -95,10 +110,12 @@ impl Search<'_, '_, '_> {
                 .collect(),
             Shown::By(_) => Vec::new(),
         };
-        shown.into_iter().find_map(|(field, view)| {
+        let mark = shown.into_iter().find_map(|(field, view)| {
             let inner = record.contents.get(&field).and_then(|contents| contents.record).zip(depth.checked_sub(1));
             self.mark_of(field).or_else(|| inner.and_then(|(ty, depth)| self.mark_shown(ty, view, depth)))
-        })
+        });
+        self.shown_marks.insert((ty, view, depth), mark);
+        mark
     }
 }
 

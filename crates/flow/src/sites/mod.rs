@@ -253,7 +253,8 @@ impl Judge<'_, '_> {
 
     /// An accepted finding covers the values that its slot had then, and no further one.
     fn list_values(&mut self, barriers: &Barriers, mut rejected: Vec<&mut Candidate>) {
-        let with_several = rejected.iter().enumerate().filter(|one| one.1.values().count() > 1);
+        let with_several =
+            rejected.iter().enumerate().filter(|one| self.query.lists_values && one.1.values().count() > 1);
         let values: Vec<_> =
             with_several.flat_map(|(index, one)| one.values().map(move |value| (index, value))).collect();
         let starts: Vec<_> = values.iter().map(|one| Start::Values(vec![one.1])).collect();

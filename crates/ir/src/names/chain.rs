@@ -69,7 +69,8 @@ impl Chain {
         match self.0.origin {
             Origin::Package => Some(self.0.digest),
             Origin::Unseen => Some(!self.0.digest),
-            Origin::Path | Origin::Namesake | Origin::Guessed(_) => None,
+            Origin::Path => Some(self.0.digest.rotate_left(1)),
+            Origin::Namesake | Origin::Guessed(_) => None,
         }
     }
 

@@ -14,9 +14,13 @@ impl Sources {
         self.0.is_empty()
     }
 
+    pub fn has_type(&self) -> bool {
+        self.0.iter().any(is_type)
+    }
+
     /// `ty` is the whole path of a type.
     pub fn of_type<'s>(&'s self, ty: &'s [Name]) -> impl Iterator<Item = Mark> {
-        self.marks(move |path| !path.is_on_any_type() && path.names_type() && path.is_ending_of(ty))
+        self.marks(move |path| is_type(path) && path.is_ending_of(ty))
     }
 
     pub fn of_parameter(&self, name: Name) -> impl Iterator<Item = Mark> {
@@ -51,4 +55,8 @@ impl Sources {
     fn marks(&self, holds: impl Fn(&PathPattern) -> bool) -> impl Iterator<Item = Mark> {
         self.0.iter().filter(move |path| holds(path)).map(|path| path.written().into())
     }
+}
+
+fn is_type(path: &PathPattern) -> bool {
+    !path.is_on_any_type() && path.names_type()
 }

@@ -257,10 +257,12 @@ impl Library {
             // A router's methods lead to its routes, whose own names are everyday words.
             let is_route = used == Used::Offered(Boundary::Http)
                 && path.row.any_term(|term| matches!(term, Term::End(End::Route, _)));
-            let is_in_use = !path.names_library
-                || matches!(used, Used::Published(_) | Used::Received(_))
-                || libraries.iter().any(|name| path.pattern.names_crate(name));
-            !is_route && is_in_use && path.row.flows.iter().any(|flow| flow.makes(used))
+            let is_in_use = || {
+                !path.names_library
+                    || matches!(used, Used::Published(_) | Used::Received(_))
+                    || libraries.iter().any(|name| path.pattern.names_crate(name))
+            };
+            !is_route && path.row.flows.iter().any(|flow| flow.makes(used)) && is_in_use()
         };
         let calls =
             self.calls.exact.iter().filter(|(_, paths)| paths.iter().any(is_meant)).map(|(name, _)| name.as_str());

@@ -107,6 +107,7 @@ impl<'p> Collector<'p> {
         let is_root = matches!(path::stem(&path), "lib" | "main") || package.is_some();
         let module_name = if is_root { name.clone() } else { path::stem(&path).into() };
         self.program.modules.push(Module {
+            path: Default::default(),
             name: Some(module_name),
             parent: None,
             krate,
@@ -122,6 +123,7 @@ impl<'p> Collector<'p> {
     fn add_module(&mut self, parent: ModuleId, name: Option<SmolStr>) -> ModuleId {
         let krate = self.program.modules[parent].krate;
         self.program.modules.push(Module {
+            path: Default::default(),
             name,
             parent: Some(parent),
             krate,

@@ -1,9 +1,9 @@
 //! The named things of a workspace. Each is kept in a list and known by its index there.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use ruling_ir::{FunctionId, Holder, Span, TypeId, Version};
+use ruling_ir::{FunctionId, Holder, Name, Span, TypeId, Version};
 use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
@@ -42,6 +42,7 @@ pub struct Crate {
 pub struct Module {
     /// `None` for the scope of a function's body, which also sees the names around it.
     pub name: Option<SmolStr>,
+    pub path: OnceLock<Vec<Name>>,
     pub parent: Option<ModuleId>,
     pub krate: CrateId,
     pub names: FxHashMap<SmolStr, Vec<Binding>>,

@@ -119,9 +119,11 @@ impl Program {
     }
 
     /// The names of a scope's crate and modules, outermost first.
-    pub(crate) fn module_path(&self, scope: ModuleId) -> Vec<SmolStr> {
-        let mut path: Vec<_> = self.ancestors(scope).filter_map(|module| self.modules[module].name.clone()).collect();
-        path.reverse();
-        path
+    pub(crate) fn module_path(&self, scope: ModuleId) -> &[Name] {
+        let module = &self.modules[scope];
+        module.path.get_or_init(|| {
+            let around = module.parent.map_or(&[][..], |parent| self.module_path(parent));
+            around.iter().copied().chain(module.name.as_deref().map(Name::from)).collect()
+        })
     }
 }

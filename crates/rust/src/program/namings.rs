@@ -1,6 +1,7 @@
 //! The paths that a workspace writes, each with what it resolves to. They are read from tokens, so a macro's arguments
 //! and an attribute's count like any other code.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -96,7 +97,7 @@ impl Program {
     }
 
     pub(crate) fn name_of_module(&self, module: ModuleId) -> QualifiedName {
-        let modules = self.module_path(module).iter().map(|name| Name::from(name.as_str())).collect();
+        let modules = self.module_path(module).to_vec();
         QualifiedName {
             modules,
             layout: Layout::Modules,
@@ -127,6 +128,7 @@ impl<'p> Finder<'p> {
                 let Target::Import(path) = target else { return Vec::new() };
                 let mut found = program.resolve(id, path, Namespace::Types);
                 found.extend(program.resolve(id, path, Namespace::Values));
+                found.dedup();
                 found.retain(|one| self.meant(one, Style::Function).is_some());
                 found
             };
@@ -176,11 +178,8 @@ impl<'p> Finder<'p> {
         else {
             return Vec::new();
         };
-        let (conditions, mut found) = (Conditions::of(&tokens), Vec::new());
-        for path in written_paths(&tokens) {
-            if words.is_some_and(|words| !path.names.iter().any(|name| words.contains(name.as_str()))) {
-                continue;
-            }
+        let (conditions, mut found) = (LazyCell::new(|| Conditions::of(&tokens)), Vec::new());
+        for path in written_paths(&tokens, &|name| words.is_none_or(|words| words.contains(name))) {
             let bytes = tokens.bytes(path.tokens.clone());
             let around = self.around(program.files[file].items(), bytes.start, Around { item: None, scope: module });
             let Some(named) = self.resolved(&tokens, &path, around) else { continue };

@@ -18,8 +18,10 @@ pub(super) fn may_declare_json(text: &str) -> bool {
     static FIELD: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?-u)\w: (?:Option<)?(?:\w+::)*Jsonb?<|sqlx\(json"#).expect("the pattern is constant")
     });
-    let names = |library: &&str| memchr::memmem::find(text.as_bytes(), library.as_bytes()).is_some();
-    ["sqlx", "diesel", "sea_orm", "postgres"].iter().any(names) && FIELD.is_match(text)
+    let has = |word: &&str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
+    ["Json", "(json"].iter().any(has)
+        && ["sqlx", "diesel", "sea_orm", "postgres"].iter().any(has)
+        && FIELD.is_match(text)
 }
 
 struct Field {

@@ -13,16 +13,23 @@ pub struct WrittenPath {
     pub style: Style,
 }
 
-pub fn written_paths(tokens: &Tokens) -> Vec<WrittenPath> {
+/// Those with a name that is wanted.
+pub fn written_paths(tokens: &Tokens, is_wanted: &dyn Fn(&str) -> bool) -> Vec<WrittenPath> {
     let mut found = Vec::new();
-    add_paths(tokens, tokens.all(), &[], &mut found);
+    add_paths(tokens, tokens.all(), &[], &mut |names, tokens, style| {
+        if names.iter().any(|name| is_wanted(name)) {
+            found.push(WrittenPath { names: names.iter().map(|&name| name.into()).collect(), tokens, style });
+        }
+    });
     found
 }
 
+type Found<'f> = dyn FnMut(&[&str], Range<usize>, Style) + 'f;
+
 /// `prefix` is that of a group in a `use` tree.
-fn add_paths(tokens: &Tokens, range: Range<usize>, prefix: &[SmolStr], found: &mut Vec<WrittenPath>) {
+fn add_paths<'t>(tokens: &Tokens<'t>, range: Range<usize>, prefix: &[&'t str], found: &mut Found) {
     let (mut at, mut import_end) = (range.start, if prefix.is_empty() { 0 } else { range.end });
-    let mut definition_end = 0;
+    let (mut definition_end, mut names) = (0, Vec::new());
     while at < range.end {
         let (before, start) = (at.wrapping_sub(1), at);
         let is_member = tokens.is(before, b'.') && !tokens.is(before.wrapping_sub(1), b'.');
@@ -38,9 +45,10 @@ fn add_paths(tokens: &Tokens, range: Range<usize>, prefix: &[SmolStr], found: &m
             let last = tokens.top_level(at..range.end).find(|&one| tokens.is(one, b'{') || tokens.is(one, b';'));
             definition_end = last.map_or(at, |last| tokens.skip(last));
         }
-        let mut names = [prefix, &[tokens.name(start).into()]].concat();
+        names.clear();
+        names.extend(prefix.iter().copied().chain([tokens.name(start)]));
         while tokens.reads(at, "::") && tokens.kind(at + 2) == Some(Kind::Word) {
-            names.push(tokens.name(at + 2).into());
+            names.push(tokens.name(at + 2));
             at += 3;
         }
         // `<Type>::name`, and not `Vec::<Type>::new`.
@@ -50,7 +58,7 @@ fn add_paths(tokens: &Tokens, range: Range<usize>, prefix: &[SmolStr], found: &m
             && tokens.kind(at + 3) == Some(Kind::Word)
             && tokens.kind(before.wrapping_sub(1)) != Some(Kind::Word)
         {
-            names.push(tokens.name(at + 3).into());
+            names.push(tokens.name(at + 3));
             at += 4;
         }
         let is_import = start < import_end;
@@ -70,36 +78,32 @@ fn add_paths(tokens: &Tokens, range: Range<usize>, prefix: &[SmolStr], found: &m
             _ => true,
         };
         if is_path {
-            names.pop_if(|last| last == "self");
+            names.pop_if(|last| *last == "self");
             let has_fields =
                 tokens.is(at, b'{') && start >= definition_end && !tokens.reads(before.wrapping_sub(1), "->");
-            let fields = if has_fields { fields_in_literal(tokens, at, &names) } else { Vec::new() };
-            found.extend((!names.is_empty()).then_some(WrittenPath {
-                names,
-                tokens: start..at,
-                style: if is_macro { Style::Macro } else { Style::Function },
-            }));
-            found.extend(fields);
+            if !names.is_empty() {
+                found(&names, start..at, if is_macro { Style::Macro } else { Style::Function });
+            }
+            if has_fields {
+                add_fields(tokens, at, &names, found);
+            }
         }
     }
 }
 
 /// Each field that a literal or a pattern names, as a path below its type.
-fn fields_in_literal(tokens: &Tokens, open: usize, ty: &[SmolStr]) -> Vec<WrittenPath> {
+fn add_fields<'t>(tokens: &Tokens<'t>, open: usize, ty: &[&'t str], found: &mut Found) {
     let is_field = |&at: &usize| {
         tokens.kind(at) == Some(Kind::Word)
             && (at == open + 1 || tokens.is(at - 1, b',') || tokens.is(at - 1, b']'))
             && matches!(tokens.text(at + 1), ":" | "," | "}")
             && !tokens.reads(at + 1, "::")
     };
-    let is_type =
-        ty.last().is_some_and(|name| name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase));
-    let path = |at| WrittenPath {
-        names: [ty, &[tokens.name(at).into()]].concat(),
-        tokens: at..at + 1,
-        style: Style::Function,
-    };
-    if is_type { tokens.top_level(tokens.inside(open)).filter(is_field).map(path).collect() } else { Vec::new() }
+    if ty.last().is_some_and(|name| name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase)) {
+        for at in tokens.top_level(tokens.inside(open)).filter(is_field) {
+            found(&[ty, &[tokens.name(at)]].concat(), at..at + 1, Style::Function);
+        }
+    }
 }
 
 /// Those that a parenthesis may follow, and the attributes of the language itself.

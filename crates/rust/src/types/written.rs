@@ -201,7 +201,7 @@ impl TypeScope<'_> {
     }
 
     fn in_any_build(&self, path: &[SmolStr], arguments: Vec<Ty>) -> Ty {
-        if !self.program.sources.is_empty() && !path.is_empty() {
+        if self.program.sources.has_type() && !path.is_empty() {
             self.note_marks(path);
         }
         if let Some(generic) = path.first().and_then(|first| self.generic(first)) {

@@ -71,6 +71,7 @@ impl Sought {
             naming: None,
             harm: ruling_flow::Harm::Anything,
             spares_users_columns: false,
+            lists_values: options.is_compared,
             joins: lint.joins,
             is_permitted: lint.is_permitted,
             max_steps: options.max_steps,
