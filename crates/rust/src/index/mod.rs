@@ -96,6 +96,13 @@ impl Program {
         closure([word], &self.names().other_names)
     }
 
+    /// The type aliases that may stand for one of these names, however indirectly.
+    pub(crate) fn aliases_around(&self, names: &[&str]) -> impl Iterator<Item = &str> {
+        let spellings = closure(names.iter().map(|name| Word::of(name)), &self.names().other_names);
+        let aliases = self.defs.iter().filter(|def| def.item.kind == ItemKind::Alias && def.owner.is_none());
+        aliases.map(|def| def.name().as_str()).filter(move |name| spellings.contains(&Word::of(name)))
+    }
+
     /// The impl blocks and traits whose headers may name something.
     pub(crate) fn blocks_naming(&self, name: &str) -> Vec<DefId> {
         let blocks = self.spellings(Word::of(name)).into_iter().filter_map(|word| self.names().blocks.get(&word));

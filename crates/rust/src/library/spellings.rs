@@ -1,5 +1,5 @@
 //! A lint names something by its path, and code may reach the same thing another way: by an alias of its crate,
-//! through the prelude, or as a method of a type that the lowering knows only by its family.
+//! through a prelude, or as a method of a type that the lowering knows only by its family.
 
 use std::collections::BTreeMap;
 
@@ -33,6 +33,10 @@ impl Aliases {
         // The prelude leaves the crate and the module unwritten.
         let is_in_prelude = |at: &usize| LIBRARY.prelude.get(names[*at]).is_some_and(|module| module == names[at - 1]);
         found.extend((2..names.len()).find(is_in_prelude).filter(|_| is_of_std).map(|at| names[at..].join("::")));
+        // A library's prelude has its types under their own names.
+        let first_type = names.iter().position(|name| name.starts_with(char::is_uppercase));
+        let below_module = first_type.filter(|&at| at > 1 && !is_of_std && names[0] != "crate" && names[0] != "*");
+        found.extend(below_module.map(|at| format!("{root}{}::prelude::{}", names[0], names[at..].join("::"))));
         if let [.., owner, method] = names[..]
             && (is_of_std || names.len() == 2)
             && let Some(family) = LIBRARY.standard_family(owner)

@@ -46,7 +46,11 @@ impl Lowering<'_> {
         };
         let is_spelt = matches!(&meaning, Meaning::Function(Target::Foreign(chain), _) if LIBRARY.takes_written_names(&chain.last()));
         self.spelt = if is_spelt { Spelt::of_function(call) } else { Spelt::default() };
-        self.apply(meaning, operands, &self.types.arguments(&written.path), at)
+        let result = self.apply(meaning, operands, &self.types.arguments(&written.path), at);
+        match written.path.segments.last().map(|last| &last.arguments) {
+            Some(syn::PathArguments::AngleBracketed(asked)) => self.marked_as_asked(result, asked),
+            _ => result,
+        }
     }
 
     /// Calls what a path means. `written` are its type arguments.
@@ -106,6 +110,11 @@ impl Lowering<'_> {
     }
 
     pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> NodeId {
+        let result = self.result_of_method(call);
+        call.turbofish.as_ref().map_or(result, |asked| self.marked_as_asked(result, asked))
+    }
+
+    fn result_of_method(&mut self, call: &syn::ExprMethodCall) -> NodeId {
         if let Some(built) = self.derived_builder(call) {
             return built;
         }
@@ -137,7 +146,8 @@ impl Lowering<'_> {
     pub(super) fn method(&mut self, mut receiver: Operand, name: &SmolStr, arguments: usize) -> (Target, Operand) {
         for _ in 0..=MAX_DEREFS {
             let ty = self.ty(receiver.value);
-            if let Some((functions, certainty)) = self.program.method(&ty, name, arguments) {
+            let found = self.program.method(&ty, name, arguments);
+            if let Some((functions, certainty)) = found.filter(|found| self.may_mean(found)) {
                 if functions[0].version == Version::Dispatch && matches!(ty, Ty::Own(..)) {
                     // An enum that stands for its trait holds the receiver, and is not it.
                     receiver.value = self.builder.add(Op::Any(receiver.value), self.at(receiver.value));
@@ -157,6 +167,11 @@ impl Lowering<'_> {
             receiver = target;
         }
         (Target::Foreign(self.chain(&self.ty(receiver.value), name)), receiver)
+    }
+
+    /// A method is not guessed to be one of a package that this one does not depend on.
+    fn may_mean(&self, (functions, certainty): &(Functions, Certainty)) -> bool {
+        *certainty == Certainty::Resolved || self.program.is_in_reach(self.types.module, DefId::of(functions[0]))
     }
 
     /// The chain of a foreign method on a value of this type.

@@ -1,6 +1,6 @@
 //! The values at which a project's lints let a flow start, by their declared types and names.
 
-use ruling_ir::{Field, NodeId, Op};
+use ruling_ir::{Field, Kind, NodeId, Op};
 
 use super::Lowering;
 use crate::types::TypeMark;
@@ -22,6 +22,21 @@ impl Lowering<'_> {
         let whole = self.merge(all);
         self.errors.extend(self.errors.get(&value).cloned().map(|error| (whole, error)));
         whole
+    }
+
+    /// What a call gives, if it may be of a type that the call is told, as in `extensions.get::<User>()`.
+    pub(super) fn marked_as_asked(&mut self, result: NodeId, asked: &syn::AngleBracketedGenericArguments) -> NodeId {
+        if !self.program.sources.has_type() {
+            return result;
+        }
+        let given = self.ty(result);
+        let types =
+            asked.args.iter().filter_map(|one| if let syn::GenericArgument::Type(ty) = one { Some(ty) } else { None });
+        let fitting = types
+            .map(|ty| self.types.declared(ty))
+            .filter(|one| [Kind::Unknown, one.ty.kind()].contains(&given.kind()));
+        let marks: Vec<_> = fitting.flat_map(|one| one.marks).collect();
+        self.marked(result, &marks)
     }
 
     /// Marks the locals that a parameter's pattern has declared, from `first` on.

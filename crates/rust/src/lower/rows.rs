@@ -97,7 +97,13 @@ impl<'p> Lowering<'p> {
             .clone()
             .zip(0..u8::BITS)
             .fold(0, |lent, (term, at)| lent | u8::from(borrows(term, is_borrowed)) << at);
-        Expected { types: given.map(|term| typing.ty(term).unwrap_or_default()).collect(), lent }
+        let ty = |term: &Term| match term {
+            Term::Part(inner, Step::Side(Side::Error)) if **inner == Term::Port(Port::Receiver) => {
+                self.errors.get(&first?.value).cloned()
+            }
+            _ => typing.ty(term),
+        };
+        Expected { types: given.map(|term| ty(term).unwrap_or_default()).collect(), lent }
     }
 
     pub(super) fn call_foreign(

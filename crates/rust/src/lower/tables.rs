@@ -103,10 +103,12 @@ impl Lowering<'_> {
         let (Op::Returned { call, .. }, at) = (&self.builder[rows].op, self.at(rows)) else { return rows };
         let (call, words) = (*call, &LIBRARY.columns);
         // A local or a constant may hold any columns.
-        let is_column = |name: &SmolStr| {
-            self.lookup(name).is_none() && name.contains(char::is_lowercase) && !words.all.iter().any(|all| all == name)
+        let is_column = |path: &Vec<SmolStr>| match &path[..] {
+            [name] if self.lookup(name).is_some() => false,
+            [.., name] => name.contains(char::is_lowercase) && !words.all.iter().any(|all| all == name),
+            [] => false,
         };
-        if spelt.columns.is_empty() || !spelt.columns.iter().all(|path| path.last().is_some_and(is_column)) {
+        if spelt.columns.is_empty() || !spelt.columns.iter().all(is_column) {
             return rows;
         }
         let (mut named, mut placed) = (Vec::new(), Vec::new());

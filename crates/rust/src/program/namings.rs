@@ -58,6 +58,7 @@ impl Program {
             defs: self.def_ids().map(|def| (address(&self.defs[def].item), def)).collect(),
             modules: declared.collect(),
         };
+        finder.words.iter_mut().for_each(|words| words.extend(self.aliases_around(wanted.words)));
         finder.add_imported_words();
         let mut found = Vec::new();
         for _ in 0..MAX_ALIASES {

@@ -47,12 +47,17 @@ struct Names {
     models: Vec<String>,
     materialized_views: Vec<String>,
     sequences: Vec<String>,
+    type_options: BTreeMap<String, String>,
+    prisma_types: BTreeMap<String, Types>,
     entities: Vec<String>,
     columns: Vec<String>,
     not_stored: Vec<String>,
     remarks: Vec<String>,
     methods: BTreeMap<String, builders::Action>,
 }
+
+/// The types in SQL, by a model's names for them.
+type Types = BTreeMap<String, String>;
 
 fn ends_in(name: &str, endings: &[String]) -> bool {
     endings.iter().any(|ending| name.ends_with(ending))

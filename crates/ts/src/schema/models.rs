@@ -10,8 +10,8 @@ use super::constants::{Constants, argument, chain, field, properties};
 use super::known::Known;
 use super::reader::Reader;
 use super::{NAMES, ends_in, keys};
-use crate::program::Written;
-use crate::syntax::{Callable, key_name};
+use crate::program::{Namespace, Written};
+use crate::syntax::{Callable, key_name, member_parts};
 
 /// How deep shared columns and base classes are followed.
 const MAX_DEPTH: usize = 8;
@@ -138,6 +138,7 @@ fn built_column<'a>(constants: &Constants<'_, 'a>, written: &'a ObjectProperty<'
         argument(first, 0),
         if calls.iter().any(|one| one.0 == "array") { ValueKind::Other } else { kind },
     )?;
+    column.sql_type = built_type(constants, &calls).map(|text| Evidence { text, at: column.name.at.clone() });
     for (name, call) in calls {
         let declared = call.type_arguments.as_ref().and_then(|given| given.params.first()).filter(|_| name == "$type");
         column.keys.extend(declared.map(|declared| keys::of_type(constants, declared)).unwrap_or_default());
@@ -149,6 +150,34 @@ fn built_column<'a>(constants: &Constants<'_, 'a>, written: &'a ObjectProperty<'
         );
     }
     Some(column)
+}
+
+/// A library's builder is named as its type in SQL is. One of the project's may give any.
+fn built_type<'a>(constants: &Constants<'_, 'a>, calls: &[(&str, &'a CallExpression<'a>)]) -> Option<String> {
+    let (name, first) = calls[0];
+    let path: Vec<_> = match member_parts(&first.callee) {
+        Some((object, member, _)) => vec![object.get_identifier_reference()?.name.as_str().into(), member],
+        None => vec![name.into()],
+    };
+    let is_own =
+        constants.program.path(constants.module, &path, Namespace::Values).is_some_and(|one| one.def().is_some());
+    if is_own || constants.declared.contains_key(path[0].as_str()) || ValueKind::of_type(name) == ValueKind::Unknown {
+        return None;
+    }
+    let mut ty = name.to_snake_case().replace('_', " ");
+    let given = first.arguments.iter().map(|one| Some(constants.value(one.as_expression()?)));
+    for options in given.collect::<Option<Vec<_>>>()?.into_iter().filter(|one| constants.name(one).is_none()) {
+        let Expression::ObjectExpression(literal) = options else { return None };
+        literal.properties.iter().all(|one| !one.is_spread()).then_some(())?;
+        for (option, words) in &NAMES.type_options {
+            match field(options, option).map(|value| constants.value(value)) {
+                Some(Expression::BooleanLiteral(is_set)) if is_set.value => ty = format!("{ty} {words}"),
+                Some(Expression::BooleanLiteral(_)) | None => {}
+                Some(_) => return None,
+            }
+        }
+    }
+    Some(if calls.iter().any(|one| one.0 == "array") { ty + "[]" } else { ty })
 }
 
 fn decorator<'a>(all: &'a [Decorator<'a>], endings: &[String]) -> Option<&'a CallExpression<'a>> {
@@ -197,12 +226,13 @@ fn described<'a>(
     declared: Option<&'a TSType<'a>>,
 ) -> Option<Column> {
     let option = |name| options.iter().find_map(|options| field(constants.value(options), name));
-    let ty = option("type")
-        .or(options.first().copied().filter(|first| first.is_string_literal()))
-        .map(|ty| ValueKind::of_type(constants.place(ty.span()).text()));
+    let written = option("type").or(options.first().copied().filter(|first| first.is_string_literal()));
+    let ty = written.map(|ty| ValueKind::of_type(constants.place(ty.span()).text()));
     let kind =
         ty.filter(|&kind| kind != ValueKind::Unknown).or(declared.map(keys::kind_of)).unwrap_or(ValueKind::Unknown);
     let mut column = column(constants, key, option("name").or(option("fieldName")), kind)?;
+    column.sql_type =
+        written.and_then(|ty| Column::of_sql_type(column.name.clone(), &constants.name(ty)?.text).sql_type);
     column.comment =
         option("comment").and_then(|text| constants.name(text)).map(|Name { text, at }| Evidence { text, at });
     if kind == ValueKind::Json {

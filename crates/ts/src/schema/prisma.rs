@@ -10,6 +10,8 @@ use ruling_sql::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::{NAMES, Types};
+
 const BLOCKS: [&str; 6] = ["model", "type", "view", "enum", "datasource", "generator"];
 
 /// A comment, a string, a word or an attribute, a line's end, or any other character.
@@ -44,8 +46,10 @@ pub fn read_prisma(files: &[&Arc<SourceFile>]) -> Vec<Script> {
     let parsed: Vec<_> = files.iter().map(|file| blocks(file)).collect();
     let known: FxHashMap<_, _> =
         parsed.iter().flat_map(|one| &one.0).map(|block| (block.name.text.as_str(), block)).collect();
+    let sources = known.values().filter(|block| block.keyword == "datasource").flat_map(|block| &block.lines);
+    let types = sources.filter_map(|line| NAMES.prisma_types.get(&line.mapped("provider")?)).next();
     let scripts = files.iter().zip(&parsed).map(|(file, (blocks, unread))| {
-        let models = blocks.iter().filter(|block| block.keyword == "model").map(|block| model(block, &known));
+        let models = blocks.iter().filter(|block| block.keyword == "model").map(|block| model(block, &known, types));
         Script { kind: ScriptKind::Models, unread: unread.clone(), ..Script::new(&file.path, models.collect()) }
     });
     scripts.collect()
@@ -133,9 +137,20 @@ impl Line {
         (!name.text.starts_with('@')).then_some((name, &ty.text))
     }
 
+    /// `defaults` are its provider's.
+    fn sql_type(&self, defaults: Option<&Types>) -> Option<String> {
+        let native = self.tokens.iter().find_map(|token| Some(token.text.strip_prefix('@')?.split_once('.')?.1));
+        let ty = native.map(str::to_lowercase).or_else(|| defaults?.get(self.field()?.1).cloned())?;
+        Some(if self.is_list() { ty + "[]" } else { ty })
+    }
+
+    fn is_list(&self) -> bool {
+        self.tokens.get(2).is_some_and(|token| token.text == "[")
+    }
+
     fn kind(&self, known: &FxHashMap<&str, &Block>) -> ValueKind {
         match self.field().map(|(_, ty)| (ty, known.get(ty).map(|block| block.keyword))) {
-            _ if self.tokens.get(2).is_some_and(|token| token.text == "[") => ValueKind::Other,
+            _ if self.is_list() => ValueKind::Other,
             Some((_, Some("enum"))) => ValueKind::Text,
             Some((_, Some(_))) => ValueKind::Json,
             Some(("Bytes", _)) | None => ValueKind::Other,
@@ -144,7 +159,7 @@ impl Line {
     }
 }
 
-fn model(block: &Block, known: &FxHashMap<&str, &Block>) -> Change {
+fn model(block: &Block, known: &FxHashMap<&str, &Block>, types: Option<&Types>) -> Change {
     let is_relation = |ty: &str| known.get(ty).is_some_and(|other| matches!(other.keyword, "model" | "view"));
     let columns = block.lines.iter().filter_map(|line| {
         let (name, ty) = line.field().filter(|(_, ty)| !is_relation(ty))?;
@@ -153,6 +168,7 @@ fn model(block: &Block, known: &FxHashMap<&str, &Block>) -> Change {
         let keys = [keys, composite_keys(ty, known)].concat();
         Some(Column {
             name_in_code: Some(name.text.clone()),
+            sql_type: line.sql_type(types).map(|text| Evidence { text, at: name.at.clone() }),
             comment: line.documentation.clone(),
             keys,
             ..Column::new(stored, line.kind(known))

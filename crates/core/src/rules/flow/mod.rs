@@ -37,6 +37,11 @@ impl FlowRule {
         let values =
             Paths::new("from-values", Need::Sought, Presence::Declared, lists.expand(&written.from_values)?, lists)?;
         let (macros, declared): (Vec<_>, _) = values.patterns.iter().cloned().partition(PathPattern::is_macro);
+        if let Some(entry) = values.entries.iter().find(|entry| is_below_a_name(&entry.text)) {
+            let cause = format!("`{}` names a field of a field or a parameter, which no value matches", entry.text);
+            let next_step = "write `*::name` for the outer one, or `Type::field` for the inner";
+            return Err(UsageError::new(cause, next_step).at(entry.at.clone()));
+        }
         let calls = &mut sought.calls;
         if written.except_own_crates {
             for (path, _) in calls.paths.iter_mut().zip(&sought.paths.entries).filter(|one| lists.is_own(one.1)) {
@@ -84,6 +89,13 @@ impl FlowRule {
         self.slot_words.as_ref().is_none_or(|words| words.is_match(text))
             || self.senses.as_ref().is_some_and(|senses| senses.may_occur_in(text))
     }
+}
+
+/// As `*::body::id` and `*::body.id` are.
+fn is_below_a_name(path: &str) -> bool {
+    let rest = path.trim_start_matches('!').strip_prefix("*::").filter(|rest| !rest.ends_with('!'));
+    let owner = rest.and_then(|rest| rest.rsplit([':', '.']).filter(|name| !name.is_empty()).nth(1));
+    owner.is_some_and(|owner| owner.starts_with(char::is_lowercase))
 }
 
 impl Rule for FlowRule {
