@@ -5,6 +5,7 @@ use oxc_span::GetSpan;
 use ruling_ir::{Field, NodeId, Op, Span};
 
 use super::calls::Use;
+use super::narrowing::Outcome;
 use super::{Lowering, Reference, Value};
 use crate::syntax::Callable;
 use crate::types::{Hint, Ty};
@@ -53,9 +54,9 @@ impl<'a> Lowering<'_, 'a> {
             Expression::ConditionalExpression(choice) => {
                 self.expression(&choice.test);
                 let end = self.builder.label();
-                let first = self.narrowed_by(&choice.test, |this| this.expression(&choice.consequent));
+                let first = self.narrowed_by(&choice.test, Outcome::Holds, |this| this.expression(&choice.consequent));
                 self.builder.end_branch(end);
-                let second = self.expression(&choice.alternate);
+                let second = self.narrowed_by(&choice.test, Outcome::Fails, |this| this.expression(&choice.alternate));
                 self.builder.end_branch(end);
                 self.builder.land(end);
                 self.either(first, second, at)
@@ -117,7 +118,12 @@ impl<'a> Lowering<'_, 'a> {
         let (left, end) = (self.expression(&logical.left), self.builder.label());
         self.builder.may_jump(end);
         let right = match logical.operator {
-            LogicalOperator::And => self.narrowed_by(&logical.left, |this| this.expression(&logical.right)),
+            LogicalOperator::And => {
+                self.narrowed_by(&logical.left, Outcome::Holds, |this| this.expression(&logical.right))
+            }
+            LogicalOperator::Or => {
+                self.narrowed_by(&logical.left, Outcome::Fails, |this| this.expression(&logical.right))
+            }
             _ => self.expression(&logical.right),
         };
         self.builder.end_branch(end);

@@ -184,7 +184,7 @@ impl<'a> Lowering<'_, 'a> {
         }
         self.note_field(&whole.ty, field, at);
         let ty = if field.is_named() { program.member_type(&whole.ty, field.name).loosened() } else { whole.ty.item() };
-        let part = self.part(whole.node, Field { tag: whole.tag, ..field }, at);
+        let part = self.part(whole.node, self.field_in(&whole, field), at);
         if let Ty::Refs = whole.ty {
             let boxed = self.builder.build(vec![(Field::boxed(), part)], None, at);
             return Reference::Value(Value::of(self.builder.merge(vec![part, boxed])));
@@ -225,7 +225,14 @@ impl<'a> Lowering<'_, 'a> {
             self.call_own(setter.function(), Some(&whole), &[Value::of(written)], at);
             return;
         }
+        if LIBRARY.tag_key(&field.name).is_none() {
+            return self.write_field(&whole, self.field_in(&whole, field), written, at);
+        }
+        // Its other fields have become those of another kind of record, as they do in a copy.
+        let copy = self.builder.build(vec![(field, written)], Some(whole.node), at);
         self.write_field(&whole, field, written, at);
+        let place = self.place_of(&whole);
+        self.builder.write(&place, copy, Writing::Adds, at);
     }
 
     pub(super) fn write_field(&mut self, whole: &Value, field: Field, value: NodeId, at: Span) {

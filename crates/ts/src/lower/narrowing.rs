@@ -2,20 +2,32 @@
 
 use oxc_ast::ast::*;
 use oxc_semantic::SymbolId;
-use ruling_ir::{Name, Tag};
+use ruling_ir::{Field, Name, Tag};
 
-use super::Lowering;
+use super::{Lowering, Value};
 use crate::library::LIBRARY;
+use crate::program::Referent;
 use crate::syntax::{member_parts, string_value};
 
 /// A variable, or one member of it.
 pub(super) type Subject = (SymbolId, Option<Name>);
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outcome {
+    Holds,
+    Fails,
+}
+
 impl<'a> Lowering<'_, 'a> {
-    /// Lowers code that runs only if a test holds, such as `action.type === "saved"`.
-    pub(super) fn narrowed_by<T>(&mut self, test: &'a Expression<'a>, lower: impl FnOnce(&mut Self) -> T) -> T {
+    /// Lowers code that runs only if a test, such as `action.type === "saved"`, has come out so.
+    pub(super) fn narrowed_by<T>(
+        &mut self,
+        test: &'a Expression<'a>,
+        outcome: Outcome,
+        lower: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let count = self.narrowed.len();
-        self.narrow(test, LogicalOperator::And, [BinaryOperator::StrictEquality, BinaryOperator::Equality]);
+        self.narrow(test, outcome);
         let lowered = lower(self);
         self.narrowed.truncate(count);
         lowered
@@ -33,47 +45,79 @@ impl<'a> Lowering<'_, 'a> {
             last,
             Some(Statement::ReturnStatement(_) | Statement::ContinueStatement(_) | Statement::ThrowStatement(_))
         ) {
-            self.narrow(
-                &guard.test,
-                LogicalOperator::Or,
-                [BinaryOperator::StrictInequality, BinaryOperator::Inequality],
-            );
+            self.narrow(&guard.test, Outcome::Fails);
         }
     }
 
-    fn narrow(&mut self, test: &'a Expression<'a>, joiner: LogicalOperator, comparisons: [BinaryOperator; 2]) {
-        const MAX_PARTS: usize = 4;
-        let mut pending = vec![test];
-        while let Some(test) = pending.pop() {
-            match test {
-                Expression::LogicalExpression(both) if both.operator == joiner && pending.len() < MAX_PARTS => {
-                    pending.extend([&both.left, &both.right])
+    pub(super) fn narrow(&mut self, test: &'a Expression<'a>, outcome: Outcome) {
+        use {BinaryOperator as Binary, LogicalOperator as Logical};
+        const MAX_PARTS: usize = 16;
+        let mut pending = vec![(test, outcome)];
+        for _ in 0..MAX_PARTS {
+            let Some((test, outcome)) = pending.pop() else { break };
+            match (test, outcome) {
+                (Expression::UnaryExpression(not), _) if not.operator == UnaryOperator::LogicalNot => {
+                    pending
+                        .push((&not.argument, if outcome == Outcome::Holds { Outcome::Fails } else { Outcome::Holds }));
                 }
-                Expression::BinaryExpression(one) if comparisons.contains(&one.operator) => {
-                    self.narrowed.extend(self.tag_test(&one.left, &one.right));
+                (Expression::LogicalExpression(both), _)
+                    if matches!(
+                        (both.operator, outcome),
+                        (Logical::And, Outcome::Holds) | (Logical::Or, Outcome::Fails)
+                    ) =>
+                {
+                    pending.extend([(&both.left, outcome), (&both.right, outcome)]);
                 }
+                (Expression::BinaryExpression(one), _)
+                    if matches!(
+                        (one.operator, outcome),
+                        (Binary::StrictEquality | Binary::Equality, Outcome::Holds)
+                            | (Binary::StrictInequality | Binary::Inequality, Outcome::Fails)
+                    ) =>
+                {
+                    self.narrowed
+                        .extend(self.tag_test(&one.left, &one.right).or_else(|| self.tag_test(&one.right, &one.left)));
+                }
+                (Expression::CallExpression(call), Outcome::Holds) => self.narrowed.extend(self.guard(call)),
                 _ => {}
             }
         }
     }
 
+    /// A call such as `isSaved(action)`.
+    fn guard(&self, call: &'a CallExpression<'a>) -> Option<(Subject, Tag)> {
+        let subject = self.subject(call.arguments.first()?.as_expression()?)?;
+        Some((subject, self.program.tag_tested_by(self.outside(&call.callee)?.def()?)?))
+    }
+
+    /// What a name means that the definition does not declare.
+    fn outside(&self, name: &Expression) -> Option<Referent> {
+        let name = name.get_identifier_reference().filter(|name| self.slot(self.symbol(name)).is_none())?;
+        Some(self.program.value_named(self.def, name.name.as_str().into()))
+    }
+
+    fn subject(&self, written: &'a Expression<'a>) -> Option<Subject> {
+        let (object, inner) = member_parts(written).map_or((written, None), |parts| (parts.0, Some(parts.1)));
+        self.subject_of(object, inner)
+    }
+
     pub(super) fn tag_test(&self, member: &'a Expression<'a>, constant: &'a Expression<'a>) -> Option<(Subject, Tag)> {
         let (object, key, _) = member_parts(member)?;
-        let (object, inner) = member_parts(object).map_or((object, None), |parts| (parts.0, Some(parts.1)));
-        let (subject, key) = (self.subject_of(object, inner)?, LIBRARY.tag_key(&key)?);
-        let outside = |name: &Expression| {
-            let name = name.get_identifier_reference().filter(|name| self.slot(self.symbol(name)).is_none())?;
-            Some(self.program.value_named(self.def, name.name.as_str().into()))
-        };
+        let (subject, key) = (self.subject(object)?, LIBRARY.tag_key(&key)?);
         let named = || match member_parts(constant) {
-            Some((whole, name, _)) => self.program.constant(&outside(whole)?, name),
-            None => self.program.type_of(&outside(constant)?).literal(),
+            Some((whole, name, _)) => self.program.constant(&self.outside(whole)?, name),
+            None => self.program.type_of(&self.outside(constant)?).literal(),
         };
         Some((subject, Tag::new(key, &string_value(constant).map(Name::from).or_else(named)?)))
     }
 
     pub(super) fn subject_of(&self, variable: &Expression, member: Option<Name>) -> Option<Subject> {
         Some((self.symbol(variable.get_identifier_reference()?)?, member))
+    }
+
+    /// A field as it is in this value, by what a branch has tested or else by its type.
+    pub(super) fn field_in(&self, whole: &Value, field: Field) -> Field {
+        Field { tag: whole.tag.or_else(|| self.program.tag_around(&whole.ty, field.name)), ..field }
     }
 
     pub(super) fn tag_of(&mut self, subject: Subject) -> Option<Tag> {

@@ -5,6 +5,7 @@ use oxc_span::GetSpan;
 use ruling_ir::{Field, Name, NodeId, Op, Side, Span};
 
 use super::calls::Use;
+use super::narrowing::Outcome;
 use super::{Handler, JumpTarget, Lowering, Reference, Value};
 use crate::syntax::Callable;
 use crate::types::Ty;
@@ -150,19 +151,21 @@ impl<'a> Lowering<'_, 'a> {
 
     fn branches(&mut self, mut choice: &'a IfStatement<'a>) {
         self.expression(&choice.test);
-        let end = self.builder.label();
+        let (end, count) = (self.builder.label(), self.narrowed.len());
         loop {
             let other = self.builder.label();
             self.builder.may_jump(other);
-            self.narrowed_by(&choice.test, |this| this.statement(&choice.consequent, &[]));
+            self.narrowed_by(&choice.test, Outcome::Holds, |this| this.statement(&choice.consequent, &[]));
             self.builder.may_jump(end);
             self.builder.land(other);
+            self.narrow(&choice.test, Outcome::Fails);
             // A long chain of `else if` is no deeper than one.
             let Some(Statement::IfStatement(next)) = &choice.alternate else { break };
             self.expression(&next.test);
             choice = next;
         }
         choice.alternate.iter().for_each(|other| self.statement(other, &[]));
+        self.narrowed.truncate(count);
         self.builder.may_jump(end);
         self.builder.land(end);
     }

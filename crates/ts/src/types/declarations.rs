@@ -13,6 +13,7 @@ use crate::program::{DefId, Namespace, Program, Referent, Written};
 #[derive(Default)]
 pub struct TypeCaches {
     pub(super) marks: Memo<DefId, super::Marks>,
+    pub(super) tags: Memo<DefId, Option<ruling_ir::Tag>>,
     declared: Memo<DefId, Ty>,
 }
 
@@ -84,7 +85,10 @@ impl Program {
             Hint::Holding(outer, _) => inner(outer),
             // The whole type would bring back what a lint starts from.
             Hint::Picked(whole, _) | Hint::Omitted(whole, _) if self.lacks_marks_of(hint, whole, within) => Ty::Unknown,
-            Hint::Picked(whole, _) | Hint::Omitted(whole, _) => inner(whole),
+            Hint::Picked(whole, _) | Hint::Omitted(whole, _) => match inner(whole) {
+                Ty::Instance(id, _) => Ty::Instance(id, Exactness::InPart),
+                other => other,
+            },
             Hint::Nothing => Ty::Nothing,
             Hint::Scalar => Ty::Scalar,
             Hint::Text(text) => Ty::Text(*text),

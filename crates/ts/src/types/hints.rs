@@ -115,7 +115,9 @@ impl Hint {
                     (Some(Generic::Omit), Some(ref given)) if let Some(keys) = keys() => {
                         Self::Omitted(Box::new(given.clone()), keys)
                     }
-                    (Some(Generic::Same | Generic::Pick | Generic::Omit), Some(given)) => given,
+                    // Keys that are not in sight may be any.
+                    (Some(Generic::Pick | Generic::Omit), Some(given)) => Self::Omitted(Box::new(given), Vec::new()),
+                    (Some(Generic::Same), Some(given)) => given,
                     (Some(Generic::List), Some(given)) => Self::List(Box::new(given)),
                     (Some(Generic::Map), _) => Self::Map(Box::new(
                         reference

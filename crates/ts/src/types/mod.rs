@@ -6,6 +6,7 @@ mod declarations;
 mod hints;
 mod members;
 mod sources;
+mod tags;
 
 use std::sync::Arc;
 
@@ -46,10 +47,12 @@ pub enum Ty {
     Function(Arc<Ty>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exactness {
     Exact,
     OrDerived,
+    /// It has some of the type's fields, and so may be of any other type that has those.
+    InPart,
 }
 
 /// A library's object, by how it was obtained.
@@ -99,8 +102,8 @@ impl Ty {
             (Self::Map(_), Self::Map(_)) => Self::Map(Arc::default()),
             (Self::Text(_), Self::Text(_)) => Self::Text(None),
             (Self::Function(_), Self::Function(_)) => Self::Function(Arc::default()),
-            (Self::Instance(one, _), Self::Instance(other, _)) if one == other => {
-                Self::Instance(one, Exactness::OrDerived)
+            (Self::Instance(one, first), Self::Instance(other, second)) if one == other => {
+                Self::Instance(one, first.max(second).max(Exactness::OrDerived))
             }
             (Self::Foreign(foreign), _) | (_, Self::Foreign(foreign))
                 if foreign.source == Source::Made && !foreign.is_member =>
@@ -127,7 +130,7 @@ impl Ty {
                 self
             }
             Self::List(_) => Self::List(Arc::default()),
-            Self::Instance(class, _) => Self::Instance(class, Exactness::OrDerived),
+            Self::Instance(class, exactness) => Self::Instance(class, exactness.max(Exactness::OrDerived)),
             _ => Self::Unknown,
         }
     }
