@@ -217,9 +217,9 @@ impl Search<'_, '_, '_> {
                     .for_each(|object| self.store_handle(object, handle, path, entry));
             }
             (Resume::Call(call), _) => self.leave_to(call, exit, path, self.state().entry),
-            (Resume::Closure { site: Some(site), .. }, Exit::Argument(index)) if self.distant_calls.contains(&site) => {
+            (Resume::Closure { site: Some(site), .. }, Exit::Argument(index)) if self.is_distant(site) => {
                 if let Some(argument) = self.argument(site, index) {
-                    self.follow(State { question: Question::Origin(argument), path, entry: None, ..self.state() }, hop);
+                    self.answer_from_afar(site, argument, path, hop);
                 }
             }
             (Resume::Closure { closure, site }, Exit::Argument(index)) => {

@@ -9,6 +9,7 @@ mod aliases;
 mod attempts;
 mod calls;
 mod crossings;
+mod distant;
 mod doubts;
 mod entries;
 mod errors;
@@ -148,8 +149,7 @@ struct Search<'s, 'q, 'a> {
     marked: FxHashSet<BodyId>,
     watched: Vec<(Point, StateId)>,
     reached: FxHashSet<Point>,
-    /// The calls of a static's value. The search for that has left their context behind.
-    distant_calls: FxHashSet<Point>,
+    distant: distant::Distant,
     max_hand_overs: Option<u8>,
     graph: Graph,
     /// The state that is being answered.
@@ -189,7 +189,7 @@ impl<'s, 'q, 'a> Search<'s, 'q, 'a> {
             marked,
             watched,
             reached: FxHashSet::default(),
-            distant_calls: FxHashSet::default(),
+            distant: Default::default(),
             max_hand_overs: None,
             graph,
             current,

@@ -199,8 +199,7 @@ impl Search<'_, '_, '_> {
             return self.ask_anywhere(question, path, hop);
         }
         // Many a function is the value of a static here, and its calls must not mix.
-        let sites = self.paths.steps(path).filter_map(|step| if let Step::Result(site) = step.0 { site } else { None });
-        self.distant_calls.extend(sites);
+        self.leave_calls_behind(path);
         self.ask_outside(question, path, hop);
     }
 
@@ -238,6 +237,9 @@ impl Search<'_, '_, '_> {
     pub(super) fn invoked(&mut self, at: Point, body: &Body, function: NodeId, step: Step) {
         let path = self.state().path;
         let inside = self.paths.prepend(step, path);
+        if let (Step::Result(Some(call)) | Step::Output(_, Some(call)), true) = (step, body.is_dynamic) {
+            self.await_answers(call);
+        }
         match (body[function].kind, step) {
             (Kind::Function | Kind::Unknown, _) => self.value(at.to(function), inside, None),
             // A signal is read by calling it.

@@ -81,7 +81,7 @@ impl Lowering<'_> {
             (Ty::Dyn(_), Ty::Own(..)) if self.program.signature(declared).has_receiver() => {
                 self.program.associated(&first, self.program.defs[declared].name())
             }
-            (Ty::Own(..), actual) if functions.len() > 1 => {
+            (on, actual) if functions.len() > 1 && !on.is_unknown() => {
                 let takes = |&one: &FunctionId| {
                     self.program
                         .signature(DefId::of(one))

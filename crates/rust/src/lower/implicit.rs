@@ -63,6 +63,21 @@ impl Lowering<'_> {
     /// What a type of the workspace dereferences to.
     pub(super) fn dereferenced(&mut self, operand: &Operand) -> Option<Operand> {
         self.accessed(["DerefMut", "deref_mut"], ["Deref", "deref"], std::slice::from_ref(operand))
+            .or_else(|| self.derived_target(operand))
+    }
+
+    /// A derived `Deref` leads to the only field, or to the one that is marked.
+    fn derived_target(&mut self, operand: &Operand) -> Option<Operand> {
+        let ty = self.ty(operand.value);
+        let Ty::Own(def, _) = ty.bounded() else { return None };
+        let (holder, layout) = (self.program.holder(*def, None)?, self.program.layout(*def));
+        let target = match layout.fields_of(holder) {
+            _ if !layout.derives.iter().any(|derived| derived == "Deref") => return None,
+            [only] => only,
+            several => several.iter().find(|field| field.is_target_of_deref)?,
+        };
+        let (declared, ty) = self.program.field(holder, &target.field.name, &ty)?;
+        Some(self.part(operand.clone(), declared.field, ty, self.at(operand.value)))
     }
 
     /// A reference as the type that it is taken for.

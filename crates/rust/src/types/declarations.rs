@@ -53,6 +53,7 @@ pub struct DeclaredField {
     pub ty: Ty,
     pub borrows: bool,
     pub may_fail: bool,
+    pub is_target_of_deref: bool,
     pub attributes: FieldAttributes,
     pub keys: Keys,
     /// By its type.
@@ -123,6 +124,7 @@ impl Program {
                     ty,
                     borrows,
                     may_fail,
+                    is_target_of_deref: field.attrs.iter().any(|attribute| attribute.path().is_ident("deref")),
                     marks: marks.iter().map(|one| one.mark).collect(),
                     attributes: FieldAttributes::read(&name, &field.attrs, around),
                 }
