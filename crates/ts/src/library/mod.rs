@@ -74,6 +74,8 @@ pub struct Library {
     pub files: Vec<format::FileRow>,
     globals: FxHashSet<String>,
     kinds_by_name: Memo<Name, Kind>,
+    /// The rows that name a call, by the digest of its chain.
+    by_chain: Memo<(u64, Style), std::sync::Arc<[usize]>>,
 }
 
 impl Library {
@@ -140,9 +142,12 @@ impl Library {
         // `*::name` is a function of that name from anywhere, and no method.
         let names =
             |path: &PathPattern| (style == Style::Function || !path.is_on_any_type()) && path.names_foreign(chain);
-        let mut rows =
-            self.rows_at(&self.by_path, key(chain.last())).chain(self.rows_at(&self.by_path, Name::default()));
-        rows.find(|row| row.fits(given) && row.paths.iter().any(names))
+        let named = || {
+            let all = [key(chain.last()), Name::default()].into_iter().filter_map(|name| self.by_path.get(&name));
+            all.flatten().copied().filter(|&at| self.rows[at].paths.iter().any(names)).collect()
+        };
+        let rows = chain.digest().map_or_else(named, |digest| self.by_chain.get_or((digest, style), named));
+        rows.iter().map(|&at| &self.rows[at]).find(|row| row.fits(given))
     }
 
     pub fn method(&self, name: Name, given: &[Ty]) -> Option<&Row> {
