@@ -6,6 +6,7 @@ use serde::Deserialize;
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Rows {
     pub derive_attributes: Option<DeriveAttributes>,
+    pub builders: Option<Builders>,
     pub columns: Option<Columns>,
     pub common: Vec<String>,
     pub namesakes: Vec<String>,
@@ -219,4 +220,13 @@ pub enum Reach {
 pub struct DeriveAttributes {
     pub debug: Vec<String>,
     pub display: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Builders {
+    pub start: String,
+    pub type_ending: String,
+    pub before_fields: Vec<String>,
+    pub finish: String,
 }

@@ -32,6 +32,7 @@ pub struct Library {
     macros: ByName<(MacroSyntax, bool)>,
     calls: ByName<CallPath>,
     derive_attributes: format::DeriveAttributes,
+    pub builders: format::Builders,
 }
 
 /// Entries by their last name, in the order that they are written.
@@ -76,6 +77,7 @@ impl Library {
         let files = texts.iter().map(|text| toml::from_str::<Rows>(text).map_err(|error| error.to_string()));
         let mut files = files.collect::<Result<Vec<_>, _>>()?;
         let common = files.iter_mut().flat_map(|file| file.common.drain(..)).collect();
+        let builders = files.iter_mut().find_map(|file| file.builders.take()).unwrap_or_default();
         let derive_attributes = files.iter_mut().find_map(|file| file.derive_attributes.take()).unwrap_or_default();
         let derives = files.iter_mut().flat_map(|file| file.derives.drain(..)).collect();
         let namesakes = files.iter_mut().flat_map(|file| file.namesakes.drain(..)).collect();
@@ -91,6 +93,7 @@ impl Library {
             derefs,
             derives,
             derive_attributes,
+            builders,
             attributes: FxHashMap::default(),
             types: ByName::new(),
             macros: ByName::new(),

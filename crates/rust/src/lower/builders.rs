@@ -8,16 +8,14 @@ use syn::{Expr, ExprMethodCall};
 use super::Lowering;
 use super::calls::Target;
 use super::paths::Meaning;
+use crate::library::LIBRARY;
 use crate::program::DefId;
 use crate::types::{Ty, names_of};
-
-/// What builders put before a field's name.
-const SETTERS: [&str; 4] = ["", "maybe_", "with_", "set_"];
 
 impl Lowering<'_> {
     /// `None` unless this ends one chain of calls that does nothing but set fields.
     pub(super) fn derived_builder(&mut self, last: &ExprMethodCall) -> Option<NodeId> {
-        (last.method == "build" && last.args.is_empty()).then_some(())?;
+        (last.method == LIBRARY.builders.finish && last.args.is_empty()).then_some(())?;
         let calls: Vec<_> = std::iter::successors(Some(last), |call| match &*call.receiver {
             Expr::MethodCall(earlier) => Some(earlier),
             _ => None,
@@ -41,7 +39,11 @@ impl Lowering<'_> {
         let Expr::Path(written) = &**func else { return None };
         let mut path = names_of(&written.path);
         let (function, ty) = (path.pop()?, path.pop()?);
-        path.push(if function == "builder" { ty } else { ty.strip_suffix("Builder")?.into() });
+        path.push(if function == LIBRARY.builders.start {
+            ty
+        } else {
+            ty.strip_suffix(&LIBRARY.builders.type_ending)?.into()
+        });
         let is_derived = args.is_empty() && matches!(self.meaning(written), Meaning::Function(Target::Foreign(_), _));
         let Ty::Own(def, _) = self.types.named(&path, Vec::new()) else { return None };
         self.program.holder(def, None).filter(|_| is_derived)
@@ -50,7 +52,8 @@ impl Lowering<'_> {
     fn field_set_by(&self, holder: Holder, call: &ExprMethodCall) -> Option<SmolStr> {
         let (method, layout) = (call.method.unraw().to_smolstr(), self.program.layout(DefId::of_holder(holder)));
         let is_field = |name: &&str| layout.fields_of(holder).iter().any(|declared| declared.field.name == *name);
-        let name = SETTERS.iter().filter_map(|start| method.strip_prefix(start)).find(is_field)?;
+        let name =
+            LIBRARY.builders.before_fields.iter().filter_map(|start| method.strip_prefix(start)).find(is_field)?;
         (call.args.len() == 1).then(|| name.into())
     }
 }

@@ -85,13 +85,15 @@ impl Lists {
 }
 
 /// What a generic type is, of its first argument.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Generic {
     Same,
     /// The same with only the fields that its second argument names, or without them.
     Pick,
     Omit,
+    /// Those of its kinds that fit its second argument.
+    Extract,
     List,
     Map,
     Result,

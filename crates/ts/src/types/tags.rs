@@ -4,7 +4,7 @@ use oxc_ast::ast::*;
 use ruling_ir::{Name, Tag};
 
 use super::{Exactness, Hint, Ty};
-use crate::library::LIBRARY;
+use crate::library::{Generic, LIBRARY};
 use crate::outline::Role;
 use crate::program::{DefId, Program, Written};
 use crate::syntax::{Callable, key_name, member_parts, string_value};
@@ -66,7 +66,10 @@ fn tag_written(ty: &TSType) -> Option<Tag> {
     match ty {
         TSType::TSTypeLiteral(literal) => tag_among(&literal.members),
         TSType::TSIntersectionType(all) => all.types.iter().find_map(tag_written),
-        TSType::TSTypeReference(named) if named.type_name.to_string() == "Extract" => {
+        TSType::TSTypeReference(named)
+            if let Hint::Type(names) = Hint::of_type_name(&named.type_name)
+                && LIBRARY.generic(&names) == Some(Generic::Extract) =>
+        {
             tag_written(named.type_arguments.as_ref()?.params.get(1)?)
         }
         _ => None,
