@@ -121,6 +121,23 @@ fn an_audit_lists_sites_model_calls_and_models() {
 }
 
 #[test]
+fn a_site_with_too_many_leads_is_said_to_be_searched_in_part() {
+    let walk = |fields: &str| {
+        let steps: String =
+            fields.chars().map(|field| format!("if (node.{field}) return walk(node.{field});")).collect();
+        format!(
+            "const walk = (node) => {{ {steps} return node; }};\nexport const Tree = (props) => <input placeholder={{walk(props.root)}} />;"
+        )
+    };
+    let folder = Folder::with(&project(ASK));
+    folder.write("src/tree.tsx", walk("abcdefghijkl"));
+    folder.run("check").says(1, &["Searched 1 site only in part"]);
+    folder.run("audit").says(0, &["`Tree.placeholder`, clean under no-agent-placeholder, searched only in part"]);
+    folder.write("src/tree.tsx", walk("a"));
+    folder.run("check --format json").says(1, &["\"sites_in_part\": 0"]);
+}
+
+#[test]
 fn a_lint_judges_the_languages_that_it_lists() {
     let folder = Folder::with(&[("a.ts", "import { secret } from 'vault';\nconsole.log(secret());\n")]);
     let lint = flow_lint("vault::secret", "console::log");

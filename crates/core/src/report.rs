@@ -33,6 +33,8 @@ pub struct Summary {
     /// Counted only if a lint is about them.
     pub manifests: usize,
     pub sites: usize,
+    /// The clean ones whose unlikely leads were too many to follow.
+    pub sites_in_part: usize,
     /// Those that sites reach, with a permit or without. All of them if targets are listed.
     pub model_calls: usize,
     #[serde(skip)]

@@ -105,7 +105,9 @@ impl Facts<'_> {
         while !wanted.is_empty() {
             let found = self.reach_of(query, units, &wanted);
             wanted.iter().zip(found).for_each(|(&unit, outcome)| outcomes[unit] = Some(outcome));
-            let lacks = |&unit: &usize| matches!(outcomes[unit], Some(Outcome::Clean | Outcome::Undecided));
+            let lacks = |&unit: &usize| {
+                matches!(outcomes[unit], Some(Outcome::Clean | Outcome::CleanInPart | Outcome::Undecided))
+            };
             wanted =
                 (0..units.len()).filter(|&unit| outcomes[unit].is_none() && callees[unit].iter().any(lacks)).collect();
         }
@@ -202,13 +204,16 @@ impl Facts<'_> {
             .collect();
         let mut roles = Roles::new(self.front, query);
         let mut outcomes = search::decide(self, &mut roles, query, &barriers, &starts, None).outcomes.into_iter();
-        let best =
-            |unit: &Unit| {
-                let own = outcomes.by_ref().take(unit.guards.len() + 1);
-                own.reduce(|best, next| {
-                    if matches!(best, Outcome::Rejected(_)) || matches!(next, Outcome::Clean) { best } else { next }
-                })
-            };
+        let best = |unit: &Unit| {
+            let own = outcomes.by_ref().take(unit.guards.len() + 1);
+            own.reduce(|best, next| {
+                if matches!(best, Outcome::Rejected(_)) || matches!(next, Outcome::Clean | Outcome::CleanInPart) {
+                    best
+                } else {
+                    next
+                }
+            })
+        };
         units.into_iter().filter_map(best).collect()
     }
 

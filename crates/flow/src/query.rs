@@ -96,11 +96,13 @@ pub struct Site {
     pub trace: Vec<TraceStep>,
     /// What makes it rejected: each of a function's own calls that reaches a target, or each of a slot's values that comes from one.
     pub offences: Vec<Offence>,
+    /// Whether it is clean only as far as the search has followed its unlikely leads.
+    pub is_searched_in_part: bool,
 }
 
 impl Site {
     pub fn new(kind: SiteKind, name: String, item: String, at: Place) -> Self {
-        Self { kind, name, item, at, trace: Vec::new(), offences: Vec::new() }
+        Self { kind, name, item, at, trace: Vec::new(), offences: Vec::new(), is_searched_in_part: false }
     }
 }
 

@@ -1,6 +1,8 @@
 //! A function as a graph of values. A change makes a new value, so the order of statements is in the edges.
 
-use crate::{Call, Chain, Field, FunctionId, Invoke, Mount, Name, Offer, Proxy, Request, Sharing, Spots, TypeId, View};
+use crate::{
+    Call, Chain, Field, FunctionId, Invoke, Mount, Name, Offer, Proxy, Request, Sharing, Spots, Tag, TypeId, View,
+};
 
 /// A stretch of a file that the front end has numbered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -43,6 +45,8 @@ pub struct Node {
     pub kind: Kind,
     /// False if its declared type has no room for an error.
     pub may_fail: bool,
+    /// Which kind of record it is known to be, or to be a list of.
+    pub tag: Option<Tag>,
     pub at: Span,
 }
 

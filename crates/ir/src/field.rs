@@ -48,11 +48,15 @@ impl Tag {
         Self(NonZeroU16::new(hash.max(Self::KEYS) + key as u16 % Self::KEYS).unwrap_or(NonZeroU16::MAX))
     }
 
+    pub fn has_key(self, key: usize) -> bool {
+        usize::from(self.0.get() % Self::KEYS) == key
+    }
+
     pub fn is_of(self, constant: &str) -> bool {
         self == Self::new(usize::from(self.0.get() % Self::KEYS), constant)
     }
 
-    fn rules_out(self, other: Self) -> bool {
+    pub fn rules_out(self, other: Self) -> bool {
         self != other && self.0.get() % Self::KEYS == other.0.get() % Self::KEYS
     }
 }

@@ -101,15 +101,16 @@ fn human(report: &Report, lists_all: bool) -> String {
 
 fn sites(report: &Report, lists_all: bool) -> String {
     const MAX_LISTED: usize = 40;
+    let is_plain = |site: &Site| site.trace.is_empty() && !site.is_searched_in_part;
     let (all, mut clean) = (&report.inventory.sites, BTreeMap::<_, BTreeMap<_, usize>>::new());
-    for (lint, site) in all.iter().filter(|one| one.1.trace.is_empty() && !lists_all) {
+    for (lint, site) in all.iter().filter(|one| is_plain(&one.1) && !lists_all) {
         *clean.entry(lint).or_default().entry(ruling_source::path::parent(site.at.path())).or_default() += 1;
     }
     clean.retain(|_, folders| folders.values().sum::<usize>() > MAX_LISTED);
-    let listed =
-        all.iter().filter(|(lint, site)| !site.trace.is_empty() || !clean.contains_key(lint)).map(|(lint, site)| {
-            format!("{}: `{}`, {} under {lint}", text::location(&site.at), site.item, verdict(report, lint, site))
-        });
+    let listed = all.iter().filter(|(lint, site)| !is_plain(site) || !clean.contains_key(lint)).map(|(lint, site)| {
+        let part = if site.is_searched_in_part { ", searched only in part" } else { "" };
+        format!("{}: `{}`, {} under {lint}{part}", text::location(&site.at), site.item, verdict(report, lint, site))
+    });
     let counted = clean.iter().flat_map(|(lint, folders)| {
         folders.iter().map(move |(folder, number)| {
             format!("{}/: {number} clean under {lint}", if folder.is_empty() { "." } else { folder })
@@ -135,7 +136,7 @@ fn as_json(report: &Report) -> Value {
             SiteKind::Other => "other",
         };
         let trace = Value::from_iter(site.trace.iter().map(step));
-        located(&site.at, json!({ "lint": lint, "kind": kind, "item": site.item, "verdict": verdict(report, lint, site), "trace": trace }))
+        located(&site.at, json!({ "lint": lint, "kind": kind, "item": site.item, "verdict": verdict(report, lint, site), "in_part": site.is_searched_in_part, "trace": trace }))
     });
     let targets = inventory
         .targets

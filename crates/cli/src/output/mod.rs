@@ -79,7 +79,11 @@ pub fn looked_at(summary: &Summary) -> String {
     ];
     let told = counted.into_iter().filter(|one| one.2).map(|(number, noun, _)| count(number, noun));
     let which = if summary.guards_models && !summary.counts_all_calls { " that sites reach" } else { "" };
-    format!("Looked at {}{which}.", told.collect::<Vec<_>>().join(", "))
+    let in_part = match summary.sites_in_part {
+        0 => String::new(),
+        number => format!(" Searched {} only in part; `audit` says which.", count(number, "site")),
+    };
+    format!("Looked at {}{which}.{in_part}", told.collect::<Vec<_>>().join(", "))
 }
 
 pub fn count(number: usize, noun: &str) -> String {

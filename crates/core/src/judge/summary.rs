@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ruling_flow::SiteKind;
+use ruling_flow::{Site, SiteKind};
 use ruling_sql::{History, Order};
 use ruling_ts::paths::is_prisma;
 
@@ -31,6 +31,10 @@ pub(super) fn summary(project: &Project, inventory: &Inventory, lints: &[&Lint])
     let calls = reached
         .chain(inventory.targets.iter().map(|(lint, target)| (lint, target)))
         .filter(|(lint, _)| guards_model(lint));
+    let places = |counts: fn(&Site) -> bool| {
+        let sites = inventory.sites.iter().map(|one| &one.1).filter(|site| counts(site));
+        sites.map(|site| site.at.key()).collect::<BTreeSet<_>>().len()
+    };
 
     Summary {
         migrations: inventory.histories.iter().map(|history| history.migrations).sum(),
@@ -38,7 +42,8 @@ pub(super) fn summary(project: &Project, inventory: &Inventory, lints: &[&Lint])
         rust_files: project.rust.len() + project.passed_over,
         typescript_files: project.typescript.len()
             + project.schemas.iter().filter(|file| is_prisma(&file.path)).count(),
-        sites: inventory.sites.iter().map(|(_, site)| site.at.key()).collect::<BTreeSet<_>>().len(),
+        sites: places(|_| true),
+        sites_in_part: places(|site| site.is_searched_in_part),
         model_calls: calls.map(|(_, step)| step.at.key()).collect::<BTreeSet<_>>().len(),
         guards_models: lints.iter().any(|lint| guards_model(&lint.name)),
         manifests: project

@@ -54,6 +54,8 @@ pub(crate) struct Boundaries {
     unread_routes: Vec<(FunctionId, RoutePath)>,
     /// Those that are named in capitals, as the text of a statement is.
     constants: Option<Vec<FunctionId>>,
+    /// The functions that may write to any table.
+    writers: Option<Vec<ruling_ir::Shortlist>>,
     /// The requests that have been followed to their offers.
     pub sent: IndexSet<Sent, FxBuildHasher>,
     /// The kinds of boundary whose requests are all among those. With a word, those of proxies that have it.

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use regex::{Match, Regex};
 use ruling_ir::{Boundary, FunctionId, FunctionKind, Used};
+use rustc_hash::FxHashSet;
 
 use crate::Facts;
 use crate::facts::Point;
@@ -30,11 +31,12 @@ impl Facts<'_> {
             let named = front.functions_named(&|name| !name.is_empty() && !name.contains(char::is_lowercase));
             named.into_iter().filter(|&id| front.function(id).kind == FunctionKind::Value).collect()
         });
-        let constants: Vec<_> = constants.iter().copied().filter(|&id| names_table(id)).collect();
-        let may_write = |&id: &FunctionId| {
-            names_table(id) || constants.iter().any(|&one| front.function(id).text.contains(front.function(one).name))
-        };
-        let lists = front.shortlists(Used::Offered(Boundary::Table));
+        let naming = constants.iter().filter(|&&id| names_table(id));
+        let named: Vec<_> =
+            naming.flat_map(|&id| front.shortlists(Used::Word(front.function(id).name.into()))).collect();
+        let uses_constant: FxHashSet<_> = named.iter().flat_map(|list| list.iter().copied()).collect();
+        let may_write = |id: &FunctionId| uses_constant.contains(id) || names_table(*id);
+        let lists = self.boundaries.writers.get_or_insert_with(|| front.shortlists(Used::Offered(Boundary::Table)));
         let functions: Vec<_> = lists.par_iter().flat_map(|list| list.par_iter().copied()).filter(may_write).collect();
         self.offers_in(&functions, Boundary::Table)
     }

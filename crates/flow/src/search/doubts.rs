@@ -10,9 +10,9 @@ use rustc_hash::FxHashMap;
 
 use super::Search;
 use super::graph::StateId;
-use super::paths::{Path, Step};
+use super::paths::{ERROR, Path, Step};
 use super::state::{HandleId, Question, State};
-use crate::facts::Point;
+use crate::facts::{BodyId, Point};
 
 /// A route with more is no evidence.
 const MAX_GUESSES: u8 = 2;
@@ -20,6 +20,8 @@ const MAX_GUESSES: u8 = 2;
 const FEW_PATHS: usize = 8;
 /// The same for short ones.
 const MANY_PATHS: usize = 48;
+/// Each site has so many besides, since all of them go through a client or a store that the whole program shares.
+const OWN_PATHS: usize = 2;
 const SHORT_PATH: usize = 2;
 /// A guess is as unlikely as a path that is longer by so many steps.
 const STEPS_PER_DOUBT: usize = 3;
@@ -27,6 +29,8 @@ const SHARE_OF_STEPS: usize = 100_000;
 const AT_ONCE: usize = 64;
 /// Sites that have had fewer questions than this are served together.
 const SMALL_SEARCH: usize = 1000;
+/// A function that has had more is a bundled library or its like, and further ones are put off.
+const QUESTIONS_IN_BODY: usize = 12_000;
 
 /// How many questions one site gets in code with types that lies beyond a boundary, the nearest first.
 const QUESTIONS_BEYOND: usize = 2000;
@@ -39,10 +43,12 @@ pub struct Doubts {
     pub is_from_dynamic: bool,
     /// How many questions each has had there.
     beyond: FxHashMap<u32, usize>,
+    dropped: Vec<StateId>,
+    in_bodies: FxHashMap<BodyId, usize>,
     /// By the site that first led to them.
     put_off: BTreeMap<u32, BinaryHeap<Reverse<(usize, StateId)>>>,
-    /// What each value has been asked for at once, the long paths apart from the short.
-    sought: FxHashMap<(Point, usize), Vec<Sought>>,
+    /// What each value has been asked for at once, and by which site. The long paths are apart from the short.
+    sought: FxHashMap<(Point, usize), Vec<(Sought, u32)>>,
     /// The size of the graph at which their share is used up.
     limit: Option<usize>,
 }
@@ -53,6 +59,8 @@ impl Default for Doubts {
             share: SHARE_OF_STEPS,
             is_from_dynamic: false,
             beyond: FxHashMap::default(),
+            dropped: Vec::new(),
+            in_bodies: FxHashMap::default(),
             put_off: BTreeMap::new(),
             sought: FxHashMap::default(),
             limit: None,
@@ -77,6 +85,7 @@ impl Search<'_, '_, '_> {
     pub(super) fn is_put_off(&mut self) -> bool {
         let State { question, path, guesses, .. } = self.state();
         if self.is_far_beyond_boundary(question) {
+            self.doubts.dropped.push(self.current);
             return true;
         }
         let (at, handle) = match question {
@@ -93,8 +102,17 @@ impl Search<'_, '_, '_> {
         let is_far = self.query.seeks_prose()
             && !self.seeks_people
             && matches!(self.facts.body(at.body)[at.node].op, Op::Incoming);
-        let doubts = usize::from(guesses) + self.repeats(path) + self.repeats(within) + usize::from(is_far);
-        if doubts == 0 && self.has_room(at, (path, handle), if depth <= SHORT_PATH { MANY_PATHS } else { FEW_PATHS }) {
+        let doubts = usize::from(guesses)
+            + self.repeats(path)
+            + self.repeats(within)
+            + usize::from(is_far)
+            + self.doubts_of_error(path);
+        let asked = self.doubts.in_bodies.entry(at.body).or_default();
+        *asked += 1;
+        if doubts == 0
+            && *asked <= QUESTIONS_IN_BODY
+            && self.has_room(at, (path, handle), if depth <= SHORT_PATH { MANY_PATHS } else { FEW_PATHS })
+        {
             return false;
         }
         self.graph.put_off(self.current);
@@ -116,11 +134,29 @@ impl Search<'_, '_, '_> {
     }
 
     fn has_room(&mut self, at: Point, sought: Sought, room: usize) -> bool {
-        let known = self.doubts.sought.entry((at, room)).or_default();
-        if known.len() < room && !known.contains(&sought) {
-            known.push(sought);
+        let mut named = self.paths.steps(sought.0).map(|step| step.0);
+        let is_about_error =
+            named.find(|step| matches!(step, Step::Field(field) if field.is_named()) || *step == ERROR) == Some(ERROR);
+        let (known, site) = (self.doubts.sought.entry((at, room)).or_default(), self.graph.owner(self.current));
+        if known.iter().any(|one| one.0 == sought) {
+            return true;
         }
-        known.contains(&sought)
+        let own = known.iter().filter(|one| one.1 == site);
+        let fits = known.len() < room || (own.count() < OWN_PATHS && !is_about_error);
+        known.extend(fits.then_some((sought, site)));
+        fits
+    }
+
+    /// Anything may throw, and what is thrown seldom has a record in it.
+    fn doubts_of_error(&self, path: Path) -> usize {
+        let is_deep = self.paths.steps(path).any(|(step, rest)| step == ERROR && self.paths.depth(rest) > 1);
+        if is_deep { usize::from(MAX_GUESSES) } else { 0 }
+    }
+
+    /// Makes the questions that were never taken up count as unanswered. False if there is none.
+    pub(super) fn give_up_doubts(&mut self) -> bool {
+        let left = self.doubts.put_off.values().flatten().map(|one| one.0.1).chain(self.doubts.dropped.iter().copied());
+        left.map(|id| self.graph.set_aside(id)).count() > 0
     }
 
     /// Lists may lie in lists, as long as something else lies between them.
@@ -132,6 +168,17 @@ impl Search<'_, '_, '_> {
         let is_repeated = |&(step, rest): &(Step, Path)| match step {
             Step::Field(field) if field.is_element() && !field.is_computed() => {
                 self.paths.steps(rest).take(2).filter(|later| is_same(later.0, step)).count() == 2
+            }
+            // A map in a map, or JSON in JSON, is no sign of a cycle.
+            Step::Decoded => self.paths.steps(rest).filter(|later| later.0 == step).count() >= 2,
+            Step::Field(field) if field.is_computed() => {
+                self.paths.steps(rest).filter(|later| is_same(later.0, step)).count() >= 2
+            }
+            // What a call gives is another value, whose fields may be named as those on the way to the call are.
+            Step::Field(_) => {
+                let mut before_call =
+                    self.paths.steps(rest).take_while(|later| !matches!(later.0, Step::Result(Some(_))));
+                before_call.any(|later| is_same(later.0, step))
             }
             _ => self.paths.steps(rest).any(|later| is_same(later.0, step)),
         };

@@ -30,7 +30,7 @@ impl Search<'_, '_, '_> {
     /// Whether a field is what a path asks for only if a key that is not known happens to be the other's name.
     pub(super) fn meets_by_chance(&self, path: Path, field: Field) -> bool {
         let Some(Step::Field(wanted)) = self.paths.first(path) else { return false };
-        (wanted.is_computed() && !field.is_computed()) || (field.is_computed() && !wanted.is_computed())
+        (wanted.is_computed() && field.is_named()) || (field.is_computed() && wanted.is_named())
     }
 
     /// What to ask of which input, when this path is asked of the result.

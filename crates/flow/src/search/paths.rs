@@ -1,7 +1,7 @@
 //! Which part of a value is meant, and what is sought in it.
 
 use indexmap::IndexSet;
-use ruling_ir::{Field, Name, Side, View};
+use ruling_ir::{Field, Name, Side, Tag, View};
 use rustc_hash::FxBuildHasher;
 
 use crate::facts::Point;
@@ -208,6 +208,21 @@ impl Paths {
             other => other,
         });
         self.of_steps(&steps.collect::<Vec<_>>(), self.goal(path))
+    }
+
+    /// The same path in a record of this kind, or in a list of them. `None` if it is about another kind.
+    pub fn tagged(&mut self, path: Path, tag: Tag) -> Option<Path> {
+        match self.split(path) {
+            Some((Step::Field(field), rest)) if field.is_element() && !field.is_computed() => {
+                let inside = self.tagged(rest, tag)?;
+                Some(self.prepend(Step::Field(field), inside))
+            }
+            Some((Step::Field(Field { tag: Some(own), .. }), _)) => (!own.rules_out(tag)).then_some(path),
+            Some((Step::Field(field), rest)) if field.is_named() => {
+                Some(self.prepend(Step::Field(Field { tag: Some(tag), ..field }), rest))
+            }
+            _ => Some(path),
+        }
     }
 
     /// The same path in a record that another is copied from, whose tag may be another.

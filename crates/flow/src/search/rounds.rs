@@ -58,6 +58,11 @@ impl<'a> Search<'_, '_, 'a> {
             open.retain(|&site| matches!(outcomes[site], Outcome::Clean) && unfinished.contains(&roots[site]));
             open.into_iter().for_each(|site| outcomes[site] = Outcome::Undecided);
         }
+        if self.give_up_doubts() {
+            let unfinished = self.graph.unfinished();
+            let clean = outcomes.iter_mut().zip(&roots).filter(|one| matches!(one.0, Outcome::Clean));
+            clean.filter(|one| unfinished.contains(one.1)).for_each(|one| *one.0 = Outcome::CleanInPart);
+        }
         let watched = self.watched.iter().filter(|one| self.graph.distance(one.1).is_some()).map(|one| one.0);
         Decision { outcomes, watched: watched.chain(self.reached.iter().copied()).collect() }
     }

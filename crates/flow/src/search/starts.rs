@@ -81,6 +81,8 @@ impl Barriers {
 
 pub(crate) enum Outcome {
     Clean,
+    /// Clean on every likely lead. The others were too many.
+    CleanInPart,
     Rejected(Route),
     Undecided,
 }

@@ -105,6 +105,9 @@ impl Search<'_, '_, '_> {
             if !node.may_fail && matches!(self.paths.first(path), Some(Step::Side(_))) {
                 return None;
             }
+            if let Some(tag) = node.tag {
+                path = self.paths.tagged(path, tag)?;
+            }
             path =
                 if body.is_dynamic { self.narrowed_dynamic(node.kind, path) } else { self.narrowed(node.kind, path) }?;
             if has_marks && !std::mem::take(&mut is_own_value) && self.barriers.values.contains(&at) {

@@ -74,10 +74,11 @@ impl Candidate {
 
     fn take(&mut self, outcome: Outcome) {
         self.is_undecided = matches!(outcome, Outcome::Undecided);
+        self.site.is_searched_in_part = matches!(outcome, Outcome::CleanInPart);
         self.site.trace = match outcome {
             Outcome::Rejected(route) if self.is_function() => route.steps,
             Outcome::Rejected(route) => route.ending_in(&self.site),
-            Outcome::Clean | Outcome::Undecided => Vec::new(),
+            Outcome::Clean | Outcome::CleanInPart | Outcome::Undecided => Vec::new(),
         };
     }
 

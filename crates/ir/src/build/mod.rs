@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 use variables::Variables;
 pub use variables::{Label, Mutability, VariableId};
 
-use crate::{Body, Build, Field, Frame, Kind, Mark, Marked, Name, Node, NodeId, Op, Sharing, Span, Spots, Text};
+use crate::{Body, Build, Field, Frame, Kind, Mark, Marked, Name, Node, NodeId, Op, Sharing, Span, Spots, Tag, Text};
 
 /// A long chain of copies is not worth a walk from each of them.
 const MAX_READS: usize = 16;
@@ -30,6 +30,8 @@ pub struct Builder {
     variables: Variables,
     collections: Collections,
     read_sql: Option<ReadSql>,
+    /// The fields whose constants tell kinds of record apart.
+    tag_keys: &'static [String],
     statements: statements::Statements,
     /// For a closure's parameter, the node that also takes what a library calls the closure with.
     inlets: FxHashMap<NodeId, NodeId>,
@@ -89,7 +91,7 @@ impl Builder {
 
     pub fn add(&mut self, op: Op, at: Span) -> NodeId {
         let id = self.next_id();
-        self.nodes.push(Node { op, kind: Kind::Unknown, may_fail: true, at });
+        self.nodes.push(Node { op, kind: Kind::Unknown, may_fail: true, tag: None, at });
         id
     }
 
@@ -104,6 +106,14 @@ impl Builder {
 
     pub fn set_may_fail(&mut self, node: NodeId, may_fail: bool) {
         self.nodes[node.0 as usize].may_fail = may_fail;
+    }
+
+    pub fn set_tag(&mut self, node: NodeId, tag: Option<Tag>) {
+        self.nodes[node.0 as usize].tag = tag;
+    }
+
+    pub fn with_tags(self, tag_keys: &'static [String]) -> Self {
+        Self { tag_keys, ..self }
     }
 
     pub fn nothing(&mut self) -> NodeId {

@@ -3,7 +3,7 @@
 use super::{Builder, Collections, Operand, Place, Role, Writing};
 use crate::{
     Access, Argument, Call, Callee, Effect, Field, Flow, Helper, Kind, Name, NodeId, Op, Port, Sharing, Span, Spread,
-    Step, Taker, Term,
+    Step, Tag, Taker, Term,
 };
 
 pub(super) struct Expansion<'a> {
@@ -247,7 +247,12 @@ impl<'a> Expansion<'a> {
             }
         }
         let rest = (!rest.is_empty()).then(|| self.builder.merge(rest));
-        self.builder.build(fields, rest, self.at)
+        let tag = self.builder.tag_keys.iter().enumerate().find_map(|(index, key)| {
+            Some(Tag::new(index, self.builder.literal(fields.iter().find(|one| one.0.name == *key)?.1)?))
+        });
+        let record = self.builder.build(fields, rest, self.at);
+        self.builder.set_tag(record, tag);
+        record
     }
 
     fn function(&mut self, flows: &[Flow]) -> NodeId {
@@ -265,6 +270,11 @@ impl<'a> Expansion<'a> {
     fn all(&mut self) -> Vec<NodeId> {
         let values = self.operands[usize::from(self.has_receiver)..].iter().map(|operand| operand.value);
         let run = |value| match self.builder[value].kind {
+            // There a function is kept, as in a list of listeners, more often than it stands for what it gives.
+            Kind::Function if self.builder.collections == Collections::Indexed => {
+                let given = self.builder.run(self.call, value, &[]);
+                self.builder.merge(vec![value, given])
+            }
             Kind::Function => self.builder.run(self.call, value, &[]),
             _ => value,
         };

@@ -121,6 +121,9 @@ pub struct Row {
     /// Such a function is given objects of the library, such as a request and a response.
     #[serde(default)]
     pub passes_its_own: bool,
+    /// It gives only elements for which its first argument holds.
+    #[serde(default)]
+    pub keeps_matching: bool,
     /// Clients and the project's own objects have methods of this name too.
     #[serde(default)]
     pub ambiguous: bool,

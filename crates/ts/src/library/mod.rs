@@ -43,6 +43,7 @@ pub struct Row {
     pub binds_this: bool,
     passes_its_like: bool,
     passes_its_own: bool,
+    pub keeps_matching: bool,
     pub is_ambiguous: bool,
     /// Whether it makes a request, and so has to be called wherever its function is passed.
     pub asks: bool,
@@ -123,6 +124,7 @@ impl Library {
             binds_this: written.binds_this,
             passes_its_like: written.passes_its_like,
             passes_its_own: written.passes_its_own,
+            keeps_matching: written.keeps_matching,
             is_ambiguous: written.ambiguous,
         };
         let index = self.rows.len();
@@ -291,6 +293,10 @@ impl Library {
     /// Its number among the keys that tell kinds of record apart.
     pub fn tag_key(&self, key: &str) -> Option<usize> {
         self.lists.tags.iter().position(|tag| tag == key)
+    }
+
+    pub fn tag_keys(&self) -> &[String] {
+        &self.lists.tags
     }
 
     pub fn generic(&self, names: &[Name]) -> Option<Generic> {

@@ -6,7 +6,7 @@ use oxc_ast::ast::{
 use oxc_span::GetSpan;
 use ruling_ir::{
     Access, Call, Callee, Certainty, Chain, Effect, Field, FunctionId, Kind, Name, NodeId, Op, Operand, Origin, Reach,
-    Span, Style, Version,
+    Span, Style, Tag, Version,
 };
 
 use super::functions::THIS;
@@ -38,6 +38,8 @@ pub(super) struct Given {
     /// The names of the receiver and of the first argument, as they are written.
     pub owner: Option<Name>,
     pub first: Option<Name>,
+    /// The tag that its first argument tests for, if that is a function.
+    pub tested: Option<Tag>,
 }
 
 impl Given {
@@ -91,9 +93,16 @@ impl<'a> Lowering<'_, 'a> {
             self.expect_parameters(&self.type_of(&receiver), name, &call.arguments);
         }
         let owner = written_name(object);
+        let keeps_matching =
+            LIBRARY.method(name, &[Ty::Function(Default::default())]).is_some_and(|row| row.keeps_matching);
+        let tested = call
+            .arguments
+            .first()
+            .filter(|_| keeps_matching)
+            .and_then(|test| self.tag_required_by(test.as_expression()?));
         self.with_arguments(&call.arguments, is_library.as_ref(), |this, given| match object {
             Expression::Super(_) => this.call_inherited(name, given, at),
-            _ => this.call_method(receiver, name, Given { owner, ..given }, (at, usage)),
+            _ => this.call_method(receiver, name, Given { owner, tested, ..given }, (at, usage)),
         })
     }
 

@@ -2,11 +2,13 @@
 
 use oxc_ast::ast::*;
 use oxc_span::GetSpan;
-use ruling_ir::{Field, NodeId, Op, Span};
+use ruling_ir::{Effect, Field, FunctionId, NodeId, Op, Span, Version};
 
 use super::calls::Use;
+use super::functions::{RETURNED, yields_items};
 use super::narrowing::Outcome;
 use super::{Lowering, Reference, Value};
+use crate::program::DefId;
 use crate::syntax::Callable;
 use crate::types::{Hint, Ty};
 
@@ -15,7 +17,8 @@ impl<'a> Lowering<'_, 'a> {
         let reference = self.reference(expression);
         let value = self.passed(reference);
         self.escapes(&value);
-        value
+        let tag = value.tag;
+        self.with_tag(value, tag)
     }
 
     /// Anything but a name or a member.
@@ -222,7 +225,9 @@ impl<'a> Lowering<'_, 'a> {
 
     fn yielded(&mut self, yielded: &'a YieldExpression<'a>) -> Value {
         let at = self.at(yielded.span);
-        let value = yielded.argument.as_ref().map(|value| self.expression(value).node);
+        let operand = yielded.argument.as_ref().map(|value| self.expression(value));
+        let (stream, value) =
+            (operand.clone().filter(|one| yielded.delegate && self.may_be_stream(one)), operand.map(|one| one.node));
         if let Some(value) = value {
             let given = if yielded.delegate {
                 value
@@ -232,8 +237,23 @@ impl<'a> Lowering<'_, 'a> {
             self.give_result(Value::of(given), at);
         }
         self.other_code_runs();
+        if let Some(Value { node: stream, .. }) = stream {
+            let returned = self.part(stream, Field::named(RETURNED.into()), at);
+            return Value::of(self.builder.merge(vec![stream, returned]));
+        }
         // Libraries that run a generator answer a `yield` with the outcome of its operand, as `await` does.
         Value::of(value.unwrap_or_else(|| self.builder.nothing()))
+    }
+
+    /// Whether it may be from a generator of the project that yields items itself.
+    fn may_be_stream(&self, value: &Value) -> bool {
+        let is_stream = |&callee: &FunctionId| {
+            callee.version == Version::Dispatch || yields_items(self.program.text(DefId::of(callee)))
+        };
+        match &self.builder[value.node].op {
+            Op::Call(call) if call.effect == Effect::Body => call.functions().iter().any(is_stream),
+            _ => !matches!(value.ty, Ty::Foreign(_)),
+        }
     }
 }
 

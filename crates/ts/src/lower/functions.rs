@@ -26,6 +26,24 @@ impl Program {
     }
 }
 
+/// Whether a function has a statement that is a `yield`, and does not delegate.
+pub(super) fn yields_items(text: &str) -> bool {
+    let starts_statement = |before: &str| before.trim_end_matches([' ', '\t']).ends_with(['\n', '{', ';', ')']);
+    text.match_indices("yield ")
+        .any(|(at, word)| starts_statement(&text[..at]) && !text[at + word.len()..].starts_with('*'))
+}
+
+/// The field of a stream that holds what its generator returns.
+pub(super) const RETURNED: &str = "$returned";
+
+/// Where the value of a `return` goes. A library that runs a generator takes it for the result.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Returned {
+    AsResult,
+    /// An async generator that yields items is a stream, and a loop over that does not get it.
+    Apart,
+}
+
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn open_frame(&mut self, count: usize, at: Span) -> Vec<NodeId> {
         let open = self.builder.open_frame(count, at);
@@ -36,8 +54,17 @@ impl<'a> Lowering<'_, 'a> {
             handlers: vec![Handler::default()],
             targets: Vec::new(),
             is_hoisted: false,
+            returned: Returned::AsResult,
         });
         parameters
+    }
+
+    /// The value of a `return`.
+    pub(super) fn give_back(&mut self, mut value: Value, at: Span) {
+        if self.frame().returned == Returned::Apart {
+            value = Value::of(self.builder.build(vec![(Field::named(RETURNED.into()), value.node)], None, at));
+        }
+        self.give_result(value, at);
     }
 
     pub(super) fn give_result(&mut self, value: Value, at: Span) {
@@ -143,6 +170,10 @@ impl<'a> Lowering<'_, 'a> {
         let all = (matches!(function, Callable::Plain(_)) && given.len() >= MAX_ARGUMENTS)
             .then(|| self.list_of(&given[..MAX_ARGUMENTS], at));
         let outer = all.map(|all| self.arguments.replace(all));
+        let text = || self.slice.map_or("", |slice| function.span().source_text(slice.program.source_text));
+        if matches!(function, Callable::Plain(plain) if plain.generator && plain.r#async) && yields_items(text()) {
+            self.frame().returned = Returned::Apart;
+        }
         self.block(function.statements());
         if let Some(value) = function.expression().map(|value| self.expression(value)) {
             self.give_result(value, at);

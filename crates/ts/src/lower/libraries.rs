@@ -47,7 +47,9 @@ impl<'p> Lowering<'p, '_> {
         let mut results = Vec::new();
         let shown = match library.row {
             Some(row) => {
-                results.push(self.by_row(call, row, (on, method), given, at));
+                let result = self.by_row(call, row, (on, method), given, at);
+                self.builder.set_tag(result, given.tested.filter(|_| row.keeps_matching));
+                results.push(result);
                 None
             }
             None if may_be_own => Some(self.shown_call(call, receiver, given, at)),
@@ -68,13 +70,15 @@ impl<'p> Lowering<'p, '_> {
             results.push(shown.map_or(invoked, |call| self.builder.add(Op::Returned { call, value: invoked }, at)));
         }
         results.extend(method.filter(|_| !is_builtin).and_then(|name| self.by_row_beside(name, on, given, at)));
-        match results[..] {
+        let holder = on.root.filter(|_| library.row.is_some_and(|row| row.gives == Gives::Item));
+        let value = match results[..] {
             [only] => self.typed(only, ty),
             _ => {
                 let is_sure = library.row.is_none_or(|row| !row.is_ambiguous);
                 self.add(Op::Merge(results.into()), if is_sure { ty } else { Ty::Unknown }, at)
             }
-        }
+        };
+        Value { holder, ..value }
     }
 
     /// The call is a second one to the row alone. No lint can name it.

@@ -76,12 +76,14 @@ impl<'a> Lowering<'_, 'a> {
         left_out: &dyn Fn(&str) -> bool,
     ) -> Value {
         let (at, mut fields, mut this) = (self.at(object.span), Fields::default(), None);
+        let mut tag = None;
         for written in &object.properties {
             let property = match written {
                 ObjectPropertyKind::ObjectProperty(property) => property,
                 ObjectPropertyKind::SpreadProperty(spread) => {
-                    let value = self.expression(&spread.argument).node;
-                    self.add_spread(&mut fields, value, at);
+                    let value = self.expression(&spread.argument);
+                    tag = value.tag.or(tag.filter(|&tag| self.program.lacks_key_of(&value.ty, tag)));
+                    self.add_spread(&mut fields, value.node, at);
                     continue;
                 }
             };
@@ -101,15 +103,16 @@ impl<'a> Lowering<'_, 'a> {
                 }
                 (None, None) => self.expression(&property.value),
             };
+            tag = self.tag_after(tag, field, &value);
             if left_out(&field.name) {
                 self.builder.invoke(value.node, &[], key_at);
             } else {
                 self.add_field(&mut fields, field, value, (key_at, Owner::Unknown, Form::Key));
             }
         }
-        let tag = self.tag_among(&fields.own);
         fields.own.iter_mut().for_each(|own| own.0.tag = tag);
         let literal = self.finish_fields(&mut fields, at);
+        self.builder.set_tag(literal, tag);
         let object = if def.is_some() || this.is_some() { self.object(literal) } else { self.data(literal) };
         this.into_iter().for_each(|this| self.builder.add_to_merge(this, object));
         Value { ty: Ty::Shape(fields.types.into()), ..Value::of(object) }
@@ -125,11 +128,16 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    fn tag_among(&self, fields: &[(Field, NodeId)]) -> Option<Tag> {
-        let tags = fields
-            .iter()
-            .filter_map(|&(field, value)| Some((LIBRARY.tag_key(&field.name)?, self.builder.literal(value)?)));
-        tags.min().map(|(key, constant)| Tag::new(key, constant))
+    /// A literal's tag once it has been given one more field. Of several, that with the first key counts.
+    fn tag_after(&self, tag: Option<Tag>, field: Field, value: &Value) -> Option<Tag> {
+        let Some(key) = LIBRARY.tag_key(&field.name) else { return tag.filter(|_| !field.is_computed()) };
+        let constant = value.ty.literal();
+        let given = constant.as_deref().or_else(|| self.builder.literal(value.node)).map(|text| Tag::new(key, text));
+        match tag {
+            Some(tag) if tag.has_key(key) => given,
+            Some(tag) if (0..key).any(|earlier| tag.has_key(earlier)) => Some(tag),
+            _ => given.or(tag),
+        }
     }
 
     pub(super) fn array(&mut self, list: &'a ArrayExpression<'a>) -> Value {

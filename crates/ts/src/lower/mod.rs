@@ -24,6 +24,7 @@ use oxc_ast::ast::TSType;
 use oxc_semantic::Scoping;
 use ruling_ir::{Builder, Collections, Field, Label, Marked, Name, NodeId, Op, OpenFrame, Sharing, Span, Tag};
 
+use crate::library::LIBRARY;
 use crate::program::{DefId, Program, Referent, Slice};
 use crate::types::{Hint, Ty};
 
@@ -53,7 +54,7 @@ struct Lowering<'p, 'a> {
     closures: rustc_hash::FxHashMap<u32, NodeId>,
     component: Option<components::Instance>,
     /// The variables whose tags a branch has tested.
-    narrowed: Vec<(narrowing::Subject, Tag)>,
+    narrowed: Vec<narrowing::Narrowed>,
     /// What `arguments` is.
     arguments: Option<NodeId>,
     /// How many classes that are no definitions are open.
@@ -69,6 +70,7 @@ struct Frame {
     targets: Vec<JumpTarget>,
     /// A function declaration may run before the code above it.
     is_hoisted: bool,
+    returned: functions::Returned,
 }
 
 #[derive(Default)]
@@ -93,12 +95,14 @@ struct Value {
     ty: Ty,
     /// The variable that it is, or is a field of.
     root: Option<variables::Slot>,
+    /// The variable that it is an element of.
+    holder: Option<variables::Slot>,
     tag: Option<Tag>,
 }
 
 impl Value {
     fn of(node: NodeId) -> Self {
-        Self { node, ty: Ty::Unknown, root: None, tag: None }
+        Self { node, ty: Ty::Unknown, root: None, holder: None, tag: None }
     }
 }
 
@@ -116,7 +120,7 @@ impl<'p, 'a> Lowering<'p, 'a> {
             def,
             slice,
             scoping,
-            builder: Builder::new(Collections::Indexed, ruling_sql::read_access),
+            builder: Builder::new(Collections::Indexed, ruling_sql::read_access).with_tags(LIBRARY.tag_keys()),
             variables: variables::Variables::of(scoping),
             frames: Vec::new(),
             this: Vec::new(),

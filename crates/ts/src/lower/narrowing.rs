@@ -2,15 +2,23 @@
 
 use oxc_ast::ast::*;
 use oxc_semantic::SymbolId;
-use ruling_ir::{Field, Name, Tag};
+use ruling_ir::{Field, Name, Op, Tag};
 
 use super::{Lowering, Value};
 use crate::library::LIBRARY;
 use crate::program::Referent;
-use crate::syntax::{member_parts, string_value};
+use crate::syntax::{Callable, member_parts, string_value};
 
 /// A variable, or one member of it.
 pub(super) type Subject = (SymbolId, Option<Name>);
+
+pub(super) struct Narrowed {
+    subject: Subject,
+    /// `None` once its variable has been given another value.
+    tag: Option<Tag>,
+    /// How many functions and loops lie around the test.
+    depth: usize,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Outcome {
@@ -75,10 +83,11 @@ impl<'a> Lowering<'_, 'a> {
                             | (Binary::StrictInequality | Binary::Inequality, Outcome::Fails)
                     ) =>
                 {
-                    self.narrowed
-                        .extend(self.tag_test(&one.left, &one.right).or_else(|| self.tag_test(&one.right, &one.left)));
+                    self.note_tag(
+                        self.tag_test(&one.left, &one.right).or_else(|| self.tag_test(&one.right, &one.left)),
+                    );
                 }
-                (Expression::CallExpression(call), Outcome::Holds) => self.narrowed.extend(self.guard(call)),
+                (Expression::CallExpression(call), Outcome::Holds) => self.note_tag(self.guard(call)),
                 _ => {}
             }
         }
@@ -88,6 +97,39 @@ impl<'a> Lowering<'_, 'a> {
     fn guard(&self, call: &'a CallExpression<'a>) -> Option<(Subject, Tag)> {
         let subject = self.subject(call.arguments.first()?.as_expression()?)?;
         Some((subject, self.program.tag_tested_by(self.outside(&call.callee)?.def()?)?))
+    }
+
+    /// The tag of what a function that is given to a call holds for.
+    pub(super) fn tag_required_by(&self, function: &'a Expression<'a>) -> Option<Tag> {
+        match Callable::of(function) {
+            Some(written) => self.program.tag_tested_in(written, self.def),
+            None => self.program.tag_tested_by(self.outside(function)?.def()?),
+        }
+    }
+
+    /// The same value, which keeps its tag wherever it is passed.
+    pub(super) fn with_tag(&mut self, value: Value, tag: Option<Tag>) -> Value {
+        if tag.is_none() {
+            return value;
+        }
+        let node = self.builder.add(Op::Pass(value.node), self.builder[value.node].at);
+        self.builder.set_tag(node, tag);
+        Value { node, ..value }
+    }
+
+    pub(super) fn note_tag(&mut self, tested: Option<(Subject, Tag)>) {
+        let depth = self.repetitions();
+        self.narrowed.extend(tested.map(|(subject, tag)| Narrowed { subject, tag: Some(tag), depth }));
+    }
+
+    pub(super) fn forget_tags(&mut self, variable: SymbolId) {
+        self.narrowed.iter_mut().filter(|one| one.subject.0 == variable).for_each(|one| one.tag = None);
+    }
+
+    /// The functions and loops around the current code, any of which may run after what is written below it.
+    fn repetitions(&self) -> usize {
+        let targets = self.frames.iter().flat_map(|frame| &frame.targets);
+        self.frames.len() + targets.filter(|target| target.next_round.is_some()).count()
     }
 
     /// What a name means that the definition does not declare.
@@ -105,7 +147,12 @@ impl<'a> Lowering<'_, 'a> {
         let (object, key, _) = member_parts(member)?;
         let (subject, key) = (self.subject(object)?, LIBRARY.tag_key(&key)?);
         let named = || match member_parts(constant) {
-            Some((whole, name, _)) => self.program.constant(&self.outside(whole)?, name),
+            Some((whole, name, _)) => {
+                let (program, whole) = (self.program, self.outside(whole)?);
+                program
+                    .constant(&whole, name)
+                    .or_else(|| program.type_of(&program.named_member(&whole, name)?).literal())
+            }
             None => self.program.type_of(&self.outside(constant)?).literal(),
         };
         Some((subject, Tag::new(key, &string_value(constant).map(Name::from).or_else(named)?)))
@@ -121,7 +168,9 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn tag_of(&mut self, subject: Subject) -> Option<Tag> {
-        let tag = self.narrowed.iter().rev().find(|narrowed| narrowed.0 == subject)?.1;
-        self.slot(Some(subject.0)).filter(|&slot| !self.variable(slot).is_reassigned).map(|_| tag)
+        let &Narrowed { tag, depth, .. } = self.narrowed.iter().rev().find(|one| one.subject == subject)?;
+        let is_straight = depth == self.repetitions();
+        let variable = self.slot(Some(subject.0)).map(|slot| self.variable(slot))?;
+        tag.filter(|_| !variable.is_reassigned || (is_straight && !variable.is_assigned_by_closures()))
     }
 }

@@ -137,6 +137,7 @@ impl<'a> Lowering<'_, 'a> {
 
     fn assign_to_name(&mut self, name: &IdentifierReference, value: &Value) {
         let (symbol, at) = (self.symbol(name), self.at(name.span));
+        symbol.into_iter().for_each(|symbol| self.forget_tags(symbol));
         match self.slot(symbol) {
             // Only Vue's markup assigns to a constant, and it means the ref that this holds.
             Some(slot) if symbol.is_some_and(|symbol| self.is_constant(symbol)) => {

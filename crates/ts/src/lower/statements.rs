@@ -66,7 +66,7 @@ impl<'a> Lowering<'_, 'a> {
             Statement::BlockStatement(block) => this.block(&block.body),
             Statement::ReturnStatement(returned) => {
                 let value = returned.argument.as_ref().map(|value| this.expression(value));
-                value.into_iter().for_each(|value| this.give_result(value, at));
+                value.into_iter().for_each(|value| this.give_back(value, at));
                 this.may_be_caught();
                 this.builder.diverge();
             }
@@ -187,7 +187,7 @@ impl<'a> Lowering<'_, 'a> {
                 self.builder.may_jump(entry);
                 self.builder.land(entry);
             }
-            self.narrowed.extend(
+            self.note_tag(
                 case.test.as_ref().filter(|_| !falls_in).and_then(|test| self.tag_test(&switch.discriminant, test)),
             );
             self.block(&case.consequent);
@@ -241,6 +241,7 @@ impl<'a> Lowering<'_, 'a> {
         let bind = |this: &mut Self| {
             let one =
                 this.add(Op::Part(all.node, field), if field.is_element() { all.ty.item() } else { Ty::Unknown }, at);
+            let one = Value { holder: all.root, ..one };
             match left {
                 ForStatementLeft::VariableDeclaration(declared) => {
                     declared.declarations.iter().for_each(|variable| this.bind(&variable.id, one.clone(), None))

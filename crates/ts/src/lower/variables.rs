@@ -42,8 +42,16 @@ pub(super) struct Variable {
     is_exclusive: bool,
     /// The epoch of the last write to a field of it.
     written_at: Option<usize>,
+    /// The variable that its value is a part of.
+    holder: Option<Slot>,
     /// The closure that it holds, if calling it shows that it does.
     wrapped: Option<NodeId>,
+}
+
+impl Variable {
+    pub fn is_assigned_by_closures(&self) -> bool {
+        self.by_closures.is_some()
+    }
 }
 
 fn function_around(scoping: &Scoping, scope: ScopeId) -> ScopeId {
@@ -138,6 +146,7 @@ impl<'a> Lowering<'_, 'a> {
         let is_literal = matches!(self.builder[value.node].op, Op::Cell(..));
         let variable = self.variable(slot);
         variable.is_annotated = annotated.is_some();
+        variable.holder = value.holder.or(value.root).filter(|&holder| holder != slot);
         variable.is_exclusive = is_literal && !variable.is_shared && !variable.is_reassigned;
         variable.ty = match annotated.filter(|ty| !matches!(ty, Ty::Unknown)) {
             Some(ty) if variable.is_reassigned || !matches!(value.ty, Ty::Instance(..) | Ty::Foreign(_)) => ty,
@@ -264,8 +273,18 @@ impl<'a> Lowering<'_, 'a> {
                 place = Place::variable(current);
             }
             self.settle(slot);
+            self.change_holders(slot);
         }
         fields.into_iter().rev().fold(place, |place, (field, at)| place.field(field, at))
+    }
+
+    /// A change to `list.find(..)` under a name of its own is one to the list.
+    fn change_holders(&mut self, mut slot: Slot) {
+        while let Some(holder) = self.variable(slot).holder.take() {
+            (self.variable(holder).is_changed, self.variable(holder).is_shared) = (true, true);
+            self.settle(holder);
+            slot = holder;
+        }
     }
 
     /// After a write that replaces a field, the variable is as good as a new object.

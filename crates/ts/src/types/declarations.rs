@@ -86,6 +86,12 @@ impl Program {
             // The whole type would bring back what a lint starts from.
             Hint::Picked(whole, _) | Hint::Omitted(whole, _) if self.lacks_marks_of(hint, whole, within) => Ty::Unknown,
             Hint::Picked(whole, _) | Hint::Omitted(whole, _) => match inner(whole) {
+                Ty::Instance(id, _)
+                    if let Hint::Omitted(_, keys) = hint
+                        && self.is_tag_among(id, keys) =>
+                {
+                    Ty::Instance(id, Exactness::WithoutTag)
+                }
                 Ty::Instance(id, _) => Ty::Instance(id, Exactness::InPart),
                 other => other,
             },

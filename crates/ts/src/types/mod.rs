@@ -51,6 +51,8 @@ pub enum Ty {
 pub enum Exactness {
     Exact,
     OrDerived,
+    /// The fields that it lacks include the type's `type`, or whichever other is its tag.
+    WithoutTag,
     /// It has some of the type's fields, and so may be of any other type that has those.
     InPart,
 }
@@ -103,7 +105,8 @@ impl Ty {
             (Self::Text(_), Self::Text(_)) => Self::Text(None),
             (Self::Function(_), Self::Function(_)) => Self::Function(Arc::default()),
             (Self::Instance(one, first), Self::Instance(other, second)) if one == other => {
-                Self::Instance(one, first.max(second).max(Exactness::OrDerived))
+                let is_whole = first.max(second) <= Exactness::OrDerived;
+                Self::Instance(one, if is_whole { Exactness::OrDerived } else { Exactness::InPart })
             }
             (Self::Foreign(foreign), _) | (_, Self::Foreign(foreign))
                 if foreign.source == Source::Made && !foreign.is_member =>

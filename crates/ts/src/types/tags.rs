@@ -20,6 +20,17 @@ impl Program {
         self.tag_of_type(id).filter(|_| self.field_type(id, field).is_some())
     }
 
+    pub(super) fn is_tag_among(&self, id: DefId, keys: &[Name]) -> bool {
+        let mut keys = keys.iter().filter_map(|key| LIBRARY.tag_key(key));
+        self.tag_of_type(id).is_some_and(|tag| keys.any(|key| tag.has_key(key)))
+    }
+
+    /// Whether a spread of such a value leaves this tag as it is.
+    pub(crate) fn lacks_key_of(&self, spread: &Ty, tag: Tag) -> bool {
+        let &Ty::Instance(id, Exactness::WithoutTag) = spread else { return false };
+        self.tag_of_type(id).is_some_and(|own| own == tag || own.rules_out(tag))
+    }
+
     fn tag_of_type(&self, id: DefId) -> Option<Tag> {
         matches!(self[id].role, Role::Type(_)).then_some(())?;
         self.types.tags.get_or(id, || {
@@ -42,11 +53,15 @@ impl Program {
         self.types.tags.get_or(id, || {
             self.read(id, |written, _| {
                 let Written::Function(function) = written else { return None };
-                let parameter = function.parameters().items.first()?.pattern.get_identifier_name()?;
-                let tested = only_result(function).and_then(|test| tag_required(test, &parameter));
-                tested.or_else(|| self.tag_promised(id, function.return_type()?, &parameter))
+                self.tag_tested_in(function, id)
             })?
         })
+    }
+
+    pub(crate) fn tag_tested_in(&self, function: Callable, within: DefId) -> Option<Tag> {
+        let parameter = function.parameters().items.first()?.pattern.get_identifier_name()?;
+        let tested = only_result(function).and_then(|test| tag_required(test, &parameter));
+        tested.or_else(|| self.tag_promised(within, function.return_type()?, &parameter))
     }
 
     /// By a predicate such as `tab is ChatTab`.
