@@ -9,8 +9,6 @@ use crate::{Effort, Facts, Query};
 
 const BRIEF_STEPS: usize = 100_000;
 const FEW_SITES: usize = 16;
-/// So many are seldom all decided briefly.
-const MANY_SITES: usize = 512;
 
 /// Screening reads all the writers of each field, which pays only if many sites share the answers. Each attempt takes
 /// the sites that the one before has left open.
@@ -48,7 +46,6 @@ pub(crate) fn decide(
         let (starts, outcomes): (Vec<_>, Vec<_>) = open.unzip();
         let (screening, max_steps) = match attempt {
             _ if starts.is_empty() => continue,
-            Attempt::Brief if starts.len() > MANY_SITES => continue,
             Attempt::Brief => (None, query.max_steps.min(BRIEF_STEPS)),
             Attempt::ForFewSites if starts.len() > FEW_SITES || query.max_steps <= BRIEF_STEPS => continue,
             Attempt::ForFewSites => (None, query.max_steps / 4),
