@@ -121,6 +121,7 @@ fn a_mistake_points_at_its_line() {
         ("[reach]\nfrom = ['a']\nto = ['b']\nexcept-thru = []", 7, "`except-through`"),
         ("[reach]\nfrom = ['a']\nto = ['::sqlx']", 6, "write `sqlx`"),
         ("[flow]\nfrom = ['a']\ninto = ['log(_)']", 6, "`$`"),
+        ("[flow]\nfrom-values = ['*::body::id']\ninto = ['log($)']", 5, "a field of a field"),
         ("[[schema.columns]]\nname = ['cvv|pan']", 5, "not a word pattern"),
         ("[lists]\na = ['@a']\n[[schema.columns]]\nname = ['@a']", 5, "holds itself"),
         ("[schema.columns]\nname = ['pan']", 4, "[[double.brackets]]"),

@@ -134,9 +134,8 @@ impl Search<'_, '_, '_> {
     }
 
     fn has_room(&mut self, at: Point, sought: Sought, room: usize) -> bool {
-        let mut named = self.paths.steps(sought.0).map(|step| step.0);
-        let is_about_error =
-            named.find(|step| matches!(step, Step::Field(field) if field.is_named()) || *step == ERROR) == Some(ERROR);
+        let is_telling = |step: &Step| *step == ERROR || matches!(step, Step::Field(field) if field.is_named());
+        let is_about_error = self.paths.steps(sought.0).map(|step| step.0).find(is_telling) == Some(ERROR);
         let (known, site) = (self.doubts.sought.entry((at, room)).or_default(), self.graph.owner(self.current));
         if known.iter().any(|one| one.0 == sought) {
             return true;

@@ -202,6 +202,7 @@ impl<'a> Lowering<'_, 'a> {
         let object = self.reference(member.object());
         let (field, at) = self.field_of(member);
         let written = self.builder.add(Op::Pass(value.node), at);
+        self.forget_tags_at(member.object(), field.name);
         if matches!(&object, Reference::Named(Referent::Foreign(whole), _) if LIBRARY.is_global_object(&whole.last())) {
             return self.write_global(field.name, written, at);
         }

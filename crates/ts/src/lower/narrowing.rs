@@ -14,7 +14,7 @@ pub(super) type Subject = (SymbolId, Option<Name>);
 
 pub(super) struct Narrowed {
     subject: Subject,
-    /// `None` once its variable has been given another value.
+    /// `None` once it has been given another value.
     tag: Option<Tag>,
     /// How many functions and loops lie around the test.
     depth: usize,
@@ -122,8 +122,19 @@ impl<'a> Lowering<'_, 'a> {
         self.narrowed.extend(tested.map(|(subject, tag)| Narrowed { subject, tag: Some(tag), depth }));
     }
 
-    pub(super) fn forget_tags(&mut self, variable: SymbolId) {
-        self.narrowed.iter_mut().filter(|one| one.subject.0 == variable).for_each(|one| one.tag = None);
+    /// A variable that changes takes its members with it.
+    pub(super) fn forget_tags(&mut self, changed: Subject) {
+        let is_changed = |subject: Subject| subject == changed || (subject.0, None) == changed;
+        self.narrowed.iter_mut().filter(|one| is_changed(one.subject)).for_each(|one| one.tag = None);
+    }
+
+    /// What a test has told of a member, or of a record whose tag is written, no longer holds.
+    pub(super) fn forget_tags_at(&mut self, object: &'a Expression<'a>, written: Name) {
+        let changed = match LIBRARY.tag_key(&written) {
+            Some(_) => self.subject(object),
+            None => self.subject_of(object, Some(written)),
+        };
+        changed.into_iter().for_each(|changed| self.forget_tags(changed));
     }
 
     /// The functions and loops around the current code, any of which may run after what is written below it.

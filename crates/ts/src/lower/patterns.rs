@@ -12,6 +12,8 @@ impl<'a> Lowering<'_, 'a> {
         let at = self.at(pattern.span());
         self.nested(pattern.span(), |this| match pattern {
             BindingPattern::BindingIdentifier(id) => {
+                // A `var` may be declared again.
+                id.symbol_id.get().into_iter().for_each(|symbol| this.forget_tags((symbol, None)));
                 this.slot(id.symbol_id.get())
                     .into_iter()
                     .for_each(|slot| this.initialize(slot, value.clone(), annotated.clone()));
@@ -137,7 +139,7 @@ impl<'a> Lowering<'_, 'a> {
 
     fn assign_to_name(&mut self, name: &IdentifierReference, value: &Value) {
         let (symbol, at) = (self.symbol(name), self.at(name.span));
-        symbol.into_iter().for_each(|symbol| self.forget_tags(symbol));
+        symbol.into_iter().for_each(|symbol| self.forget_tags((symbol, None)));
         match self.slot(symbol) {
             // Only Vue's markup assigns to a constant, and it means the ref that this holds.
             Some(slot) if symbol.is_some_and(|symbol| self.is_constant(symbol)) => {

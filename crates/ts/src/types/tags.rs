@@ -110,16 +110,20 @@ fn only_result<'a>(function: Callable<'a>) -> Option<&'a Expression<'a>> {
 }
 
 fn tag_required<'a>(test: &'a Expression<'a>, parameter: &str) -> Option<Tag> {
-    match test.get_inner_expression() {
-        Expression::LogicalExpression(both) if both.operator == LogicalOperator::And => {
-            tag_required(&both.right, parameter).or_else(|| tag_required(&both.left, parameter))
+    let compared = |one: &'a BinaryExpression<'a>| {
+        matches!(one.operator, BinaryOperator::StrictEquality | BinaryOperator::Equality).then_some(())?;
+        let (_, key, _) = member_parts(&one.left).filter(|parts| parts.0.is_specific_id(parameter))?;
+        Some(Tag::new(LIBRARY.tag_key(&key)?, string_value(&one.right)?))
+    };
+    let mut pending = vec![test];
+    while let Some(test) = pending.pop() {
+        match test.get_inner_expression() {
+            Expression::LogicalExpression(both) if both.operator == LogicalOperator::And => {
+                pending.extend([&both.left, &both.right]);
+            }
+            Expression::BinaryExpression(one) if let Some(tag) = compared(one) => return Some(tag),
+            _ => {}
         }
-        Expression::BinaryExpression(one)
-            if matches!(one.operator, BinaryOperator::StrictEquality | BinaryOperator::Equality) =>
-        {
-            let (_, key, _) = member_parts(&one.left).filter(|parts| parts.0.is_specific_id(parameter))?;
-            Some(Tag::new(LIBRARY.tag_key(&key)?, string_value(&one.right)?))
-        }
-        _ => None,
     }
+    None
 }
