@@ -179,7 +179,7 @@ fn a_search_that_gives_up_is_unread_in_every_mode() {
         {links} fn f60() -> String {{ String::new() }}
         pub fn elsewhere(client: genai::Client) {{ client.exec_chat(); }}"
     );
-    let tree = MemoryTree::new([("src/lib.rs".to_owned(), source)]);
+    let tree = MemoryTree::new([("src/lib.rs".to_owned(), source.clone())]);
     let settings = Settings::load(&tree, BUILT_IN).unwrap();
     let found = |report: Report| {
         Vec::from_iter(report.findings.iter().map(|one| format!("{:?} {} {}", one.severity, one.lint, one.at.line())))
@@ -194,4 +194,12 @@ fn a_search_that_gives_up_is_unread_in_every_mode() {
     assert_eq!(found(report), ["Error unread 1"]);
     assert_eq!(found(ruling_core::check(&tree, &settings, Some(&baseline), tight)), ["Error unread 1"]);
     assert_eq!(found(ruling_core::check_change(&tree, &settings, &tree, BUILT_IN, tight).unwrap()), ["Error unread 1"]);
+
+    // With no model in the tree there is nothing to search for, even beside the words of an SDK's calls.
+    let without_model = source.replace(
+        "client: genai::Client) { client.exec_chat()",
+        "job: Job) { job.run(); job.call(); job.send(); Job::new()",
+    );
+    let tree = MemoryTree::new([("src/lib.rs".to_owned(), without_model)]);
+    assert_eq!(found(ruling_core::check(&tree, &settings, None, tight)), [""; 0]);
 }

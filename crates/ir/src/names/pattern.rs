@@ -195,7 +195,7 @@ impl PathPattern {
     /// For a path that a project may well not use, the library or the object that the call belongs to. It may have a `*`.
     pub fn holder(&self) -> Option<&str> {
         match &self.segments[..] {
-            _ if !self.spellings.is_empty() => None,
+            [first, ..] if self.spellings.iter().any(|one| one.segments[0].text != first.text) => None,
             [library, ..] if self.is_of_library => Some(&library.text),
             [.., object, _] if self.is_on_any_type() => Some(&object.text),
             _ => None,
