@@ -24,7 +24,7 @@ fn json_has_the_released_keys() {
         "help": null, "trace": trace,
     });
     assert_eq!((&report["version"], finding), (&json!(1), expected));
-    let summary = json!({ "migrations": 0, "tables": 0, "rust_files": 1, "typescript_files": 0, "manifests": 0, "sites": 1, "model_calls": 1, "baselined": 0, "not_new": 0 });
+    let summary = json!({ "migrations": 0, "tables": 0, "rust_files": 1, "typescript_files": 0, "manifests": 0, "sites": 1, "sites_in_part": 0, "model_calls": 1, "baselined": 0, "not_new": 0 });
     assert_eq!(report["summary"], summary);
 }
 
