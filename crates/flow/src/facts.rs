@@ -1,6 +1,6 @@
 //! The functions that have been lowered so far, and who uses what among them. All lints share one of these.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
@@ -48,6 +48,8 @@ pub struct Facts<'a> {
     complete: FxHashMap<Used, Users>,
     /// The shortlists that have been lowered, by their address. Holding them keeps the addresses apart.
     lowered_lists: FxHashMap<usize, Shortlist>,
+    /// The functions that some thread has taken on to read ahead.
+    claimed: Arc<Mutex<FxHashSet<FunctionId>>>,
     records: FxHashMap<TypeId, Arc<Record>>,
     pub(crate) boundaries: Boundaries,
 }
@@ -73,8 +75,8 @@ pub(crate) enum Need {
 
 impl<'a> Facts<'a> {
     pub fn new(front: &'a dyn FrontEnd, effort: Effort) -> Self {
-        let (bodies, uses, complete, lowered_lists, records, boundaries) = Default::default();
-        let mut facts = Self { front, effort, bodies, uses, complete, lowered_lists, records, boundaries };
+        let (bodies, uses, complete, lowered_lists, claimed, records, boundaries) = Default::default();
+        let mut facts = Self { front, effort, bodies, uses, complete, lowered_lists, claimed, records, boundaries };
         if effort == Effort::Exhaustive {
             facts.lower(front.functions());
         }
@@ -121,19 +123,18 @@ impl<'a> Facts<'a> {
 
     /// Has other threads start on a need. The front end remembers what they lower.
     pub(crate) fn read_ahead(&self, need: Need, threads: &rayon::Scope<'a>) {
-        let front = self.front;
+        let (front, claimed) = (self.front, Arc::clone(&self.claimed));
+        // Many shortlists have the same long functions, and two threads would lower each side by side.
+        let lower = move |mut functions: Vec<FunctionId>| {
+            claimed.lock().into_iter().for_each(|mut claimed| functions.retain(|&one| claimed.insert(one)));
+            functions.into_par_iter().with_max_len(1).for_each(|one| drop(front.lower(one)));
+        };
         match need {
             Need::Body(id) => {
                 let function = self.function(id);
-                threads.spawn(move |_| drop(front.lower(function)));
+                threads.spawn(move |_| lower(vec![function]));
             }
-            Need::Users(used) => threads.spawn(move |_| {
-                let lists = front.shortlists(used);
-                lists
-                    .par_iter()
-                    .flat_map(|list| list.par_iter().with_max_len(1))
-                    .for_each(|&one| drop(front.lower(one)));
-            }),
+            Need::Users(used) => threads.spawn(move |_| lower(front.shortlists(used).concat())),
             Need::Offers(_) | Need::Column(..) | Need::Survey(..) => {}
         }
     }
