@@ -10,13 +10,18 @@ use ruling_source::Place;
 use crate::Facts;
 
 impl Facts<'_> {
-    /// `is_judged` tells the items whose bodies are worth reading.
-    pub fn namings(&mut self, wanted: Wanted, is_judged: &dyn Fn(&Place, &QualifiedName) -> bool) -> Vec<Naming> {
+    /// `is_judged` and `member_words` tell the items whose bodies are worth reading.
+    pub fn namings(
+        &mut self,
+        wanted: Wanted,
+        member_words: &[&str],
+        is_judged: &dyn Fn(&Place, &QualifiedName) -> bool,
+    ) -> Vec<Naming> {
         let front = self.front;
         let mut found = front.namings(wanted);
         // A function that does not name a type gets a value of it from something that does.
         let words: BTreeSet<Name> =
-            found.iter().filter_map(|one| one.gives).chain(wanted.words.iter().map(|&word| word.into())).collect();
+            found.iter().filter_map(|one| one.gives).chain(member_words.iter().map(|&word| word.into())).collect();
         let lists: Vec<_> = words.into_iter().flat_map(|word| front.shortlists(Used::Word(word))).collect();
         let mut functions: Vec<_> =
             lists.iter().flat_map(|list| list.iter().copied()).collect::<BTreeSet<_>>().into_iter().collect();

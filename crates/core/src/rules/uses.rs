@@ -128,11 +128,12 @@ impl Rule for UseRule {
         let files = evidence.programs.paths(lint.languages);
         let facts = evidence.facts(lint.languages);
         let is_of_library: Vec<_> = self.of.patterns.iter().map(|pattern| facts.names_library(pattern)).collect();
-        let words: Vec<_> =
-            self.of.patterns.iter().filter(|pattern| !pattern.is_exception()).map(PathPattern::words).collect();
+        let sought = || self.of.patterns.iter().filter(|pattern| !pattern.is_exception());
+        let words: Vec<_> = sought().map(PathPattern::words).collect();
         let words = if words.iter().any(Vec::is_empty) { Vec::new() } else { words.concat() };
         let wanted = Wanted { words: &words, is_meant: &|named| self.entry_of(named, &is_of_library).is_some() };
-        let namings = facts.namings(wanted, &|at, item| self.is_judged(at, item));
+        let member_words: Vec<_> = sought().flat_map(PathPattern::member_words).collect();
+        let namings = facts.namings(wanted, &member_words, &|at, item| self.is_judged(at, item));
         let breaches = self.breaches(namings, facts.front, &is_of_library);
 
         let mut judged = Judged::default();

@@ -301,16 +301,21 @@ impl PathPattern {
 
     /// The words of which one is written wherever something that it holds comes into a file. Empty if that is any word.
     pub fn words(&self) -> Vec<&str> {
+        self.words_at_end(2)
+    }
+
+    /// The words of which a function has one if it uses such a thing as a member of a value whose type it does not name.
+    pub fn member_words(&self) -> Vec<&str> {
+        self.words_at_end(if self.last_name().is_some() { 1 } else { 2 })
+    }
+
+    fn words_at_end(&self, count: usize) -> Vec<&str> {
         let plain = |segment: &'_ Segment| segment.wildcard.is_none();
-        let last = self
-            .segments
-            .iter()
-            .rposition(plain)
-            .into_iter()
-            .flat_map(|last| &self.segments[last.saturating_sub(1)..=last]);
+        let end = self.segments.iter().rposition(plain).map_or(0, |last| last + 1);
+        let last = self.segments[end.saturating_sub(count)..end].iter();
         let words =
             last.filter(|segment| plain(segment)).map(|segment| segment.text.rsplit('/').next().unwrap_or_default());
-        words.chain(self.spellings.iter().flat_map(Self::words)).collect()
+        words.chain(self.spellings.iter().flat_map(|one| one.words_at_end(count))).collect()
     }
 
     /// What a foreign method returns is unknown, so `pool.begin().commit()` may be `Transaction::commit`.
