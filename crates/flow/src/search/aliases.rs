@@ -114,7 +114,7 @@ impl Search<'_, '_, '_> {
         let (op, is_only_handle) = (&body[user].op, handle.within == Path::WHOLE);
         let (first, is_closure) = (self.paths.first(handle.within), matches!(handle.kind, HandleKind::Closure(..)));
         match op {
-            _ if handle.kind == DATA && !follows_data(body, op, from, is_only_handle) => {}
+            _ if handle.kind == DATA && !follows_data(body, user, from, first) => {}
             Op::NoFunction(_) if matches!(first, Some(Step::Result(_))) || (is_only_handle && is_closure) => {}
             Op::Copy(_) | Op::Convert(_) if is_only_handle && handle.kind == BORROWED => {}
             Op::Open(_) if is_only_handle && handle.kind == SHARED => carried.push(Handle { kind: BORROWED, ..handle }),
@@ -219,16 +219,22 @@ impl Search<'_, '_, '_> {
     }
 }
 
-/// Whether plain data is followed into a node that takes it, or that takes a record with it in.
-fn follows_data(body: &Body, op: &Op, from: NodeId, is_bare: bool) -> bool {
-    match op {
+/// Whether plain data is followed into a node that takes it, or that takes a record with it in at `first`.
+fn follows_data(body: &Body, user: NodeId, from: NodeId, first: Option<Step>) -> bool {
+    // Nearly every list is made from another, so the new one is followed only in the function that makes it.
+    let is_listed = matches!(first, Some(Step::Field(field)) if field.is_element());
+    match &body[user].op {
         Op::Build(build) => {
-            build.rest == Some(from) || (is_bare && build.fields.iter().any(|one| one.1 == from && one.0.is_named()))
+            let takes = |field: Field| {
+                if field.is_element() { first.is_none() || is_listed } else { first.is_none() && field.is_named() }
+            };
+            (build.rest == Some(from)) || build.fields.iter().any(|one| one.1 == from && takes(one.0))
         }
         Op::Write(write) => write.place == from,
-        Op::Call(call) => call.effect == Effect::Body,
+        Op::Call(call) => call.effect == Effect::Body && !is_listed,
         Op::Invoke(invoke) => invoke.function != from && body.closure_behind(invoke.function).is_some(),
         Op::Closure(_) | Op::Wrap(..) | Op::Cell(_, Sharing::Shared) => false,
-        _ => true,
+        Op::Publish(..) => !is_listed,
+        _ => !is_listed || user != body.frame.result,
     }
 }

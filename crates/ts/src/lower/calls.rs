@@ -232,7 +232,12 @@ impl<'a> Lowering<'_, 'a> {
         let program = self.program;
         let def = if let Reference::Named(Referent::Def(id), _) = callee { Some(id) } else { None };
         match def {
-            Some(id) if program[id].is_function() => return self.call_with(id.function(), None, &given, at),
+            Some(id) if program[id].is_function() => {
+                let called = self.call_with(id.function(), None, &given, at);
+                let Some(owner) = program.owner(id).filter(|_| program.may_be_replaced(id)) else { return called };
+                let object = Value::of(self.static_value(owner, at));
+                return self.or_field(called, &object, program[id].name, &given, at);
+            }
             Some(id) if matches!(program[id].role, Role::Class(_)) => {
                 return self.call_with(id.maker().function(), None, &given, at);
             }
@@ -285,11 +290,9 @@ impl<'a> Lowering<'_, 'a> {
         {
             let called = self.call_with(self.method_of(&receiver.ty, method), Some(&receiver), &given, at);
             // A literal implements an interface with no word of it.
-            if !program.owner(method).is_some_and(|owner| matches!(program[owner].role, Role::Type(_))) {
-                return called;
-            }
-            let field = self.invoke_field(&receiver, name, &given, at);
-            return self.add(Op::Merge(Box::new([called.node, field.node])), called.ty, at);
+            let is_open = program.owner(method).is_some_and(|owner| matches!(program[owner].role, Role::Type(_)))
+                || program.may_be_replaced(method);
+            return if is_open { self.or_field(called, &receiver, name, &given, at) } else { called };
         }
         let call = match (&receiver.ty, program.member_type(&receiver.ty, name)) {
             (Ty::Instance(..) | Ty::Shape(_) | Ty::Named(_), ty @ Ty::Function(_)) => {
@@ -309,6 +312,12 @@ impl<'a> Lowering<'_, 'a> {
             (ty, _) => LibraryCall::of_method(ty, name, &given.types()),
         };
         self.call_library(&call, &receiver, Some(name), &given, (at, usage))
+    }
+
+    /// What a call of a method gives, or else whichever function the object has under that name.
+    fn or_field(&mut self, called: Value, object: &Value, name: Name, given: &Given, at: Span) -> Value {
+        let field = self.invoke_field(object, name, given, at);
+        self.add(Op::Merge(Box::new([called.node, field.node])), called.ty, at)
     }
 
     /// `call`, `apply` and `bind`.

@@ -109,9 +109,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn give_value(&mut self, Value { mut node, ty, .. }: Value) {
-        if matches!(ty, Ty::Unknown | Ty::Foreign(_) | Ty::Element | Ty::Function(_))
-            && self.program.is_changed(self.def)
-        {
+        if !matches!(ty, Ty::Instance(..)) && !ty.kind().is_atom() && self.program.is_changed(self.def) {
             node = self.object(node);
         }
         if self.program.is_reassigned(self.def) {

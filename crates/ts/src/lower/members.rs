@@ -202,7 +202,6 @@ impl<'a> Lowering<'_, 'a> {
         let object = self.reference(member.object());
         let (field, at) = self.field_of(member);
         let written = self.builder.add(Op::Pass(value.node), at);
-        self.forget_tags_at(member.object(), field.name);
         if matches!(&object, Reference::Named(Referent::Foreign(whole), _) if LIBRARY.is_global_object(&whole.last())) {
             return self.write_global(field.name, written, at);
         }
@@ -229,6 +228,7 @@ impl<'a> Lowering<'_, 'a> {
         if LIBRARY.tag_key(&field.name).is_none() {
             return self.write_field(&whole, self.field_in(&whole, field), written, at);
         }
+        self.subject(member.object()).into_iter().for_each(|changed| self.forget_tags(changed));
         // Its other fields have become those of another kind of record, as they do in a copy.
         let copy = self.builder.build(vec![(field, written)], Some(whole.node), at);
         self.write_field(&whole, field, written, at);

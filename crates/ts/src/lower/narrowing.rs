@@ -6,8 +6,9 @@ use ruling_ir::{Field, Name, Op, Tag};
 
 use super::{Lowering, Value};
 use crate::library::LIBRARY;
+use crate::outline::Usage;
 use crate::program::Referent;
-use crate::syntax::{Callable, member_parts, string_value};
+use crate::syntax::{Callable, member_parts};
 
 /// A variable, or one member of it.
 pub(super) type Subject = (SymbolId, Option<Name>);
@@ -18,6 +19,7 @@ pub(super) struct Narrowed {
     tag: Option<Tag>,
     /// How many functions and loops lie around the test.
     depth: usize,
+    epoch: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -63,7 +65,7 @@ impl<'a> Lowering<'_, 'a> {
         let mut pending = vec![(test, outcome)];
         for _ in 0..MAX_PARTS {
             let Some((test, outcome)) = pending.pop() else { break };
-            match (test, outcome) {
+            match (test.without_parentheses(), outcome) {
                 (Expression::UnaryExpression(not), _) if not.operator == UnaryOperator::LogicalNot => {
                     pending
                         .push((&not.argument, if outcome == Outcome::Holds { Outcome::Fails } else { Outcome::Holds }));
@@ -102,7 +104,7 @@ impl<'a> Lowering<'_, 'a> {
     /// The tag of what a function that is given to a call holds for.
     pub(super) fn tag_required_by(&self, function: &'a Expression<'a>) -> Option<Tag> {
         match Callable::of(function) {
-            Some(written) => self.program.tag_tested_in(written, self.def),
+            Some(written) => self.program.tag_tested_in(written, self.def, &|name| self.outside(name)),
             None => self.program.tag_tested_by(self.outside(function)?.def()?),
         }
     }
@@ -118,23 +120,14 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn note_tag(&mut self, tested: Option<(Subject, Tag)>) {
-        let depth = self.repetitions();
-        self.narrowed.extend(tested.map(|(subject, tag)| Narrowed { subject, tag: Some(tag), depth }));
+        let (depth, epoch) = (self.repetitions(), self.epoch());
+        self.narrowed.extend(tested.map(|(subject, tag)| Narrowed { subject, tag: Some(tag), depth, epoch }));
     }
 
     /// A variable that changes takes its members with it.
     pub(super) fn forget_tags(&mut self, changed: Subject) {
         let is_changed = |subject: Subject| subject == changed || (subject.0, None) == changed;
         self.narrowed.iter_mut().filter(|one| is_changed(one.subject)).for_each(|one| one.tag = None);
-    }
-
-    /// What a test has told of a member, or of a record whose tag is written, no longer holds.
-    pub(super) fn forget_tags_at(&mut self, object: &'a Expression<'a>, written: Name) {
-        let changed = match LIBRARY.tag_key(&written) {
-            Some(_) => self.subject(object),
-            None => self.subject_of(object, Some(written)),
-        };
-        changed.into_iter().for_each(|changed| self.forget_tags(changed));
     }
 
     /// The functions and loops around the current code, any of which may run after what is written below it.
@@ -149,7 +142,7 @@ impl<'a> Lowering<'_, 'a> {
         Some(self.program.value_named(self.def, name.name.as_str().into()))
     }
 
-    fn subject(&self, written: &'a Expression<'a>) -> Option<Subject> {
+    pub(super) fn subject(&self, written: &'a Expression<'a>) -> Option<Subject> {
         let (object, inner) = member_parts(written).map_or((written, None), |parts| (parts.0, Some(parts.1)));
         self.subject_of(object, inner)
     }
@@ -157,16 +150,7 @@ impl<'a> Lowering<'_, 'a> {
     pub(super) fn tag_test(&self, member: &'a Expression<'a>, constant: &'a Expression<'a>) -> Option<(Subject, Tag)> {
         let (object, key, _) = member_parts(member)?;
         let (subject, key) = (self.subject(object)?, LIBRARY.tag_key(&key)?);
-        let named = || match member_parts(constant) {
-            Some((whole, name, _)) => {
-                let (program, whole) = (self.program, self.outside(whole)?);
-                program
-                    .constant(&whole, name)
-                    .or_else(|| program.type_of(&program.named_member(&whole, name)?).literal())
-            }
-            None => self.program.type_of(&self.outside(constant)?).literal(),
-        };
-        Some((subject, Tag::new(key, &string_value(constant).map(Name::from).or_else(named)?)))
+        Some((subject, Tag::new(key, &self.program.constant_text(constant, &|name| self.outside(name))?)))
     }
 
     pub(super) fn subject_of(&self, variable: &Expression, member: Option<Name>) -> Option<Subject> {
@@ -179,8 +163,13 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn tag_of(&mut self, subject: Subject) -> Option<Tag> {
-        let &Narrowed { tag, depth, .. } = self.narrowed.iter().rev().find(|one| one.subject == subject)?;
+        let &Narrowed { tag, depth, epoch, .. } = self.narrowed.iter().rev().find(|one| one.subject == subject)?;
         let is_straight = depth == self.repetitions();
+        // Other code may have put another record in that member since.
+        let is_written = |member: Name| self.program.has_word(&member, Usage::Written);
+        if !(is_straight && epoch == self.epoch()) && subject.1.is_some_and(is_written) {
+            return None;
+        }
         let variable = self.slot(Some(subject.0)).map(|slot| self.variable(slot))?;
         tag.filter(|_| !variable.is_reassigned || (is_straight && !variable.is_assigned_by_closures()))
     }

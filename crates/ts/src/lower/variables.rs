@@ -251,6 +251,10 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
+    pub(super) fn epoch(&self) -> usize {
+        self.variables.epoch
+    }
+
     pub(super) fn other_code_runs(&mut self) {
         self.variables.epoch += 1;
     }

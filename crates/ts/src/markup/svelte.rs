@@ -51,6 +51,9 @@ impl Writer<'_> {
                 enclosed(self, "function ", header, "{");
                 end = "}";
             }
+            "#if" if !header.trim().is_empty() => {
+                enclosed(self, "{$each([],()=>{if(!(", header, "))return;");
+            }
             _ => enclosed(self, "{$each([", header, "],()=>{"),
         }
         for child in &block.children {
@@ -59,6 +62,12 @@ impl Writer<'_> {
                     match first_word(&text[code.clone()]) {
                         (":then", pattern) => enclosed(self, "});$await($promise,(", pattern, ")=>{"),
                         (":catch", pattern) => enclosed(self, "});$promise.catch((", pattern, ")=>{"),
+                        (_, rest)
+                            if let ("if", test) = first_word(rest)
+                                && !test.trim().is_empty() =>
+                        {
+                            enclosed(self, "});$each([],()=>{if(!(", test, "))return;")
+                        }
                         (_, rest) => enclosed(self, "});$each([", first_word(rest).1, "],()=>{"),
                     }
                 }

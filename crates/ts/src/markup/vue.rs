@@ -18,6 +18,7 @@ enum Directive<'t> {
     Model(&'t str),
     Slot(&'t str),
     For,
+    If,
     Other,
 }
 
@@ -35,6 +36,7 @@ fn directive(name: &str) -> Directive<'_> {
         "#" | "v-slot" => Directive::Slot(argument),
         "v-model" => Directive::Model(argument),
         "v-for" => Directive::For,
+        "v-if" | "v-else-if" => Directive::If,
         _ => Directive::Other,
     }
 }
@@ -58,8 +60,16 @@ impl<'t> Writer<'t> {
         match node {
             Node::Code(code) if self.text[code.clone()].trim().is_empty() => {}
             Node::Code(code) => self.enclosed("(", code.clone(), ");"),
-            Node::Element(element) => self.repeated(element, |this| this.vue_element(element)),
+            Node::Element(element) => self.repeated(element, |this| this.conditional(element)),
         }
+    }
+
+    fn conditional(&mut self, element: &Element) {
+        let test = self.directives(element).into_iter().find(|one| matches!(one.0, Directive::If));
+        let Some(test) = test.and_then(|test| test.2) else { return self.vue_element(element) };
+        self.enclosed("if(", test, "){");
+        self.vue_element(element);
+        self.write("}");
     }
 
     /// Each directive with its code, if it has any.
@@ -168,7 +178,7 @@ impl<'t> Writer<'t> {
                     if template.is(self.text, "template")
                         && let Some(slot) = slot_of(self, template) =>
                 {
-                    self.vue_slot(slot, |this| this.repeated(template, |this| this.vue_element(template)));
+                    self.vue_slot(slot, |this| this.repeated(template, |this| this.conditional(template)));
                 }
                 other => others.push(other),
             }

@@ -23,11 +23,14 @@ pub(super) struct Collector {
     pub scope: u32,
     /// What a default export with no name of its own is called.
     pub file_name: Name,
+    /// The variables that start as functions and are no constants, each with its declaration.
+    replaceable: Vec<(u32, Span)>,
 }
 
 pub fn of<'a>(program: &'a Program<'a>, file: &TsFile) -> Outline {
     let file_name = path::stem(&file.source.path).into();
-    let mut collector = Collector { outline: Outline::empty(), words: Words::default(), scope: 0, file_name };
+    let mut collector =
+        Collector { outline: Outline::empty(), words: Words::default(), scope: 0, file_name, replaceable: Vec::new() };
     let Some(component) = &file.component else {
         collector.statements(&program.body);
         return collector.finish();
@@ -50,7 +53,15 @@ pub fn of<'a>(program: &'a Program<'a>, file: &TsFile) -> Outline {
 }
 
 impl Collector {
-    fn finish(self) -> Outline {
+    fn finish(mut self) -> Outline {
+        // Such a function is only a default if the file assigns another.
+        for (def, declaration) in std::mem::take(&mut self.replaceable) {
+            let assigned = Word::new(&self.def(def).name, Usage::Assigned);
+            if self.outline.defs.iter().any(|one| one.has(assigned)) {
+                let def = self.def(def);
+                (def.role, def.text, def.parameters, def.result) = (Role::Value(Value::Wrapped), declaration, 0, None);
+            }
+        }
         Outline { has_markup: self.outline.defs.iter().any(|def| def.has(Word::markup())), ..self.outline }
     }
 
@@ -94,7 +105,12 @@ impl Collector {
         let name = declaration.id().map(|id| (Name::from(id.name.as_str()), id.span));
         let def = match (declaration, name) {
             (Declaration::VariableDeclaration(all), _) => {
-                return all.declarations.iter().filter(|_| !all.declare).flat_map(|one| self.variable(one)).collect();
+                return all
+                    .declarations
+                    .iter()
+                    .filter(|_| !all.declare)
+                    .flat_map(|one| self.variable(one, all.kind))
+                    .collect();
             }
             (Declaration::FunctionDeclaration(function), Some((name, at))) if function.body.is_some() => {
                 Some(self.function(name, at, Callable::Plain(function)))
@@ -126,7 +142,7 @@ impl Collector {
         def
     }
 
-    fn variable<'a>(&mut self, variable: &'a VariableDeclarator<'a>) -> Vec<Name> {
+    fn variable<'a>(&mut self, variable: &'a VariableDeclarator<'a>, kind: VariableDeclarationKind) -> Vec<Name> {
         let Some(id) = variable.id.get_binding_identifier().filter(|_| variable.id.is_binding_identifier()) else {
             let (mut parts, Some(value)) = (Vec::new(), &variable.init) else { return Vec::new() };
             pattern_parts(&variable.id, &mut Vec::new(), &mut parts);
@@ -145,8 +161,10 @@ impl Collector {
             None => self.add(name, id.span, id.span, Role::Value(Value::Plain)),
         };
         // With its name, since its type may be written there.
-        if matches!(self.def(def).role, Role::Value(_) | Role::Object(_)) {
-            self.def(def).text = variable.span;
+        match self.def(def).role {
+            Role::Value(_) | Role::Object(_) => self.def(def).text = variable.span,
+            Role::Function if !kind.is_const() => self.replaceable.push((def, variable.span)),
+            _ => {}
         }
         self.bind(name, def);
         vec![name]

@@ -133,7 +133,7 @@ pub enum Value {
     Plain,
     /// Its text is a name, a member of one, or a module.
     Alias,
-    /// What a call makes of a function, as in `memo(() => ..)`.
+    /// What a call makes of a function, as in `memo(() => ..)`, or a variable that starts as one.
     Wrapped,
 }
 

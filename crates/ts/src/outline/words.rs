@@ -29,6 +29,10 @@ pub enum Usage {
     Key,
     /// The same, with a function written in place.
     Method,
+    /// It is a member that is assigned to.
+    Written,
+    /// The same, with what may be another function.
+    Replaced,
     /// It is written as a member of the global object.
     Global,
     /// It is called or constructed with an argument.
@@ -131,6 +135,20 @@ fn last_name<'a>(callee: &'a Expression) -> Option<&'a str> {
     name.or_else(|| callee.get_member_expr()?.static_property_name())
 }
 
+/// Whether a value may be another function than the method of this name.
+fn may_replace(value: &Expression, method: &str) -> bool {
+    use Expression::*;
+    match value.get_inner_expression() {
+        CallExpression(call) => {
+            call.callee.get_member_expr().is_none_or(|bind| last_name(bind.object()) != Some(method))
+        }
+        ObjectExpression(_) | ArrayExpression(_) | TemplateLiteral(_) | BinaryExpression(_) | UnaryExpression(_) => {
+            false
+        }
+        other => !other.is_literal(),
+    }
+}
+
 impl<'a> Visit<'a> for Words {
     fn visit_identifier_reference(&mut self, it: &IdentifierReference<'a>) {
         self.note(&it.name, Usage::Value);
@@ -192,7 +210,7 @@ impl<'a> Visit<'a> for Words {
         if let Some(member) = it.as_member_expression().or_else(|| inner?.get_member_expr()) {
             self.changed(member);
             let name = member.static_property_name().unwrap_or_default();
-            self.note(name, Usage::Key);
+            [Usage::Key, Usage::Written].into_iter().for_each(|usage| self.note(name, usage));
             if member.object().get_identifier_reference().is_some_and(|object| LIBRARY.is_global_object(&object.name)) {
                 self.note(name, Usage::Global);
             }
@@ -202,6 +220,12 @@ impl<'a> Visit<'a> for Words {
             self.note(name, Usage::Assigned);
         }
         walk::walk_simple_assignment_target(self, it);
+    }
+
+    fn visit_assignment_expression(&mut self, it: &AssignmentExpression<'a>) {
+        let name = it.left.as_member_expression().and_then(MemberExpression::static_property_name);
+        name.filter(|name| may_replace(&it.right, name)).into_iter().for_each(|name| self.note(name, Usage::Replaced));
+        walk::walk_assignment_expression(self, it);
     }
 
     fn visit_assignment_target_property_identifier(&mut self, it: &AssignmentTargetPropertyIdentifier<'a>) {

@@ -149,6 +149,11 @@ impl Program {
         })
     }
 
+    /// Whether some code may assign another function in a method's place.
+    pub(crate) fn may_be_replaced(&self, method: DefId) -> bool {
+        self[method].member().is_some() && self.has_word(&self[method].name, Usage::Replaced)
+    }
+
     /// The methods that a call of this one may run, itself first.
     pub(crate) fn overrides(&self, method: DefId) -> Vec<DefId> {
         let classes = self.owner(method).map(|owner| self.descendants(owner)).unwrap_or_default();

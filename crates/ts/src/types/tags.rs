@@ -6,11 +6,14 @@ use ruling_ir::{Name, Tag};
 use super::{Exactness, Hint, Ty};
 use crate::library::{Generic, LIBRARY};
 use crate::outline::Role;
-use crate::program::{DefId, Program, Written};
+use crate::program::{DefId, Program, Referent, Written};
 use crate::syntax::{Callable, key_name, member_parts, string_value};
 
 /// A longer function does more than test a tag, and is not parsed to see.
 const MAX_GUARD_BYTES: usize = 512;
+
+/// What a name means, unless it is a variable of the code around it.
+type Outside<'o> = &'o dyn Fn(&Expression) -> Option<Referent>;
 
 impl Program {
     /// That of the record which has this field, if its type allows only one.
@@ -53,15 +56,39 @@ impl Program {
         self.types.tags.get_or(id, || {
             self.read(id, |written, _| {
                 let Written::Function(function) = written else { return None };
-                self.tag_tested_in(function, id)
+                // With one parameter and one statement, it declares no other name.
+                let outside = |name: &Expression| {
+                    let name =
+                        name.get_identifier_reference().filter(|_| function.parameters().parameters_count() == 1)?;
+                    Some(self.value_named(id, name.name.as_str().into()))
+                };
+                self.tag_tested_in(function, id, &outside)
             })?
         })
     }
 
-    pub(crate) fn tag_tested_in(&self, function: Callable, within: DefId) -> Option<Tag> {
-        let parameter = function.parameters().items.first()?.pattern.get_identifier_name()?;
-        let tested = only_result(function).and_then(|test| tag_required(test, &parameter));
-        tested.or_else(|| self.tag_promised(within, function.return_type()?, &parameter))
+    pub(crate) fn tag_tested_in(&self, function: Callable, within: DefId, outside: Outside) -> Option<Tag> {
+        let parameter = &function.parameters().items.first()?.pattern;
+        let compared = |one: &BinaryExpression| {
+            Some(Tag::new(
+                LIBRARY.tag_key(&key_read(&one.left, parameter)?)?,
+                &self.constant_text(&one.right, outside)?,
+            ))
+        };
+        let tested = only_result(function).and_then(|test| equalities_required(test).into_iter().find_map(compared));
+        tested.or_else(|| self.tag_promised(within, function.return_type()?, &parameter.get_identifier_name()?))
+    }
+
+    /// Of a literal, a constant, or a member of an enum or of a table.
+    pub(crate) fn constant_text<'a>(&self, constant: &'a Expression<'a>, outside: Outside) -> Option<Name> {
+        let named = || match member_parts(constant) {
+            Some((whole, name, _)) => {
+                let whole = outside(whole)?;
+                self.constant(&whole, name).or_else(|| self.type_of(&self.named_member(&whole, name)?).literal())
+            }
+            None => self.type_of(&outside(constant)?).literal(),
+        };
+        string_value(constant).map(Name::from).or_else(named)
     }
 
     /// By a predicate such as `tab is ChatTab`.
@@ -109,21 +136,31 @@ fn only_result<'a>(function: Callable<'a>) -> Option<&'a Expression<'a>> {
     }
 }
 
-fn tag_required<'a>(test: &'a Expression<'a>, parameter: &str) -> Option<Tag> {
-    let compared = |one: &'a BinaryExpression<'a>| {
-        matches!(one.operator, BinaryOperator::StrictEquality | BinaryOperator::Equality).then_some(())?;
-        let (_, key, _) = member_parts(&one.left).filter(|parts| parts.0.is_specific_id(parameter))?;
-        Some(Tag::new(LIBRARY.tag_key(&key)?, string_value(&one.right)?))
-    };
-    let mut pending = vec![test];
+/// The comparisons that must all hold for a test to hold.
+fn equalities_required<'a>(test: &'a Expression<'a>) -> Vec<&'a BinaryExpression<'a>> {
+    let (mut pending, mut found) = (vec![test], Vec::new());
     while let Some(test) = pending.pop() {
         match test.get_inner_expression() {
             Expression::LogicalExpression(both) if both.operator == LogicalOperator::And => {
                 pending.extend([&both.left, &both.right]);
             }
-            Expression::BinaryExpression(one) if let Some(tag) = compared(one) => return Some(tag),
+            Expression::BinaryExpression(one)
+                if matches!(one.operator, BinaryOperator::StrictEquality | BinaryOperator::Equality) =>
+            {
+                found.push(&**one);
+            }
             _ => {}
         }
     }
-    None
+    found
+}
+
+/// Which field of a parameter an expression is.
+fn key_read<'a>(read: &'a Expression<'a>, parameter: &BindingPattern) -> Option<Name> {
+    let BindingPattern::ObjectPattern(fields) = parameter else {
+        let (object, key, _) = member_parts(read)?;
+        return object.is_specific_id(&parameter.get_identifier_name()?).then_some(key);
+    };
+    let is_read = |field: &&BindingProperty| matches!(&field.value, BindingPattern::BindingIdentifier(id) if read.is_specific_id(&id.name));
+    key_name(&fields.properties.iter().find(is_read)?.key)
 }
