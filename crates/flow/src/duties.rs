@@ -28,6 +28,8 @@ enum Role {
     Handler,
     /// A route that names its handler.
     Route,
+    /// A function that is kept under this name in what its holder gives, as a resolver is.
+    Member(Name),
     /// A function that builds a router.
     Builder,
 }
@@ -53,7 +55,7 @@ impl Facts<'_> {
             let body = self.body(unit.scope.body);
             let is_way_in = (ways_in[index] || named_by_route.contains(&index))
                 && unit.role != Role::Builder
-                && (unit.role == Role::Handler || !self.front.is_implicit(unit.function))
+                && (unit.scope.closure.is_some() || !self.front.is_implicit(unit.function))
                 && !self.is_plain_value(unit, &body);
             let due = &calls[index];
             let offences = due
@@ -92,7 +94,13 @@ impl Facts<'_> {
     fn due_calls(&self, unit: &Unit, when: &[PathPattern]) -> Vec<(Span, Name)> {
         let body = self.body(unit.scope.body);
         let calls = unit.nodes.iter().filter_map(|&node| Some((body[node].at, body.call(node)?)));
-        let due = calls.filter(|(_, call)| !matching(when, |path| matches_call(self.front, path, call)).is_empty());
+        // A constant that only names a function does not call it.
+        let is_plain = self.is_plain_value(unit, &body);
+        let is_name =
+            |at: Span| is_plain && body.nodes.iter().any(|one| one.at == at && matches!(one.op, Op::Closure(_)));
+        let due = calls
+            .filter(|call| !is_name(call.0))
+            .filter(|(_, call)| !matching(when, |path| matches_call(self.front, path, call)).is_empty());
         let mut due: Vec<_> = due.map(|(at, call)| (at, call.name)).collect();
         due.sort_by_key(|one| one.0);
         due
@@ -152,6 +160,14 @@ impl Facts<'_> {
                 units.push(unit_of(closure, guards));
             }
         }
+        for (name, closure) in members(&body) {
+            let unit = unit_of(closure, Vec::new());
+            let is_apart =
+                |one: NodeId| one != closure && !range(closure).contains(&one) && !range(one).contains(&closure);
+            if unit.role == Role::Handler && units.iter().filter_map(|one| one.scope.closure).all(is_apart) {
+                units.push(Unit { role: Role::Member(name), ..unit });
+            }
+        }
         let is_own = |node: &NodeId| {
             units.iter().filter_map(|unit| unit.scope.closure).all(|closure| !range(closure).contains(node))
         };
@@ -196,7 +212,8 @@ impl Facts<'_> {
 
     fn reach_of(&mut self, query: Query, units: &[Unit], wanted: &[usize]) -> Vec<Outcome> {
         let mut barriers = Barriers::default();
-        barriers.bar(units.iter().map(|unit| unit.scope).filter(|scope| scope.closure.is_some()));
+        barriers
+            .bar(units.iter().filter(|unit| matches!(unit.role, Role::Handler | Role::Route)).map(|unit| unit.scope));
         let units: Vec<_> = wanted.iter().map(|&unit| &units[unit]).collect();
         let starts: Vec<_> = units
             .iter()
@@ -235,8 +252,12 @@ impl Facts<'_> {
             let called = called.flat_map(|&id| {
                 if id.version == Version::Dispatch { self.front.implementations(id).to_vec() } else { vec![id] }
             });
+            // Whoever calls a function that gives such members stands for their callers. They come just before it.
+            let gives_members = unit.scope.closure.is_none() && !self.is_plain_value(unit, &body);
+            let inner = (0..index).rev().take_while(|&one| gives_members && units[one].function == unit.function);
             called
                 .filter_map(|id| by_function.get(&id.as_written()).copied())
+                .chain(inner.filter(|&one| matches!(units[one].role, Role::Member(_))))
                 .filter(|&callee| callee != index)
                 .collect()
         };
@@ -253,6 +274,9 @@ impl Facts<'_> {
     fn name_of_unit(&mut self, unit: &Unit) -> String {
         let (function, body) = (self.front.qualified_name(unit.function).short(), self.body(unit.scope.body));
         let Some(closure) = unit.scope.closure else { return function };
+        if let Role::Member(name) = unit.role {
+            return format!("{function}.{name}");
+        }
         let offer = body
             .ids()
             .filter(|&node| node > closure)
@@ -264,6 +288,25 @@ impl Facts<'_> {
             .collect();
         format!("{function}.{}", spelt.join(" ").trim())
     }
+}
+
+/// The closures in the records that a function gives, however deep, each with the name of its field.
+fn members(body: &Body) -> Vec<(Name, NodeId)> {
+    let (mut pending, mut seen, mut found) = (vec![(body.frame.result, None)], FxHashSet::default(), Vec::new());
+    while let Some((node, name)) = pending.pop() {
+        match &body[node].op {
+            _ if !seen.insert(node) => {}
+            Op::Closure(_) => found.extend(name.map(|name| (name, node))),
+            Op::Pass(inner) | Op::Cell(inner, _) => pending.push((*inner, name)),
+            Op::Merge(all) => pending.extend(all.iter().map(|&one| (one, name))),
+            Op::Build(build) => {
+                let named = build.fields.iter().filter(|field| field.0.is_named());
+                pending.extend(named.map(|field| (field.1, Some(field.0.name))));
+            }
+            _ => {}
+        }
+    }
+    found
 }
 
 /// The closures that a library calls with what a client has sent, each with the middleware that it is built on.

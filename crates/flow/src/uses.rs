@@ -40,8 +40,9 @@ impl Facts<'_> {
     fn members_named_in(&self, id: FunctionId) -> Vec<(Span, Named)> {
         let (front, body) = (self.front, self.front.lower(id));
         // What a macro of the project expands to is written in that macro.
-        let is_written_here =
-            |at: Span, name: Name| front.function(id).at.file == at.file && front.place(at).text() == name.as_str();
+        let is_written_here = |at: Span, name: Name| {
+            front.function(id).at.file == at.file && front.place(at).text().trim_matches(['"', '\'']) == name.as_str()
+        };
         let named = body.nodes.iter().filter_map(|node| match &node.op {
             Op::Call(call) if call.has_receiver() && is_written_here(node.at, call.name) => match &call.callee {
                 // It is no name of the library that made its receiver. Only a path to the method itself means it.

@@ -168,6 +168,8 @@ pub struct Record {
     /// The functions that give a field its value when a parser finds none.
     pub defaults: Vec<(Field, FunctionId)>,
     pub contents: FxHashMap<Field, Contents>,
+    /// The records that its fields are, or are collections or tuples of.
+    pub records: Vec<(Field, TypeId)>,
     /// Whether a library may make one with no literal, as a parser does.
     pub is_parsed: bool,
     /// The project's functions through which a library can make one out of their first argument.
@@ -190,12 +192,10 @@ pub struct Contents {
     pub handles: bool,
     /// Whether the field itself can be an error. Its parts do not count.
     pub error: bool,
-    /// The record that it is, or is a collection of.
-    pub record: Option<TypeId>,
 }
 
 impl Contents {
-    pub const ANYTHING: Self = Self { values: true, text: true, handles: true, error: true, record: None };
+    pub const ANYTHING: Self = Self { values: true, text: true, handles: true, error: true };
 }
 
 pub struct WireField {

@@ -1,6 +1,8 @@
 //! The named things in a body, among which a lint looks for its sites.
 
-use crate::{FunctionKind, Holder, Mark, Name, NodeId, Span};
+use rustc_hash::FxHashMap;
+
+use crate::{FunctionKind, Holder, Mark, Name, NodeId, Span, TypeId};
 
 #[derive(Default)]
 pub struct Spots {
@@ -11,12 +13,14 @@ pub struct Spots {
     pub spreads: Vec<Spread>,
     pub functions: Vec<Inner>,
     pub marks: Vec<Marked>,
+    /// The records in a map or a tuple, which its kind does not tell. Only for a lint that starts from values.
+    pub records: FxHashMap<NodeId, Box<[TypeId]>>,
     /// Where kinds do not tell whose field is meant, and an annotation does.
     pub fields: Vec<NamedField>,
 }
 
 pub struct NamedField {
-    pub of: crate::TypeId,
+    pub of: TypeId,
     pub name: Name,
     pub at: Span,
 }

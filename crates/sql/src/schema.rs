@@ -65,8 +65,8 @@ pub struct Column {
 
 impl Column {
     pub fn of_sql_type(name: Name, written: &str) -> Self {
-        let sql_type =
-            (!written.trim().is_empty()).then(|| Evidence { text: written.to_lowercase(), at: name.at.clone() });
+        let text = written.to_lowercase().replace("pg_catalog.", "");
+        let sql_type = (!text.trim().is_empty()).then(|| Evidence { text, at: name.at.clone() });
         Self { sql_type, ..Self::new(name, ValueKind::of_type(written)) }
     }
 

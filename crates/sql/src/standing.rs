@@ -60,8 +60,23 @@ impl Standing {
                 altered.into_iter().for_each(|(file, index)| files[file][index].words.extend(words.iter().cloned()));
                 Vec::new()
             }
+            Effect::Renames(object, name) => {
+                self.rename(object, name);
+                Vec::new()
+            }
             Effect::None | Effect::CreatesTable => Vec::new(),
         }
+    }
+
+    fn rename(&mut self, object: &Object, name: &str) {
+        if object.kind == ObjectKind::Table {
+            let policies = self.0.iter_mut().filter(|one| one.0.0 == ObjectKind::Policy).flat_map(|one| one.1);
+            let on_it = policies.filter(|policy| policy.0.as_ref() == Some(&object.name));
+            return on_it.for_each(|policy| policy.0 = Some(name.to_owned()));
+        }
+        let namesakes = self.0.get_mut(&(object.kind, object.name.clone())).into_iter();
+        let moved: Vec<_> = namesakes.flat_map(|all| all.extract_if(.., |one| is_meant(object, &one.0))).collect();
+        self.0.entry((object.kind, name.to_owned())).or_default().extend(moved);
     }
 
     fn take(&mut self, object: &Object) -> Vec<Position> {

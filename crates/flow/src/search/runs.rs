@@ -43,7 +43,8 @@ impl Search<'_, '_, '_> {
             }
         }
         // A site that gives a closure stands for it: that is how a framework takes text that may change.
-        let is_site = closure.is_none() && self.state().entry.is_none();
+        let is_site =
+            closure.is_none() && self.state().entry.is_none() && front.function(function).kind != FunctionKind::Value;
         if let (true, Op::Merge(results)) = (is_site, &body[body.frame.result].op) {
             let code = self.paths.whole(Goal::Code(setting));
             for &node in results.iter().filter(|&&result| body[result].kind == Kind::Function) {

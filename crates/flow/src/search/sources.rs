@@ -63,7 +63,10 @@ impl Search<'_, '_, '_> {
         marked.map(|one| one.mark).find(is_wanted).or(by_name).or_else(|| match (wanted, body[node].kind) {
             (Some(Step::Field(field)), _) if field.holder.is_some() => self.mark_of(field),
             (_, Kind::Record(ty)) => self.mark_shown(ty, view?.unwrap_or(View::Debug), MAX_DEPTH),
-            _ => None,
+            _ => {
+                let view = view?.unwrap_or(View::Debug);
+                body.spots.records.get(&node)?.iter().find_map(|&ty| self.mark_shown(ty, view, MAX_DEPTH))
+            }
         })
     }
 
@@ -72,6 +75,7 @@ impl Search<'_, '_, '_> {
         matches!(body[node].op, Op::Part(..) | Op::Build(_))
             || matches!(body[node].kind, Kind::Record(_))
             || matches!(self.paths.first(path), Some(Step::Field(_)))
+            || body.spots.records.contains_key(&node)
             || body.spots.marks.iter().any(|one| one.node == node)
     }
 
@@ -111,8 +115,8 @@ impl Search<'_, '_, '_> {
             Shown::By(_) => Vec::new(),
         };
         let mark = shown.into_iter().find_map(|(field, view)| {
-            let inner = record.contents.get(&field).and_then(|contents| contents.record).zip(depth.checked_sub(1));
-            self.mark_of(field).or_else(|| inner.and_then(|(ty, depth)| self.mark_shown(ty, view, depth)))
+            let mut inner = record.records.iter().filter(|one| one.0 == field);
+            self.mark_of(field).or_else(|| inner.find_map(|one| self.mark_shown(one.1, view, depth.checked_sub(1)?)))
         });
         self.shown_marks.insert((ty, view, depth), mark);
         mark

@@ -112,8 +112,9 @@ impl Finder<'_, '_> {
     fn function(&mut self, id: FunctionId) {
         let (front, naming) = (self.facts.front, self.query.naming);
         let function = front.function(id);
-        let is_listed = matches!(function.kind, FunctionKind::Function | FunctionKind::Component)
-            && self.query.functions.is_some_and(|is_listed| is_listed(id));
+        // Where a file is a module, its constants are worked out when it is loaded, whether or not they are used.
+        let runs = || function.kind != FunctionKind::Value || front.qualified_name(id).layout != Layout::Modules;
+        let is_listed = self.query.functions.is_some_and(|is_listed| is_listed(id) && runs());
         let says_so = naming.is_some_and(|naming| self.is_named(id, naming));
         if is_listed || says_so || naming.is_some_and(|naming| self.is_in_container(id, naming)) {
             self.add(id, function.name, function.at, Subject::Calls(None), Rank::Primary);

@@ -3,7 +3,7 @@
 use ruling_ir::{Field, Kind, NodeId, Op};
 
 use super::Lowering;
-use crate::types::TypeMark;
+use crate::types::{Ty, TypeMark};
 
 impl Lowering<'_> {
     /// The same value. Of a tuple, only the parts that have such a type are marked.
@@ -22,6 +22,13 @@ impl Lowering<'_> {
         let whole = self.merge(all);
         self.errors.extend(self.errors.get(&value).cloned().map(|error| (whole, error)));
         whole
+    }
+
+    pub(super) fn note_records(&mut self, value: NodeId, ty: &Ty) {
+        if !self.program.sources.is_empty() && ty.kind() == Kind::Unknown {
+            let records = ty.records();
+            self.builder.spots.records.extend((!records.is_empty()).then(|| (value, records.into())));
+        }
     }
 
     /// What a call gives, if it may be of a type that the call is told, as in `extensions.get::<User>()`.

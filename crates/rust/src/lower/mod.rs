@@ -191,6 +191,7 @@ impl<'p> Lowering<'p> {
 
     fn typed(&mut self, node: NodeId, ty: Ty) -> NodeId {
         self.builder.set_kind(node, ty.kind());
+        self.note_records(node, &ty);
         if self.typed.len() <= node.0 as usize {
             self.typed.resize(node.0 as usize + 1, Ty::Unknown);
         }

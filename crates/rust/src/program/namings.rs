@@ -140,7 +140,11 @@ impl<'p> Finder<'p> {
                     Resolution::Module(source) => {
                         words.extend(program.modules[source].names.keys().map(SmolStr::as_str))
                     }
-                    _ => _ = self.open_modules.insert(id),
+                    _ => {
+                        self.open_modules.insert(id);
+                        // Others reach those names through the module's own.
+                        words.push(module.name.as_ref().unwrap_or(&program.crates[module.krate].name));
+                    }
                 }
             }
         }
@@ -273,7 +277,11 @@ fn giver(tokens: &Tokens, at: usize, item: &Item) -> Option<Name> {
         ItemKind::Struct | ItemKind::Enum => {
             earlier(item.whole.clone()).find(is_field).map_or(item.name.as_str(), |name| tokens.name(name))
         }
-        ItemKind::Function => earlier(item.header.clone()).any(|one| tokens.reads(one, "->")).then_some(&item.name)?,
+        // It gives a value as its result, or to a closure that it takes.
+        ItemKind::Function => {
+            let gives = |one| tokens.reads(one, "->") || matches!(tokens.text(one), "Fn" | "FnMut" | "FnOnce");
+            earlier(item.header.clone()).any(gives).then_some(&item.name)?
+        }
         ItemKind::Value => item.header.contains(&tokens.start(at)).then_some(&item.name)?,
         _ => return None,
     };

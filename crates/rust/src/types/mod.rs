@@ -126,6 +126,16 @@ impl Ty {
         }
     }
 
+    /// Those that it is, or has as elements or parts.
+    pub fn records(&self) -> Vec<TypeId> {
+        match self.bounded() {
+            Self::Own(def, _) => vec![TypeId(def.0)],
+            Self::Many(element) | Self::Channel(element) => element.records(),
+            Self::Tuple(parts) | Self::Map(parts) => parts.iter().flat_map(Self::records).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The type of the workspace that a foreign wrapper holds, and may lead to.
     pub fn held(&self) -> Option<&Ty> {
         let Self::Foreign(_, arguments) = self.bounded() else { return None };

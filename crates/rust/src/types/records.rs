@@ -53,6 +53,7 @@ impl Program {
             variants: variants.collect(),
             defaults: defaults.collect(),
             contents: layout.fields().map(|declared| (declared.field, self.contents(declared))).collect(),
+            records: layout.fields().flat_map(|one| one.ty.records().into_iter().map(|ty| (one.field, ty))).collect(),
             is_parsed,
             marks: layout.fields().flat_map(marks_of).collect(),
             conversions: self
@@ -120,7 +121,6 @@ impl Program {
             text: !self.is_textless(&declared.ty, MAX_DEPTH),
             handles: !self.is_plain(declared, MAX_DEPTH),
             error: declared.may_fail,
-            record: if let Kind::Record(ty) = declared.ty.kind() { Some(ty) } else { None },
         }
     }
 

@@ -46,6 +46,8 @@ pub enum Effect {
     CreatesTable,
     Defines(Object),
     Alters(Object),
+    /// With its new name.
+    Renames(Object, String),
     Drops(Vec<Object>),
 }
 
@@ -101,6 +103,11 @@ pub fn said_in_text(text: &str, locate: &dyn Fn(Range<usize>) -> Place) -> Vec<S
                 || Parser::parse_sql(&MySqlDialect {}, &text).is_ok()
         };
         let is_plain = |word: &Token| !word.text.contains(char::is_lowercase);
+        // "Delete from orders failed" parses, with an alias.
+        let is_sentence = first.text.starts_with(char::is_uppercase)
+            && tokens.len() > 3
+            && tokens[1..].iter().all(|word| word.kind == Kind::Word && !word.text.contains(char::is_uppercase));
+        let is_parsed = || !is_sentence && is_parsed();
         is_verb(first) && tokens.len() > 1 && (is_plain(first) || tokens.len() > MAX_PROSE_TOKENS || is_parsed())
     };
     if tokens.first().is_some_and(is_sql) {
@@ -116,7 +123,12 @@ impl Reader<'_> {
         // The body of a routine or a trigger may also be written out.
         let has_body = verb.is("create") && matches!(object_word(whole), Some("function" | "procedure" | "trigger"));
         let head = if has_body { { whole }.until(&["begin"]) } else { whole };
-        let words = head.0.iter().flat_map(|token| match token.kind {
+        let is_before_text = |at: usize| {
+            head.0.get(at + 1).is_some_and(|next| next.kind == Kind::Text && next.start == head.0[at].bytes().end)
+        };
+        let words = head.0.iter().enumerate().flat_map(|(at, token)| match token.kind {
+            // The prefix of a string, as in `E''`.
+            Kind::Word if token.text.len() == 1 && is_before_text(at) => Vec::new(),
             Kind::Word | Kind::QuotedName => words(token.inner()),
             Kind::Text if token.inner().is_empty() => vec!["empty".to_owned()],
             _ => Vec::new(),
@@ -190,6 +202,15 @@ fn effect(whole: Cursor) -> Effect {
     match (verb.text.to_ascii_lowercase().as_str(), kind) {
         ("create", ObjectKind::Table) => Some(Effect::CreatesTable),
         ("create", _) => object(kind, rest).map(Effect::Defines),
+        ("alter", _)
+            if let Some(mut name) = rest.after(&["rename"])
+                && name.eat("to") =>
+        {
+            object(kind, rest).zip(name.dotted_name().pop()).map(|(old, new)| {
+                let schema = old.name.rsplit_once('.').map_or(String::new(), |(schema, _)| format!("{schema}."));
+                Effect::Renames(old, schema + &new.inner().to_lowercase())
+            })
+        }
         ("alter", ObjectKind::Function | ObjectKind::View | ObjectKind::Policy) => {
             object(kind, rest).map(Effect::Alters)
         }

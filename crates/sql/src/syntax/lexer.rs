@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use super::Cursor;
+
 use super::template::{control_length, hole_length};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,6 +85,16 @@ enum Flavor {
 }
 
 const MAX_INSERT_TOKENS: usize = 4096;
+
+/// The tokens of an `INSERT`'s rows, unless a parameter is among them.
+fn constant_rows(statement: &[Token]) -> Range<usize> {
+    let Some(mut rest) = Cursor(statement).after(&["values", "value"]) else { return 0..0 };
+    let (start, rows) = (statement.len() - rest.0.len(), rest.until(&["on", "returning"]).0);
+    let is_parameter = |token: &Token| {
+        token.kind != Kind::Text && token.text != "::" && token.text.starts_with(['$', '?', ':', '@', '{', '%'])
+    };
+    start..start + if rows.iter().any(is_parameter) { 0 } else { rows.len() }
+}
 
 /// Lexes a part of a text. Offsets are those of the whole text.
 pub fn lex(text: &str, part: Range<usize>) -> Lexed<'_> {
@@ -221,8 +233,8 @@ impl<'a> Lexer<'a> {
             token.is_any(&["select", "update", "create", "alter", "drop", "end"]) || token.is_json_call()
         };
         if statement.first().is_some_and(|first| first.is("insert")) && !statement.iter().any(says_more) {
-            // Its start may still show the dialect.
-            self.out.tokens.truncate(self.statement_start + 3);
+            let rows = constant_rows(statement);
+            self.out.tokens.drain(self.statement_start + rows.start..self.statement_start + rows.end);
         }
         self.push(Kind::End, length);
         self.statement_start = self.out.tokens.len();

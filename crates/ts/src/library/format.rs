@@ -96,6 +96,8 @@ pub enum Generic {
     Extract,
     List,
     Map,
+    /// An object with its second argument under every key.
+    Record,
     Result,
 }
 
@@ -191,6 +193,8 @@ pub enum Gives {
     /// That of its first argument.
     First,
     Item,
+    /// A list of what its receiver, a map, holds.
+    Values,
     /// What its first argument gives.
     Called,
     /// An instance of the class that is its first argument.

@@ -25,6 +25,8 @@ const HANDED: &str = "Context";
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Use {
     Result,
+    /// Its result is waited for, and so is no wrapper of a function.
+    Awaited,
     Effect,
 }
 
@@ -76,7 +78,7 @@ impl<'a> Lowering<'_, 'a> {
             let (callee, at) = (self.callee(&call.callee), self.at(call.callee.span()));
             return self.with_arguments(&call.arguments, Some(&callee), |this, given| match &call.callee {
                 Expression::Super(_) => this.construct_base(&given, at),
-                _ => this.call_reference(callee.clone(), given, at),
+                _ => this.call_reference_for(usage, callee.clone(), given, at),
             });
         };
         let (receiver, at) = (self.reference(object), self.at(at));
@@ -84,7 +86,7 @@ impl<'a> Lowering<'_, 'a> {
         if let Some(member) = self.named_member(&receiver, name).filter(|_| !is_indirect(name)) {
             let callee = Reference::Named(member, at);
             return self.with_arguments(&call.arguments, Some(&callee), |this, given| {
-                this.call_reference(callee.clone(), given, at)
+                this.call_reference_for(usage, callee.clone(), given, at)
             });
         }
         let is_library =
@@ -229,7 +231,12 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     pub(super) fn call_reference(&mut self, callee: Reference, given: Given, at: Span) -> Value {
-        let program = self.program;
+        self.call_reference_for(Use::Result, callee, given, at)
+    }
+
+    fn call_reference_for(&mut self, usage: Use, callee: Reference, given: Given, at: Span) -> Value {
+        // With no object in sight, there is none for an effect to change.
+        let (program, usage) = (self.program, if usage == Use::Effect { Use::Result } else { usage });
         let def = if let Reference::Named(Referent::Def(id), _) = callee { Some(id) } else { None };
         match def {
             Some(id) if program[id].is_function() => {
@@ -254,7 +261,7 @@ impl<'a> Lowering<'_, 'a> {
         }
         let callee = self.value_of(callee);
         let result = match LibraryCall::of_value(&callee.ty, &given.types()) {
-            Some(call) => self.call_library(&call, &callee, None, &given, (at, Use::Result)),
+            Some(call) => self.call_library(&call, &callee, None, &given, (at, usage)),
             None => self.invoke(&callee, &given, at),
         };
         let Some(id) = def else { return result };

@@ -84,7 +84,10 @@ impl<'a> Lowering<'_, 'a> {
                 last.unwrap_or_else(|| self.nothing())
             }
             Expression::AwaitExpression(awaited) => {
-                let promise = self.expression(&awaited.argument);
+                let promise = match &awaited.argument {
+                    Expression::CallExpression(call) if !call.is_require_call() => self.call(call, Use::Awaited),
+                    other => self.expression(other),
+                };
                 self.may_fail(promise.node);
                 let settled = self.add(Op::Pass(promise.node), promise.ty, at);
                 self.builder.set_may_fail(settled.node, false);

@@ -222,7 +222,11 @@ impl<'p> Lowering<'p, '_> {
         }
         self.other_code_runs();
         // It may wrap a function, as a throttle does, or give what that gives.
-        let value = self.builder.merge([node].into_iter().chain(functions).collect());
+        let given_back = |function| {
+            if usage == Use::Awaited { self.builder.add(Op::NoFunction(function), at) } else { function }
+        };
+        let values = [node].into_iter().chain(functions.into_iter().map(given_back)).collect();
+        let value = self.builder.merge(values);
         self.builder.add(Op::Returned { call: node, value }, at)
     }
 }

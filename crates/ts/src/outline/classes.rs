@@ -5,7 +5,7 @@ use oxc_ast_visit::Visit;
 use oxc_span::{GetSpan, Span};
 use ruling_ir::Name;
 
-use super::collect::{Collector, parameter_count};
+use super::collect::{Collector, bounds, parameter_count};
 use super::{CONSTRUCTOR, Heritage, Holder, Member, MemberKind, Role, Usage};
 use crate::lower::MAX_ARGUMENTS;
 use crate::syntax::{Callable, key_name};
@@ -71,7 +71,9 @@ impl Collector {
             .unwrap_or_default();
         self.words.visit_class_element(element);
         let member = Member { kind, of: if element.r#static() { Holder::Class } else { Holder::Instance } };
-        self.add_member(class, name, key.span(), element.span(), member, parameter_count(function.parameters()));
+        let def =
+            self.add_member(class, name, key.span(), element.span(), member, parameter_count(function.parameters()));
+        self.def(def).bounds = bounds(function);
         Some(())
     }
 

@@ -81,10 +81,11 @@ impl Collector {
         self.outline.defs.len() as u32 - 1
     }
 
-    pub fn add_member(&mut self, owner: u32, name: Name, at: Span, text: Span, member: Member, parameters: u8) {
+    pub fn add_member(&mut self, owner: u32, name: Name, at: Span, text: Span, member: Member, parameters: u8) -> u32 {
         let def = self.add(name, at, text, Role::Member(member));
         (self.def(def).owner, self.def(def).parameters) = (Some(owner), parameters);
         self.def(owner).members.push(def);
+        def
     }
 
     pub fn bind(&mut self, name: Name, def: u32) {
@@ -139,6 +140,7 @@ impl Collector {
         let def = self.add(name, at, function.span(), Role::Function);
         self.def(def).parameters = parameter_count(function.parameters());
         self.def(def).result = function.return_type().map(|written| Box::new(Hint::of_type(written)));
+        self.def(def).bounds = bounds(function);
         def
     }
 
@@ -220,6 +222,22 @@ impl Collector {
         }
         def
     }
+}
+
+pub(super) fn bounds(function: Callable) -> Box<[(Name, Hint)]> {
+    let declared = match function {
+        Callable::Plain(function) => &function.type_parameters,
+        Callable::Arrow(arrow) => &arrow.type_parameters,
+    };
+    let parameters = || declared.iter().flat_map(|declared| &declared.params);
+    let bound = |parameter: &TSTypeParameter| match Hint::of_type(parameter.constraint.as_ref()?).outer() {
+        // One that is another parameter could be a cycle.
+        named @ Hint::Type(names) if parameters().all(|one| one.name.name != names[0].as_str()) => {
+            Some((parameter.name.name.as_str().into(), named.clone()))
+        }
+        _ => None,
+    };
+    parameters().filter_map(bound).collect()
 }
 
 fn constant(key: Name, value: &Expression) -> Option<(Name, Name)> {

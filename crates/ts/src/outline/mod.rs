@@ -77,6 +77,8 @@ pub struct Def {
     pub parameters: u8,
     /// What a function is declared to give, so that a caller need not have it parsed.
     pub result: Option<Box<Hint>>,
+    /// The type that each of a function's type parameters extends, if that is just a name.
+    pub bounds: Box<[(Name, Hint)]>,
     /// The texts of an enum, or of an object that is `as const`, that may be keys.
     pub constants: Box<[(Name, Name)]>,
 }
@@ -159,12 +161,17 @@ impl Def {
             loads: Vec::new(),
             parameters: 0,
             result: None,
+            bounds: Box::default(),
             constants: Box::default(),
         }
     }
 
     pub fn has(&self, word: Word) -> bool {
         self.words.binary_search(&word).is_ok()
+    }
+
+    pub fn bound_of(&self, ty: &[Name]) -> Option<&Hint> {
+        Some(&self.bounds.iter().find(|bound| ty == [bound.0])?.1)
     }
 
     pub fn member(&self) -> Option<Member> {

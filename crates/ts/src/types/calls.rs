@@ -85,6 +85,8 @@ impl LibraryCall {
                     receiver.item()
                 }
             }
+            Gives::Values if let Ty::Map(value) = receiver => Ty::List(Arc::clone(value)),
+            Gives::Values => Ty::Unknown,
             Gives::Called => {
                 if let Ty::Function(result) = first() {
                     Ty::clone(&result)

@@ -81,7 +81,18 @@ impl Program {
         let inner = |hint| self.evaluate(hint, within);
         let all = |hints: &[Hint]| hints.iter().map(|hint| self.evaluate(hint, within)).collect::<Vec<_>>();
         match hint {
-            Hint::Unknown | Hint::Both(_) | Hint::Indexed(..) => Ty::Unknown,
+            Hint::Unknown => Ty::Unknown,
+            Hint::Both(parts) => {
+                let mut named = all(parts).into_iter().filter(|part| !matches!(part, Ty::Shape(_)));
+                match (named.next(), named.next()) {
+                    (Some(Ty::Instance(id, _)), None) => Ty::Instance(id, Exactness::InPart),
+                    _ => Ty::Unknown,
+                }
+            }
+            Hint::Indexed(whole, key) => match inner(whole) {
+                whole @ (Ty::Instance(..) | Ty::Shape(_)) => self.member_type(&whole, *key),
+                _ => Ty::Unknown,
+            },
             Hint::Holding(outer, _) => inner(outer),
             // The whole type would bring back what a lint starts from.
             Hint::Picked(whole, _) | Hint::Omitted(whole, _) if self.lacks_marks_of(hint, whole, within) => Ty::Unknown,
@@ -99,7 +110,10 @@ impl Program {
             Hint::Scalar => Ty::Scalar,
             Hint::Text(text) => Ty::Text(*text),
             Hint::Value(name) => self.type_of(&self.value_named(within, *name)),
-            Hint::Type(names) => self.type_named(within, names),
+            Hint::Type(names) => match self[within].bound_of(names).map(inner) {
+                Some(Ty::Instance(id, _)) => Ty::Instance(id, Exactness::InPart),
+                _ => self.type_named(within, names),
+            },
             Hint::Module(specifier) => self.type_of(&self.required(within, *specifier)),
             Hint::This => self.type_of_this(within),
             Hint::Member(whole, name) => self.member_type(&inner(whole), *name),

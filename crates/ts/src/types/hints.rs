@@ -3,7 +3,7 @@
 use oxc_ast::ast::*;
 use oxc_ast_visit::{Visit, walk};
 use oxc_semantic::ScopeFlags;
-use ruling_ir::Name;
+use ruling_ir::{Field, Name};
 use rustc_hash::FxHashMap;
 
 use crate::library::{Generic, LIBRARY};
@@ -128,6 +128,12 @@ impl Hint {
                             .next()
                             .unwrap_or_default(),
                     )),
+                    (Some(Generic::Record), _)
+                        if let Some([_, value]) = reference.type_arguments.as_ref().map(|given| &given.params[..])
+                            && let value @ Self::Type(_) = inner(value) =>
+                    {
+                        Self::Shape(vec![(Field::computed().name, value.clone())]).holding([value].into_iter())
+                    }
                     (Some(Generic::Result), Some(given)) => Self::Call(Box::new(given), Vec::new()),
                     _ => named.holding(reference.type_arguments.iter().flat_map(|given| &given.params).map(inner)),
                 }

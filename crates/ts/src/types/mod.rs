@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub use calls::LibraryCall;
 pub use declarations::TypeCaches;
 pub use hints::Hint;
-use ruling_ir::{Chain, Kind, Name};
+use ruling_ir::{Chain, Field, Kind, Name};
 use rustc_hash::FxHashSet;
 pub use sources::Marks;
 
@@ -159,7 +159,16 @@ impl Ty {
     }
 
     pub fn item(&self) -> Self {
-        if let Self::List(item) = self { Self::clone(item) } else { Self::Unknown }
+        match self {
+            Self::List(item) => Self::clone(item),
+            Self::Shape(fields)
+                if let [(key, value)] = &fields[..]
+                    && *key == Field::computed().name =>
+            {
+                value.clone()
+            }
+            _ => Self::Unknown,
+        }
     }
 
     pub fn literal(&self) -> Option<Name> {

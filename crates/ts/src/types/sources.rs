@@ -19,6 +19,7 @@ impl Program {
     pub(crate) fn marks_of_hint(&self, hint: &Hint, within: DefId) -> Marks {
         let of_all = |hints: &[Hint]| hints.iter().flat_map(|one| self.marks_of_hint(one, within).to_vec()).collect();
         match hint {
+            Hint::Type(names) if let Some(bound) = self[within].bound_of(names) => self.marks_of_hint(bound, within),
             Hint::Type(names) => match self.path(within, names, Namespace::Types) {
                 Some(Referent::Def(id)) => self.marks_of(id),
                 Some(Referent::Foreign(chain)) => self.marks_by_name(&chain.names()).into(),
