@@ -4,7 +4,7 @@ use oxc_ast::ast::{Class, ClassElement, MethodDefinition};
 use oxc_span::GetSpan;
 use ruling_ir::{Field, Name, NodeId, Op, Span, Style};
 
-use super::calls::Given;
+use super::arguments::Given;
 use super::libraries::foreign_call;
 use super::literals::Fields;
 use super::{Lowering, MAX_ARGUMENTS, Reference, Value};

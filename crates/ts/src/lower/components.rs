@@ -3,7 +3,7 @@
 use oxc_ast::ast::{Declaration, Statement};
 use ruling_ir::{Chain, Field, Name, NodeId, Op, Origin, Place, Span, Writing};
 
-use super::calls::Given;
+use super::arguments::Given;
 use super::{Lowering, Reference, Value};
 use crate::library::LIBRARY;
 use crate::markup::UPDATES;

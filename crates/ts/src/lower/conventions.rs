@@ -5,7 +5,7 @@ use oxc_span::GetSpan;
 use ruling_ir::{Chain, NodeId, Origin, Span};
 use ruling_source::path;
 
-use super::calls::Given;
+use super::arguments::Given;
 use super::{Lowering, Reference, Value};
 use crate::library::{Handlers, LIBRARY};
 use crate::outline::DEFAULT;

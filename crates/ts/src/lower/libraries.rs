@@ -5,7 +5,8 @@ use ruling_ir::{
     Style, Writing, matching,
 };
 
-use super::calls::{Given, Use};
+use super::arguments::Given;
+use super::calls::Use;
 use super::{Lowering, Reference, Value};
 use crate::library::{Gives, LIBRARY, Row};
 use crate::outline::Role;

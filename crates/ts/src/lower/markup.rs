@@ -4,7 +4,7 @@ use oxc_ast::ast::*;
 use oxc_span::GetSpan;
 use ruling_ir::{Field, Form, Kind, Name, NodeId, Op, Owner, Span, Spread, Taker};
 
-use super::calls::Given;
+use super::arguments::Given;
 use super::libraries::foreign_call;
 use super::literals::Fields;
 use super::{Lowering, Reference, Value};

@@ -1,8 +1,10 @@
 //! One definition to a graph of values.
 //!
 //! `definitions` picks what to read. `statements`, `expressions`, `patterns` and `markup` follow the syntax, `variables`
-//! and `members` keep track of places, `calls` and `libraries` of calls, and `functions` and `classes` make callables.
+//! and `members` keep track of places, `calls`, `arguments` and `libraries` of calls, and `functions` and `classes`
+//! make callables.
 
+mod arguments;
 mod calls;
 mod classes;
 mod components;
