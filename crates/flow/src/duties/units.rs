@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ruling_ir::{Body, Call, Effect, FunctionId, FunctionKind, Name, NodeId, Op, Span};
+use ruling_ir::{Body, Call, Effect, Field, FunctionId, FunctionKind, Name, NodeId, Op, Span};
 use rustc_hash::FxHashSet;
 
 use crate::facts::{BodyId, Facts, Point};
@@ -91,19 +91,28 @@ impl Facts<'_> {
     /// The closures that a handler is made of, and what else its route is given to run.
     fn parts_of_route(&mut self, id: BodyId, body: &Body, offer: NodeId, handler: NodeId) -> (Vec<NodeId>, Vec<Start>) {
         const MAX_PARTS: usize = 32;
+        // It may be one of a route's options, beside its middleware.
+        let option = match body[handler].op {
+            Op::Part(options, field) => field_of(body, options, field).map(|value| (options, value)),
+            _ => None,
+        };
+        let (argument, handler) = option.unwrap_or((handler, handler));
         let is_its_call =
-            |&(node, call): &(NodeId, &Call)| node < offer && call.arguments.iter().any(|one| one.value == handler);
+            |&(node, call): &(NodeId, &Call)| node < offer && call.arguments.iter().any(|one| one.value == argument);
         let given =
             body.calls().filter(is_its_call).last().map(|(_, call)| call.without_receiver()).unwrap_or_default();
-        let others = given.iter().map(|one| one.value).filter(|&value| value != handler).map(|value| (value, false));
+        let others = given.iter().map(|one| (one.value, false));
         let (mut pending, mut closures, mut guards): (Vec<_>, _, _) =
             (others.chain([(handler, true)]).collect(), Vec::new(), Vec::new());
         for _ in 0..MAX_PARTS {
             let Some((value, is_handler)) = pending.pop() else { break };
             match (body.closure_behind(value), &body[body.behind_reads(value)].op) {
+                _ if value == handler && !is_handler => {}
                 (Some(closure), _) if is_handler => closures.push(closure),
                 (Some(closure), _) => guards.push(Start::Calls(Scope { body: id, closure: Some(closure) })),
                 (None, Op::Returned { call, .. }) => pending.push((*call, is_handler)),
+                (None, Op::Cell(inner, _)) if !is_handler => pending.push((*inner, false)),
+                (None, Op::Build(all)) if !is_handler => pending.extend(all.fields.iter().map(|one| (one.1, false))),
                 (None, Op::Call(call)) => {
                     guards.push(Start::Calls(Scope { body: id, closure: Some(body.behind_reads(value)) }));
                     guards.extend(
@@ -143,6 +152,16 @@ impl Facts<'_> {
             .collect();
         format!("{function}.{}", spelt.join(" ").trim())
     }
+}
+
+/// What a literal has in a field.
+fn field_of(body: &Body, literal: NodeId, field: Field) -> Option<NodeId> {
+    let inner =
+        |&node: &NodeId| if let Op::Cell(inner, _) = body[node].op { Some(body.behind_reads(inner)) } else { None };
+    let Op::Build(build) = &body[std::iter::successors(Some(body.behind_reads(literal)), inner).last()?].op else {
+        return None;
+    };
+    Some(build.fields.iter().find(|one| one.0.name == field.name)?.1)
 }
 
 /// The closures in the records that a function gives, however deep, each with the name of its field.

@@ -43,8 +43,12 @@ impl Search<'_, '_, '_> {
             }
         }
         // A site that gives a closure stands for it: that is how a framework takes text that may change.
-        let is_site =
-            closure.is_none() && self.state().entry.is_none() && front.function(function).kind != FunctionKind::Value;
+        // A constant that makes no call is only another name for it.
+        let is_alias = || {
+            front.function(function).kind == FunctionKind::Value
+                && own_nodes(&body, None).iter().all(|&node| body.call(node).is_none())
+        };
+        let is_site = closure.is_none() && self.state().entry.is_none() && !is_alias();
         if let (true, Op::Merge(results)) = (is_site, &body[body.frame.result].op) {
             let code = self.paths.whole(Goal::Code(setting));
             for &node in results.iter().filter(|&&result| body[result].kind == Kind::Function) {

@@ -29,7 +29,7 @@ impl Sources {
 
     pub fn of_field<'s>(&'s self, ty: &[Name], name: Name) -> impl Iterator<Item = Mark> + use<'s> {
         let whole = [ty, &[name]].concat();
-        self.marks(move |path| (path.is_on_any_type() || !path.names_type()) && path.is_ending_of(&whole))
+        self.marks(move |path| (path.is_on_any_type() || may_be_field(path)) && path.is_ending_of(&whole))
     }
 
     /// Those that name a field, as the type's last name and the field.
@@ -48,13 +48,25 @@ impl Sources {
         })
     }
 
+    /// The fields that are named together with any type of a library.
+    pub fn fields_in(&self, library: Name) -> impl Iterator<Item = (Name, Mark)> {
+        let paths = self.paths_of_fields().filter(move |path| path.names_crate(&library));
+        paths.filter_map(|path| Some((path.last_name()?.into(), path.written().into())))
+    }
+
     fn paths_of_fields(&self) -> impl Iterator<Item = &PathPattern> {
-        self.0.iter().filter(|path| !path.is_on_any_type() && !path.names_type())
+        self.0.iter().filter(|path| !path.is_on_any_type() && may_be_field(path))
     }
 
     fn marks(&self, holds: impl Fn(&PathPattern) -> bool) -> impl Iterator<Item = Mark> {
         self.0.iter().filter(move |path| holds(path)).map(|path| path.written().into())
     }
+}
+
+/// A field may be all in capitals, as in `Env::API_KEY`.
+fn may_be_field(path: &PathPattern) -> bool {
+    let is_in_capitals = path.last_name().is_some_and(|name| !name.contains(char::is_lowercase));
+    !path.names_type() || (is_in_capitals && path.written().contains("::"))
 }
 
 fn is_type(path: &PathPattern) -> bool {

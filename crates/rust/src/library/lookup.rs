@@ -126,7 +126,7 @@ impl Library {
                     library.spelling.extend(path.rsplit("::").next().map(str::to_owned));
                 }
                 let owner = path.rsplit("::").nth(1).filter(|owner| !owner.contains('*'));
-                let from = path.split("::").next().filter(|from| !from.contains('*') && *from != "std");
+                let from = path.split("::").next().filter(|from| !from.contains('*'));
                 let is_meant = |ty: &TypeRow| {
                     ty.family != Family::Environment
                         && ty.library.as_ref().zip(from).is_none_or(|(own, from)| own.matches(from))

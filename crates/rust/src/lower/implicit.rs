@@ -166,8 +166,7 @@ impl Lowering<'_> {
             | Expr::Paren(syn::ExprParen { expr, .. })
             | Expr::Reference(syn::ExprReference { expr, .. }) => self.expect(expr, ty),
             Expr::Call(call)
-                if call.args.len() == 1
-                    && matches!(&*call.func, Expr::Path(written) if written.path.is_ident("Some") || written.path.is_ident("Ok")) =>
+                if call.args.len() == 1 && matches!(&*call.func, Expr::Path(written) if self.wraps(written)) =>
             {
                 self.expect(&call.args[0], ty);
             }

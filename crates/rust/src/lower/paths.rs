@@ -8,6 +8,7 @@ use smol_str::SmolStr;
 use super::Lowering;
 use super::calls::Target;
 use super::functions::Expected;
+use crate::library::{Family, LIBRARY};
 use crate::program::{DefId, Namespace, Resolution};
 use crate::syntax::ItemKind;
 use crate::types::{Functions, Ty, names_of};
@@ -123,11 +124,19 @@ impl Lowering<'_> {
     /// Whether a path is that of a function, and so may be told what it will be given.
     pub(super) fn names_function(&self, written: &syn::ExprPath) -> bool {
         match self.meaning(written) {
-            Meaning::Function(Target::Foreign(chain), _) => is_function_name(&chain.last()),
+            Meaning::Function(Target::Foreign(chain), _) => is_function(&chain),
             Meaning::Function(..) => true,
             Meaning::Constructor(holder) => self.arity_of(holder) > 0,
             Meaning::Local(_) | Meaning::Static(_) => false,
         }
+    }
+
+    /// Whether it makes a wrapper of one value, which types leave out.
+    pub(super) fn wraps(&self, written: &syn::ExprPath) -> bool {
+        let is_capital =
+            written.path.segments.last().is_some_and(|last| last.ident.to_string().starts_with(char::is_uppercase));
+        is_capital
+            && matches!(self.meaning(written), Meaning::Function(Target::Foreign(chain), _) if is_wrapper(&chain))
     }
 
     fn arity_of(&self, holder: Holder) -> usize {
@@ -149,7 +158,7 @@ impl Lowering<'_> {
             Meaning::Function(Target::Own(functions, _), _) => {
                 self.program.signature(DefId::of(functions[0])).parameters.len()
             }
-            Meaning::Function(Target::Foreign(chain), _) if !is_function_name(&chain.last()) => {
+            Meaning::Function(Target::Foreign(chain), _) if !is_function(chain) => {
                 let ty = if chain.last() == "None" { Ty::Unknown } else { Ty::Foreign(chain.clone(), Arc::default()) };
                 return self.add(Op::Constant(Some(chain.last())), ty, at);
             }
@@ -175,6 +184,11 @@ impl Lowering<'_> {
 }
 
 /// Any other foreign name is taken for a constant or a plain variant.
-fn is_function_name(name: &str) -> bool {
-    name.starts_with(char::is_lowercase) || matches!(name, "Some" | "Ok" | "Err")
+fn is_function(chain: &Chain) -> bool {
+    chain.last().starts_with(char::is_lowercase) || chain.last() == "Err" || is_wrapper(chain)
+}
+
+fn is_wrapper(chain: &Chain) -> bool {
+    matches!(chain.last().as_str(), "Some" | "Ok")
+        || LIBRARY.type_row(&chain.names()).is_some_and(|row| row.family == Family::Wrapper)
 }

@@ -103,9 +103,9 @@ pub fn said_in_text(text: &str, locate: &dyn Fn(Range<usize>) -> Place) -> Vec<S
                 || Parser::parse_sql(&MySqlDialect {}, &text).is_ok()
         };
         let is_plain = |word: &Token| !word.text.contains(char::is_lowercase);
-        // "Delete from orders failed" parses, with an alias.
+        // "Delete from library" parses too.
         let is_sentence = first.text.starts_with(char::is_uppercase)
-            && tokens.len() > 3
+            && tokens.len() > 2
             && tokens[1..].iter().all(|word| word.kind == Kind::Word && !word.text.contains(char::is_uppercase));
         let is_parsed = || !is_sentence && is_parsed();
         is_verb(first) && tokens.len() > 1 && (is_plain(first) || tokens.len() > MAX_PROSE_TOKENS || is_parsed())
@@ -126,7 +126,10 @@ impl Reader<'_> {
         let is_before_text = |at: usize| {
             head.0.get(at + 1).is_some_and(|next| next.kind == Kind::Text && next.start == head.0[at].bytes().end)
         };
+        let is_parameter =
+            |at: usize| at > 0 && head.0[at - 1].is(":") && !head.0[..at - 1].last().is_some_and(|one| one.is(":"));
         let words = head.0.iter().enumerate().flat_map(|(at, token)| match token.kind {
+            Kind::Word if token.is_hole() || is_parameter(at) => Vec::new(),
             // The prefix of a string, as in `E''`.
             Kind::Word if token.text.len() == 1 && is_before_text(at) => Vec::new(),
             Kind::Word | Kind::QuotedName => words(token.inner()),

@@ -47,6 +47,10 @@ pub struct Lists {
     pub numbers: Vec<String>,
     pub tokens: Vec<String>,
     pub inputs: Vec<String>,
+    /// The objects whose members are settings, and so plain text.
+    pub environments: Vec<String>,
+    /// The global types whose methods are known by their paths.
+    pub global_types: Vec<String>,
     pub element_types: Vec<String>,
     pub error_callbacks: Vec<String>,
     pub tags: Vec<String>,
@@ -70,6 +74,8 @@ impl Lists {
         self.numbers.extend(other.numbers);
         self.tokens.extend(other.tokens);
         self.inputs.extend(other.inputs);
+        self.environments.extend(other.environments);
+        self.global_types.extend(other.global_types);
         self.element_types.extend(other.element_types);
         self.error_callbacks.extend(other.error_callbacks);
         self.tags.extend(other.tags);

@@ -268,6 +268,16 @@ impl Library {
         self.globals.contains(name)
     }
 
+    /// Such as `process.env.PORT`.
+    pub fn is_setting(&self, chain: &Chain) -> bool {
+        let is_in = |object: &String| object.rsplit("::").eq(chain.backward().skip(1).map(|name| name.as_str()));
+        self.lists.environments.iter().any(is_in)
+    }
+
+    pub fn is_global_type(&self, name: &str) -> bool {
+        has(&self.lists.global_types, name)
+    }
+
     pub fn is_global_object(&self, name: &str) -> bool {
         has(&self.lists.global_objects, name)
     }

@@ -262,7 +262,7 @@ impl<'a> Lowering<'_, 'a> {
         if is_indirect(name) && is_function {
             return self.call_indirectly(receiver, name, given, at);
         }
-        let (program, receiver) = (self.program, self.value_of(receiver));
+        let (program, receiver) = (self.program, self.object_of(receiver));
         if let Ty::Instance(class, _) = receiver.ty
             && let Some(method) = program
                 .method(class, name)

@@ -6,7 +6,7 @@ use ruling_ir::{Chain, Field, Name, NodeId, Op, Origin, Place, Span, Writing};
 use super::arguments::Given;
 use super::{Lowering, Reference, Value};
 use crate::library::LIBRARY;
-use crate::markup::UPDATES;
+use crate::markup::{EXPOSED, UPDATES};
 use crate::outline::{Usage, Word};
 use crate::paths::Dialect;
 use crate::program::{Namespace, Referent};
@@ -78,7 +78,7 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    /// Svelte's `export let` is a prop, and Vue's default export holds a component's options.
+    /// Svelte's `export let` is a prop and its `export function` is for the parent. Vue's default export holds a component's options.
     pub(super) fn component_export(&mut self, statement: &'a Statement<'a>) {
         let Some(Instance { props, object, sources }) = self.component else { return };
         match statement {
@@ -89,6 +89,16 @@ impl<'a> Lowering<'_, 'a> {
                     let prop = name.map(|name| Value::of(self.part(props, Field::named(name.as_str().into()), at)));
                     self.declaration(variable, prop);
                 }
+            }
+            Statement::ExportDeclaration(export)
+                if let Some(id) = export.declaration.id()
+                    && let Some(slot) = self.slot(id.symbol_id.get()) =>
+            {
+                let at = self.at(id.span);
+                let function = (Field::named(id.name.as_str().into()), self.read(slot, at).node);
+                let exposed = Value::of(self.builder.build(vec![function], None, at));
+                let updates = Value::of(self.part(props, Field::named(UPDATES.into()), at));
+                self.invoke_field(&updates, EXPOSED.into(), &Given::of(vec![exposed]), at);
             }
             Statement::ExportDefaultDeclaration(export) if let Some(options) = export.declaration.as_expression() => {
                 let (at, outer) = (self.at(export.span), self.bound_this.replace(object));

@@ -190,6 +190,9 @@ impl<'a> Lowering<'_, 'a> {
             let ty = annotated.clone().unwrap_or_default();
             let node = if is_entry { self.or_any_of_type(node, &ty, at) } else { node };
             let value = self.add(Op::Pass(node), ty, at);
+            if let (Ty::Foreign(handed), None) = (&value.ty, &parameter.type_annotation) {
+                self.mark(value.node, |program| program.marks_of_any_in(handed.chain.names()[0]));
+            }
             self.mark_declared(
                 value.node,
                 parameter.type_annotation.as_deref().map(|written| &written.type_annotation),

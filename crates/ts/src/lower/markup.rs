@@ -54,7 +54,7 @@ impl<'a> Lowering<'_, 'a> {
                 let (object, name) = (self.tag_object(&member.object), member.property.name.as_str().into());
                 let tag = match self.named_member(&self.named(object.clone()), name) {
                     Some(named) => Tag::Component(Reference::Named(named, at)),
-                    None => Tag::Member(self.value_of(object), name),
+                    None => Tag::Member(self.object_of(self.named(object)), name),
                 };
                 Element::new(tag, name, at)
             }

@@ -4,7 +4,7 @@ use oxc_ast::ast::{Expression, MemberExpression};
 use oxc_span::GetSpan;
 use ruling_ir::{Field, Form, Inward, Name, NamedField, NodeId, Op, Owner, Place, Property, Span, Writing};
 
-use super::{GLOBALS, Lowering, Reference, Value};
+use super::{GLOBALS, Lowering, PROPERTIES, Reference, Value};
 use crate::library::LIBRARY;
 use crate::outline::{MemberKind, Role};
 use crate::program::{DefId, Referent};
@@ -19,6 +19,7 @@ impl<'a> Lowering<'_, 'a> {
         let reference = self.nested(expression.span(), |this| match expression {
             Expression::Identifier(name) => this.identifier(name),
             Expression::ThisExpression(_) | Expression::Super(_) => this.this_value(this.at(expression.span())),
+            Expression::ImportMeta(_) => Reference::Named(Referent::import_meta(), this.at(expression.span())),
             Expression::TSNonNullExpression(present) => this.reference(&present.expression),
             Expression::TSInstantiationExpression(generic) => this.reference(&generic.expression),
             Expression::ImportExpression(import) if let Some(from) = string_value(&import.source) => {
@@ -77,6 +78,7 @@ impl<'a> Lowering<'_, 'a> {
             Referent::Foreign(chain) => {
                 let names = chain.names();
                 let named = self.builder.add(Op::Foreign(chain), at);
+                self.mark(named, |program| program.marks_of_members(&names));
                 if program.is_stored_global(self.def, names[0]) {
                     let global = self.builder.add(Op::Receive(format!("{GLOBALS}{}", names[0]).into()), at);
                     let stored =
@@ -171,7 +173,7 @@ impl<'a> Lowering<'_, 'a> {
             let node = self.builder.text(text.as_str(), Vec::new(), at);
             return Reference::Value(self.typed(node, Ty::Text(Some(text))));
         }
-        let whole = self.value_of(object);
+        let whole = self.object_of(object);
         if let Ty::Instance(class, _) = whole.ty
             && let Some(method) = program.method(class, field.name)
         {
@@ -192,6 +194,20 @@ impl<'a> Lowering<'_, 'a> {
         Reference::Value(Value { root: whole.root, ..self.typed(part, ty) })
     }
 
+    /// The value whose members are read. A function has those that are assigned to it, as in `Card.Title = Title`.
+    pub(super) fn object_of(&mut self, object: Reference) -> Value {
+        match (self.properties_of(&object), &object) {
+            (Some(store), &Reference::Named(_, at)) => Value::of(self.builder.add(Op::Receive(store), at)),
+            _ => self.value_of(object),
+        }
+    }
+
+    fn properties_of(&self, object: &Reference) -> Option<Name> {
+        let &Reference::Named(Referent::Def(id), _) = object else { return None };
+        (matches!(self.program[id].role, Role::Function) && self.program.is_changed(id))
+            .then(|| format!("{PROPERTIES}{}", id.0).into())
+    }
+
     fn note_field(&mut self, of: &Ty, field: Field, at: Span) {
         if let (&Ty::Instance(class, _), true) = (of, field.is_named()) {
             self.builder.spots.fields.push(NamedField { of: class.as_type(), name: field.name, at });
@@ -204,6 +220,10 @@ impl<'a> Lowering<'_, 'a> {
         let written = self.builder.add(Op::Pass(value.node), at);
         if matches!(&object, Reference::Named(Referent::Foreign(whole), _) if LIBRARY.is_global_object(&whole.last())) {
             return self.write_global(field.name, written, at);
+        }
+        if let Some(store) = self.properties_of(&object) {
+            let property = self.builder.build(vec![(field, written)], None, at);
+            self.builder.add(Op::Publish(store, property), at);
         }
         let whole = self.value_of(object);
         self.note_field(&whole.ty, field, at);

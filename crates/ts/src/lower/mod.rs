@@ -34,6 +34,8 @@ use crate::types::{Hint, Ty};
 pub const MAX_ARGUMENTS: usize = 8;
 /// Starts the name of the store that a global is.
 pub const GLOBALS: &str = "global:";
+/// With a function's number, the store of the properties that are assigned to it.
+pub const PROPERTIES: &str = "properties:";
 /// Code that is nested deeper is unread.
 const MAX_DEPTH: usize = 1000;
 

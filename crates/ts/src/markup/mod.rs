@@ -21,6 +21,8 @@ pub const ELEMENT: &str = "$element";
 pub const HANDLERS: &str = "$on";
 /// The prop that holds, for each prop that is bound both ways, what writes it back.
 pub const UPDATES: &str = "$update";
+/// Among those, the one that is given what the component exposes to its parent.
+pub const EXPOSED: &str = "$exposed";
 
 pub struct Component {
     pub script: Spliced,

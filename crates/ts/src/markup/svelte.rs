@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::tree::{Attribute, Element, Node};
-use super::{Handlers, Writer, is_name, quoted, within};
+use super::{EXPOSED, Handlers, Writer, is_name, quoted, within};
 
 impl Writer<'_> {
     pub(super) fn svelte_nodes(&mut self, nodes: &[Node]) {
@@ -125,6 +125,12 @@ impl Writer<'_> {
             let name = name.split('|').next().unwrap_or(name);
             match (kind, attribute.holes.first().cloned()) {
                 ("on", Some(code)) => handlers.events.push((name.to_owned(), self.handler("(", code, ")"))),
+                ("bind", Some(code)) if name == "this" => {
+                    let is_child =
+                        text[element.name.clone()].starts_with(char::is_uppercase) && is_name(&text[code.clone()]);
+                    let keep = is_child.then(|| self.handler("$child=>{(", code, ")=$child}"));
+                    handlers.updates.extend(keep.map(|keep| (EXPOSED.to_owned(), keep)));
+                }
                 ("bind", code) if name != "this" => {
                     let code = code.unwrap_or(within(text, name));
                     // A pair of functions reads and writes by itself.

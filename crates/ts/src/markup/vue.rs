@@ -7,7 +7,7 @@ use heck::ToLowerCamelCase;
 use regex::Regex;
 
 use super::tree::{Attribute, Element, Node};
-use super::{Handlers, Writer, is_name, quoted, within};
+use super::{EXPOSED, Handlers, Writer, is_name, quoted, within};
 use crate::syntax::Fault;
 
 /// What an attribute's name says. The text is its argument, without modifiers.
@@ -95,7 +95,12 @@ impl<'t> Writer<'t> {
         let (text, directives) = (self.text, self.directives(element));
         let tag = &text[element.name.clone()];
         let is_component = tag == "component" || tag.contains(|c: char| c.is_uppercase() || c == '-');
-        let handlers = self.vue_handlers(element);
+        let mut handlers = self.vue_handlers(element);
+        if let Some(name) = element.value(text, "ref").filter(|name| is_component && is_name(name)) {
+            let among_refs = format!("$child=>{{$refs={{{}:$child}};", quoted(name));
+            let assign = self.handler(&among_refs, within(text, name), "=$child}");
+            handlers.updates.push((EXPOSED.to_owned(), assign));
+        }
         if tag == "slot" {
             self.write(&format!("$props()[{}]({{", slot_prop(element.value(text, "name").unwrap_or_default())));
         } else if let Some(chosen) = element.value(text, ":is").filter(|_| tag == "component") {

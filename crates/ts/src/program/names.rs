@@ -34,6 +34,10 @@ pub enum Namespace {
 pub type Ambient = FxHashMap<Name, Vec<(DefId, Binding)>>;
 
 impl Referent {
+    pub fn import_meta() -> Self {
+        Self::Foreign(Chain::start("import.meta".into(), Origin::Package))
+    }
+
     pub fn def(&self) -> Option<DefId> {
         if let Self::Def(id) = self { Some(*id) } else { None }
     }

@@ -165,6 +165,10 @@ impl Finder<'_> {
         if let Some(module) = self.loaded_by(value) {
             self.note_exports(module, value.span(), &members);
         }
+        if let Expression::ImportMeta(meta) = value.get_inner_expression() {
+            self.note_from(Referent::import_meta(), meta.span, &members, Namespace::Values);
+            return true;
+        }
         value.get_identifier_reference().map(|first| self.note_path(first, &members)).is_some()
     }
 

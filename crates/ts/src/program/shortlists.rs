@@ -7,7 +7,7 @@ use ruling_ir::{Boundary, Flow, Name, PathPattern, Shortlist, Taker, Used};
 use super::index::Subject;
 use super::{DefId, NUMBERING, Program};
 use crate::library::{LIBRARY, Sign};
-use crate::lower::GLOBALS;
+use crate::lower::{GLOBALS, PROPERTIES};
 use crate::outline::{Usage, Word};
 
 impl Program {
@@ -37,6 +37,11 @@ impl Program {
             }
             Used::Received(store) if let Some(name) = store.strip_prefix(GLOBALS) => {
                 self.naming(name.into()).chain(self.making(used)).collect()
+            }
+            Used::Published(store) | Used::Received(store)
+                if let Some(Ok(function)) = store.strip_prefix(PROPERTIES).map(str::parse) =>
+            {
+                self.users(DefId(function).function()).into_iter().map(DefId::of).collect()
             }
             Used::Published(store) | Used::Received(store) => self.with_key(self.making(used), &store),
             Used::Offered(Boundary::Http) => {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use oxc_ast::ast::{Declaration, TSType};
-use ruling_ir::Memo;
+use ruling_ir::{Chain, Memo, Origin};
 
 use super::{Exactness, Foreign, Hint, Source, Ty};
 use crate::library::LIBRARY;
@@ -72,6 +72,7 @@ impl Program {
                 self.declared(id)
             }
             Referent::Field(id, name) => self.member_type(&self.declared(id), name),
+            Referent::Foreign(ref chain) if LIBRARY.is_setting(chain) => Ty::Text(None),
             _ => Ty::Named(referent.clone()),
         }
     }
@@ -157,6 +158,10 @@ impl Program {
                 _ => Ty::Unknown,
             },
             Some(Referent::Foreign(chain)) => {
+                Ty::Foreign(Foreign { chain, source: Source::Declared, is_member: false })
+            }
+            None if LIBRARY.is_global_type(&names[0]) => {
+                let chain = Chain::start(names[0], Origin::Package);
                 Ty::Foreign(Foreign { chain, source: Source::Declared, is_member: false })
             }
             _ if LIBRARY.is_element_type(&names[0]) => Ty::Element,

@@ -85,8 +85,10 @@ impl Program {
                 Hint::Shape(fields) => self.marks_of_fields(&path, fields, id),
                 other => self.marks_of_hint(other, id).to_vec(),
             };
-            let inherited =
-                self.parents(id).filter_map(|parent| parent.def()).flat_map(|parent| self.marks_of(parent).to_vec());
+            let inherited = self.parents(id).flat_map(|parent| match parent {
+                Referent::Def(parent) | Referent::Field(parent, _) => self.marks_of(parent).to_vec(),
+                Referent::Foreign(chain) => self.marks_by_name(&chain.names()),
+            });
             // A lint may also name the field as another language spells it.
             let is_declared = |(steps, _): &(Vec<Inward>, Mark)| match (&hint, &self[id].role, &steps[..]) {
                 (Hint::Shape(fields), Role::Type(_), [Inward::Field(name)]) if self.declares_all(id) => {
@@ -97,6 +99,17 @@ impl Program {
             self.marks_by_name(&path).into_iter().filter(is_declared).chain(inner).chain(inherited).collect()
         };
         self.types.marks.get_or_cycle(id, work_out).unwrap_or_default()
+    }
+
+    /// Those of a library's value that is named by members, as `process.env.KEY` is.
+    pub(crate) fn marks_of_members(&self, path: &[Name]) -> Marks {
+        let each = (1..path.len()).flat_map(|at| self.sources.of_field(&path[..at], path[at]));
+        each.map(|mark| (Vec::new(), mark)).collect()
+    }
+
+    /// Those of what a library hands to a function, which may be of any of its types.
+    pub(crate) fn marks_of_any_in(&self, library: Name) -> Marks {
+        self.sources.fields_in(library).map(|(field, mark)| (vec![Inward::Field(field)], mark)).collect()
     }
 
     /// Whether a type is made of no others.
