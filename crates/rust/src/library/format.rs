@@ -8,6 +8,7 @@ pub struct Rows {
     pub derive_attributes: Option<DeriveAttributes>,
     pub builders: Option<Builders>,
     pub columns: Option<Columns>,
+    pub recorder: Option<Recorder>,
     pub common: Vec<String>,
     pub namesakes: Vec<String>,
     pub modules: Vec<String>,
@@ -39,6 +40,16 @@ pub struct Attribute {
     pub paths: Vec<String>,
     pub serves: Serves,
     pub plugin: Option<Plugin>,
+}
+
+/// An attribute that records a function's arguments, and the names of its options.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Recorder {
+    pub path: Vec<String>,
+    pub skip: String,
+    pub skip_all: String,
+    pub fields: String,
 }
 
 /// A function that names a command, and gives a text to the `new` of this builder, also serves it under `address`.

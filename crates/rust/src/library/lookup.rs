@@ -32,6 +32,7 @@ pub struct Library {
     macros: ByName<(MacroSyntax, bool)>,
     calls: ByName<CallPath>,
     derive_attributes: format::DeriveAttributes,
+    pub recorder: format::Recorder,
     pub builders: format::Builders,
 }
 
@@ -86,6 +87,7 @@ impl Library {
             modules: files.iter_mut().flat_map(|file| file.modules.drain(..)).collect(),
             prelude: files.iter_mut().flat_map(|file| std::mem::take(&mut file.prelude)).collect(),
             columns: files.iter_mut().find_map(|file| file.columns.take()).unwrap_or_default(),
+            recorder: files.iter_mut().find_map(|file| file.recorder.take()).unwrap_or_default(),
             spelling: FxHashSet::default(),
             run_traits: files.iter().flat_map(|file| &file.calls).filter_map(|row| Some(row.runs.clone()?.0)).collect(),
             common,

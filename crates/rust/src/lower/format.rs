@@ -35,6 +35,10 @@ impl Piece {
         self.view.is_some() || self.template().is_some_and(|template| template.value().contains('{'))
     }
 
+    pub fn is_bare(&self) -> bool {
+        self.name.is_none() && self.view.is_none()
+    }
+
     pub fn value(&self) -> &Expr {
         &self.value
     }
@@ -79,11 +83,7 @@ impl Lowering<'_> {
     pub(super) fn message(&mut self, pieces: &[Piece]) -> Vec<NodeId> {
         let template = pieces.iter().position(|piece| piece.template().is_some());
         let (fields, rest) = pieces.split_at(template.unwrap_or(pieces.len()));
-        let mut values = Vec::new();
-        for field in fields {
-            let operand = self.operand(&field.value);
-            values.push(field.view.map_or(operand.value, |view| self.shown(&operand, view, self.at(operand.value))));
-        }
+        let mut values = self.fields(fields);
         if let Some((template, rest)) = rest.split_first().and_then(|(first, rest)| Some((first.template()?, rest))) {
             let (mut arguments, at) = (self.format_arguments(rest), self.span(template.span()));
             let (text, mut holes) = self.holes(template, &mut arguments);
@@ -94,6 +94,14 @@ impl Lowering<'_> {
             }
         }
         values
+    }
+
+    pub(super) fn fields(&mut self, fields: &[Piece]) -> Vec<NodeId> {
+        let shown = |field: &Piece| {
+            let operand = self.operand(&field.value);
+            field.view.map_or(operand.value, |view| self.shown(&operand, view, self.at(operand.value)))
+        };
+        fields.iter().map(shown).collect()
     }
 
     fn format_arguments(&mut self, pieces: &[Piece]) -> Vec<Argument> {
@@ -148,7 +156,7 @@ impl Lowering<'_> {
         (template + rest, holes)
     }
 
-    fn shown(&mut self, operand: &Operand, view: View, at: Span) -> NodeId {
+    pub(super) fn shown(&mut self, operand: &Operand, view: View, at: Span) -> NodeId {
         match (self.ty(operand.value), view) {
             (Ty::Text | Ty::Scalar, View::Display) => operand.value,
             (Ty::Own(..), View::Display) if let Some(text) = self.formatted_by(operand, "Display", at) => text,

@@ -19,7 +19,7 @@ pub(super) struct Expected {
 }
 
 impl Lowering<'_> {
-    pub(super) fn function(&mut self, function: &syn::ItemFn) -> NodeId {
+    pub(super) fn function(&mut self, id: DefId, function: &syn::ItemFn) -> NodeId {
         let (signature, at) = (&function.sig, self.span(function.sig.ident.span()));
         self.types.declare(&signature.generics);
         self.exit.frame = self.builder.open_frame(signature.inputs.len(), at);
@@ -43,6 +43,7 @@ impl Lowering<'_> {
             }
         }
         self.mark_parameters(0);
+        self.record_arguments(id);
         self.expect_of_block(&function.block, &self.exit.output.clone());
         self.block(&function.block.stmts)
     }

@@ -201,7 +201,7 @@ impl Lowering<'_> {
     }
 }
 
-fn call_of(chain: Chain, reach: Reach) -> Call {
+pub(super) fn call_of(chain: Chain, reach: Reach) -> Call {
     Call {
         name: chain.last(),
         callee: Callee::Foreign(chain),

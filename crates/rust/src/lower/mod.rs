@@ -15,6 +15,7 @@ mod markup;
 mod operands;
 mod paths;
 mod patterns;
+mod recorded;
 mod rows;
 mod statements;
 mod tables;
@@ -143,7 +144,7 @@ impl<'p> Lowering<'p> {
                 None
             }
             (ItemKind::Function, Some(body)) => {
-                self.parse(def.item.header.start..body.end).map(|item| self.function(&item))
+                self.parse(def.item.header.start..body.end).map(|item| self.function(id, &item))
             }
             (_, Some(body)) => self.parse(body.clone()).map(|value| self.static_value(id, &value)),
             (_, None) => None,

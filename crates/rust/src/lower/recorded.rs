@@ -1,0 +1,58 @@
+//! An attribute that records a function's arguments, as `#[instrument]` does, is a call of its library's macro.
+
+use std::ops::Range;
+
+use proc_macro2::{TokenStream, TokenTree};
+use ruling_ir::{Chain, NodeId, Operand, Reach, View};
+use smol_str::{SmolStr, ToSmolStr};
+use syn::parse::Parser;
+
+use super::Lowering;
+use super::format::pieces;
+use super::macros::call_of;
+use crate::library::LIBRARY;
+use crate::program::{DefId, Namespace, Resolution};
+use crate::types::names_of;
+
+impl Lowering<'_> {
+    /// The variables in scope must be the function's parameters.
+    pub(super) fn record_arguments(&mut self, function: DefId) {
+        let (def, offset) = (&self.program.defs[function], self.source.offset);
+        let name = LIBRARY.recorder.path.last().map_or("", String::as_str);
+        for bytes in def.item.attributes.iter().filter(|bytes| def.text(bytes).contains(name)) {
+            self.recording(bytes.clone());
+        }
+        self.source.offset = offset;
+    }
+
+    fn recording(&mut self, bytes: Range<usize>) -> Option<()> {
+        let row = &LIBRARY.recorder;
+        let attribute = syn::Attribute::parse_outer.parse_str(&self.source.code.text()[bytes.clone()]).ok()?.pop()?;
+        let found = self.program.resolve(self.types.module, &names_of(attribute.path()), Namespace::Values);
+        let Some(Resolution::Foreign(path)) = found.first() else { return None };
+        path.iter().eq(&row.path).then_some(())?;
+        self.source.offset = bytes.start;
+        let at = self.last_span(attribute.path());
+        let options: Vec<_> = attribute.meta.require_list().into_iter().flat_map(|list| list.tokens.clone()).collect();
+        let position = |key: &str| options.iter().position(|one| matches!(one, TokenTree::Ident(word) if word == key));
+        let list = |key: &str| match position(key).and_then(|at| options.get(at + 1)) {
+            Some(TokenTree::Group(list)) => list.stream(),
+            _ => TokenStream::new(),
+        };
+        let skipped: Vec<SmolStr> = list(&row.skip).into_iter().map(|name| name.to_smolstr()).collect();
+        let mut names = if position(&row.skip_all).is_some() { Vec::new() } else { self.declared.clone() };
+        names.retain(|name| !skipped.contains(name));
+        let mut values: Vec<NodeId> = Vec::new();
+        for variable in names.iter().filter_map(|name| self.lookup(name)).collect::<Vec<_>>() {
+            let argument = self.read(variable, at);
+            values.push(self.shown(&argument, View::Debug, at));
+        }
+        // A name alone is a field that is filled later.
+        let mut fields = pieces.parse2(list(&row.fields)).unwrap_or_default();
+        fields.retain(|field| !field.is_bare());
+        values.extend(self.perhaps(|this| this.fields(&fields)));
+        let operands: Vec<_> = values.into_iter().map(Operand::of).collect();
+        self.builder.call_row(call_of(Chain::of_path(path), Reach::Unknown), &[], &operands, at);
+        Some(())
+    }
+}
