@@ -74,8 +74,7 @@ impl Standing {
             let on_it = policies.filter(|policy| policy.0.as_ref() == Some(&object.name));
             return on_it.for_each(|policy| policy.0 = Some(name.to_owned()));
         }
-        let namesakes = self.0.get_mut(&(object.kind, object.name.clone())).into_iter();
-        let moved: Vec<_> = namesakes.flat_map(|all| all.extract_if(.., |one| is_meant(object, &one.0))).collect();
+        let moved = self.take_namesakes(object);
         self.0.entry((object.kind, name.to_owned())).or_default().extend(moved);
     }
 
@@ -85,8 +84,12 @@ impl Standing {
             let on_it = policies.flat_map(|one| one.1.extract_if(.., |policy| policy.0.as_ref() == Some(&object.name)));
             return on_it.map(|one| one.1).collect();
         }
+        self.take_namesakes(object).into_iter().map(|one| one.1).collect()
+    }
+
+    fn take_namesakes(&mut self, object: &Object) -> Vec<(Option<String>, Position)> {
         let namesakes = self.0.get_mut(&(object.kind, object.name.clone())).into_iter();
-        namesakes.flat_map(|all| all.extract_if(.., |one| is_meant(object, &one.0))).map(|one| one.1).collect()
+        namesakes.flat_map(|all| all.extract_if(.., |one| is_meant(object, &one.0))).collect()
     }
 }
 

@@ -78,8 +78,8 @@ impl Facts<'_> {
         let is_name =
             |at: Span| is_plain && body.nodes.iter().any(|one| one.at == at && matches!(one.op, Op::Closure(_)));
         let due = calls
-            .filter(|call| !is_name(call.0))
-            .filter(|(_, call)| !matching(when, |path| matches_call(self.front, path, call)).is_empty());
+            .filter(|(_, call)| !matching(when, |path| matches_call(self.front, path, call)).is_empty())
+            .filter(|call| !is_name(call.0));
         let mut due: Vec<_> = due.map(|(at, call)| (at, call.name)).collect();
         due.sort_by_key(|one| one.0);
         due
@@ -132,8 +132,10 @@ impl Facts<'_> {
         let of_one = |(index, unit): (usize, &Unit)| {
             let body = self.body(unit.scope.body);
             // A constant only holds the functions that it names.
-            let nodes = unit.nodes.iter().take(if self.is_plain_value(unit, &body) { 0 } else { usize::MAX });
-            let called = nodes.flat_map(|&node| match &body[node].op {
+            if self.is_plain_value(unit, &body) {
+                return Vec::new();
+            }
+            let called = unit.nodes.iter().flat_map(|&node| match &body[node].op {
                 Op::Call(call) => call.functions(),
                 Op::Static(value) if self.front.function(*value).kind != FunctionKind::Value => {
                     std::slice::from_ref(value)
@@ -144,7 +146,7 @@ impl Facts<'_> {
                 if id.version == Version::Dispatch { self.front.implementations(id).to_vec() } else { vec![id] }
             });
             // Whoever calls a function that gives such members stands for their callers. They come just before it.
-            let gives_members = unit.scope.closure.is_none() && !self.is_plain_value(unit, &body);
+            let gives_members = unit.scope.closure.is_none();
             let inner = (0..index).rev().take_while(|&one| gives_members && units[one].function == unit.function);
             called
                 .filter_map(|id| by_function.get(&id.as_written()).copied())

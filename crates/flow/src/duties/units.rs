@@ -1,7 +1,5 @@
 //! The parts of a function that each have a duty of their own.
 
-use std::ops::Range;
-
 use ruling_ir::{Body, Call, Effect, Field, FunctionId, FunctionKind, Name, NodeId, Op, Span};
 use rustc_hash::FxHashSet;
 
@@ -44,9 +42,8 @@ impl Facts<'_> {
     pub(super) fn units_of(&mut self, function: FunctionId) -> Vec<Unit> {
         let id = self.id(function);
         let (body, mut units) = (self.body(id), Vec::<Unit>::new());
-        let range = |closure: NodeId| -> Range<NodeId> { body.frame_of(Some(closure)).first..closure };
         let unit_of = |closure: NodeId, guards| {
-            let nodes: Vec<_> = body.ids().filter(|node| range(closure).contains(node)).collect();
+            let nodes: Vec<_> = body.ids().filter(|&node| body.is_within(closure, node)).collect();
             // A function that is used as a value is a closure that stands where its name does.
             let is_named = nodes.iter().any(|&node| body.call(node).is_some() && body[node].at == body[closure].at);
             let role = if is_named { Role::Route } else { Role::Handler };
@@ -72,13 +69,13 @@ impl Facts<'_> {
         for (name, closure) in members(&body) {
             let unit = unit_of(closure, Vec::new());
             let is_apart =
-                |one: NodeId| one != closure && !range(closure).contains(&one) && !range(one).contains(&closure);
+                |one: NodeId| one != closure && !body.is_within(closure, one) && !body.is_within(one, closure);
             if unit.role == Role::Handler && units.iter().filter_map(|one| one.scope.closure).all(is_apart) {
                 units.push(Unit { role: Role::Member(name), ..unit });
             }
         }
         let is_own = |node: &NodeId| {
-            units.iter().filter_map(|unit| unit.scope.closure).all(|closure| !range(closure).contains(node))
+            units.iter().filter_map(|unit| unit.scope.closure).all(|closure| !body.is_within(closure, *node))
         };
         let builds = body.nodes.iter().any(|node| {
             matches!(&node.op, Op::Mount(_)) || matches!(&node.op, Op::Offer(offer) if offer.handler.is_some())

@@ -107,8 +107,9 @@ pub fn said_in_text(text: &str, locate: &dyn Fn(Range<usize>) -> Place) -> Vec<S
         let is_sentence = first.text.starts_with(char::is_uppercase)
             && tokens.len() > 2
             && tokens[1..].iter().all(|word| word.kind == Kind::Word && !word.text.contains(char::is_uppercase));
-        let is_parsed = || !is_sentence && is_parsed();
-        is_verb(first) && tokens.len() > 1 && (is_plain(first) || tokens.len() > MAX_PROSE_TOKENS || is_parsed())
+        is_verb(first)
+            && tokens.len() > 1
+            && (is_plain(first) || tokens.len() > MAX_PROSE_TOKENS || (!is_sentence && is_parsed()))
     };
     if tokens.first().is_some_and(is_sql) {
         statements(&tokens, reader.text).into_iter().for_each(|one| reader.said(Cursor(one), 0, &mut found));

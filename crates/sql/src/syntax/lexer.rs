@@ -5,7 +5,6 @@
 use std::ops::Range;
 
 use super::Cursor;
-
 use super::template::{control_length, hole_length};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

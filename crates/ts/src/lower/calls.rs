@@ -69,11 +69,11 @@ impl<'a> Lowering<'_, 'a> {
         }
         let owner = written_name(object);
         let keeps_matching =
-            LIBRARY.method(name, &[Ty::Function(Default::default())]).is_some_and(|row| row.keeps_matching);
+            || LIBRARY.method(name, &[Ty::Function(Default::default())]).is_some_and(|row| row.keeps_matching);
         let tested = call
             .arguments
             .first()
-            .filter(|_| keeps_matching)
+            .filter(|_| keeps_matching())
             .and_then(|test| self.tag_required_by(test.as_expression()?));
         self.with_arguments(&call.arguments, is_library.as_ref(), |this, given| match object {
             Expression::Super(_) => this.call_inherited(name, given, at),

@@ -17,8 +17,7 @@ impl<'a> Lowering<'_, 'a> {
         let reference = self.reference(expression);
         let value = self.passed(reference);
         self.escapes(&value);
-        let tag = value.tag;
-        self.with_tag(value, tag)
+        self.with_tag(value)
     }
 
     /// Anything but a name or a member.

@@ -110,12 +110,12 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// The same value, which keeps its tag wherever it is passed.
-    pub(super) fn with_tag(&mut self, value: Value, tag: Option<Tag>) -> Value {
-        if tag.is_none() {
+    pub(super) fn with_tag(&mut self, value: Value) -> Value {
+        if value.tag.is_none() {
             return value;
         }
         let node = self.builder.add(Op::Pass(value.node), self.builder[value.node].at);
-        self.builder.set_tag(node, tag);
+        self.builder.set_tag(node, value.tag);
         Value { node, ..value }
     }
 

@@ -239,16 +239,16 @@ impl<'a> Lowering<'_, 'a> {
         let (all, at) = (self.expression(right), self.at(left.span()));
         self.may_fail(all.node);
         let bind = |this: &mut Self| {
-            let one =
+            let mut one =
                 this.add(Op::Part(all.node, field), if field.is_element() { all.ty.item() } else { Ty::Unknown }, at);
-            let mut one = Value { holder: all.root, ..one };
             // A write to the second of a map's pair is one to what `get` gives.
             if matches!(all.ty, Ty::Map(_)) && field.is_element() {
                 let values = this.part(all.node, Field::named("$values".into()), at);
                 let value = this.part(values, Field::computed(), at);
                 let pair = this.builder.build(vec![(Field::element(Some(1)), value)], None, at);
-                one = Value { holder: all.root, ..this.add(Op::Merge([one.node, pair].into()), one.ty, at) };
+                one = this.add(Op::Merge([one.node, pair].into()), one.ty, at);
             }
+            one.holder = all.root;
             match left {
                 ForStatementLeft::VariableDeclaration(declared) => {
                     declared.declarations.iter().for_each(|variable| this.bind(&variable.id, one.clone(), None))

@@ -246,9 +246,13 @@ impl<'a> Lowering<'_, 'a> {
     /// Notes that a callee may change it.
     pub(super) fn is_lent(&mut self, value: &Value) {
         if let Some(slot) = value.root {
-            (self.variable(slot).is_changed, self.variable(slot).is_shared) = (true, true);
-            self.settle(slot);
+            self.may_change_elsewhere(slot);
         }
+    }
+
+    fn may_change_elsewhere(&mut self, slot: Slot) {
+        (self.variable(slot).is_changed, self.variable(slot).is_shared) = (true, true);
+        self.settle(slot);
     }
 
     pub(super) fn epoch(&self) -> usize {
@@ -285,8 +289,7 @@ impl<'a> Lowering<'_, 'a> {
     /// A change to `list.find(..)` under a name of its own is one to the list.
     fn change_holders(&mut self, mut slot: Slot) {
         while let Some(holder) = self.variable(slot).holder.take() {
-            (self.variable(holder).is_changed, self.variable(holder).is_shared) = (true, true);
-            self.settle(holder);
+            self.may_change_elsewhere(holder);
             slot = holder;
         }
     }

@@ -161,6 +161,9 @@ fn key_read<'a>(read: &'a Expression<'a>, parameter: &BindingPattern) -> Option<
         let (object, key, _) = member_parts(read)?;
         return object.is_specific_id(&parameter.get_identifier_name()?).then_some(key);
     };
-    let is_read = |field: &&BindingProperty| matches!(&field.value, BindingPattern::BindingIdentifier(id) if read.is_specific_id(&id.name));
+    let is_read = |field: &&BindingProperty| match &field.value {
+        BindingPattern::BindingIdentifier(id) => read.is_specific_id(&id.name),
+        _ => false,
+    };
     key_name(&fields.properties.iter().find(is_read)?.key)
 }
