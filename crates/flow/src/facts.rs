@@ -1,6 +1,6 @@
 //! The functions that have been lowered so far, and who uses what among them. All lints share one of these.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
@@ -41,15 +41,15 @@ impl Point {
 pub struct Facts<'a> {
     pub front: &'a dyn FrontEnd,
     pub(crate) effort: Effort,
-    bodies: IndexMap<FunctionId, Option<Arc<Body>>, FxBuildHasher>,
+    bodies: IndexMap<FunctionId, Option<&'a Body>, FxBuildHasher>,
     /// The uses in the lowered bodies. A call of unknown callee is a use of its name.
     uses: FxHashMap<Used, Vec<Point>>,
+    /// The lowered bodies that `uses` does not cover yet. Many a lint never asks for any.
+    unindexed: Vec<BodyId>,
     /// The uses that are known in full.
     complete: FxHashMap<Used, Users>,
     /// The shortlists that have been lowered, by their address. Holding them keeps the addresses apart.
     lowered_lists: FxHashMap<usize, Shortlist>,
-    /// The functions that some thread has taken on to read ahead.
-    claimed: Arc<Mutex<FxHashSet<FunctionId>>>,
     records: FxHashMap<TypeId, Arc<Record>>,
     pub(crate) boundaries: Boundaries,
 }
@@ -75,8 +75,8 @@ pub(crate) enum Need {
 
 impl<'a> Facts<'a> {
     pub fn new(front: &'a dyn FrontEnd, effort: Effort) -> Self {
-        let (bodies, uses, complete, lowered_lists, claimed, records, boundaries) = Default::default();
-        let mut facts = Self { front, effort, bodies, uses, complete, lowered_lists, claimed, records, boundaries };
+        let (bodies, uses, complete, lowered_lists, unindexed, records, boundaries) = Default::default();
+        let mut facts = Self { front, effort, bodies, uses, complete, lowered_lists, unindexed, records, boundaries };
         if effort == Effort::Exhaustive {
             facts.lower(front.functions());
         }
@@ -99,11 +99,11 @@ impl<'a> Facts<'a> {
     }
 
     pub(crate) fn is_dynamic(&self, BodyId(index): BodyId) -> bool {
-        self.bodies[index as usize].as_ref().is_some_and(|body| body.is_dynamic)
+        self.bodies[index as usize].is_some_and(|body| body.is_dynamic)
     }
 
-    pub(crate) fn body(&self, id: BodyId) -> Arc<Body> {
-        self.bodies[id.0 as usize].clone().unwrap_or_else(|| self.front.lower(self.function(id)))
+    pub(crate) fn body(&self, id: BodyId) -> &'a Body {
+        self.bodies[id.0 as usize].unwrap_or_else(|| self.front.lower(self.function(id)))
     }
 
     pub(crate) fn users(&self, used: Used) -> Option<Users> {
@@ -111,7 +111,8 @@ impl<'a> Facts<'a> {
     }
 
     /// In the functions that have been lowered, in an order that does not depend on when.
-    pub(crate) fn lowered_uses(&self, used: Used) -> Vec<Point> {
+    pub(crate) fn lowered_uses(&mut self, used: Used) -> Vec<Point> {
+        self.index_uses();
         let mut points = self.uses.get(&used).cloned().unwrap_or_default();
         points.sort_unstable_by_key(|at| (self.function(at.body), at.node));
         points
@@ -123,18 +124,13 @@ impl<'a> Facts<'a> {
 
     /// Has other threads start on a need. The front end remembers what they lower.
     pub(crate) fn read_ahead(&self, need: Need, threads: &rayon::Scope<'a>) {
-        let (front, claimed) = (self.front, Arc::clone(&self.claimed));
-        // Many shortlists have the same long functions, and two threads would lower each side by side.
-        let lower = move |mut functions: Vec<FunctionId>| {
-            claimed.lock().into_iter().for_each(|mut claimed| functions.retain(|&one| claimed.insert(one)));
-            functions.into_par_iter().with_max_len(1).for_each(|one| drop(front.lower(one)));
-        };
+        let front = self.front;
         match need {
             Need::Body(id) => {
                 let function = self.function(id);
-                threads.spawn(move |_| lower(vec![function]));
+                threads.spawn(move |_| front.lower_ahead(function));
             }
-            Need::Users(used) => threads.spawn(move |_| lower(front.shortlists(used).concat())),
+            Need::Users(used) => threads.spawn(move |_| lower_ahead(front, &front.shortlists(used).concat())),
             Need::Offers(_) | Need::Column(..) | Need::Survey(..) => {}
         }
     }
@@ -157,6 +153,9 @@ impl<'a> Facts<'a> {
             }
         }
         self.lower(functions);
+        if !wanted.is_empty() {
+            self.index_uses();
+        }
         for (used, lists) in wanted.into_iter().zip(shortlists) {
             let users = self.gather(used, &lists);
             self.complete.insert(used, users);
@@ -167,18 +166,18 @@ impl<'a> Facts<'a> {
         functions.retain(|function| self.bodies.get(function).is_none_or(Option::is_none));
         functions.sort_unstable();
         functions.dedup();
-        let front = self.front;
-        let lower = |&function: &FunctionId| {
-            let body = front.lower(function);
-            // A version for one type repeats the uses of the written function.
-            let uses = if function == function.as_written() { uses_in(&body) } else { Vec::new() };
-            (body, uses)
-        };
-        // One at a time, since a single long body can outweigh hundreds.
-        let lowered: Vec<_> = functions.par_iter().with_max_len(1).map(lower).collect();
-        for (function, (body, uses)) in functions.into_iter().zip(lowered) {
+        lower_ahead(self.front, &functions);
+        for function in functions {
             let id = self.id(function);
-            self.bodies[id.0 as usize] = Some(body);
+            self.bodies[id.0 as usize] = Some(self.front.lower(function));
+            // A version for one type repeats the uses of the written function.
+            self.unindexed.extend((function == function.as_written()).then_some(id));
+        }
+    }
+
+    fn index_uses(&mut self) {
+        let bodies: Vec<_> = std::mem::take(&mut self.unindexed).into_iter().map(|id| (id, self.body(id))).collect();
+        for (id, uses) in bodies.into_par_iter().map(|(id, body)| (id, uses_in(body))).collect::<Vec<_>>() {
             uses.into_iter().for_each(|(used, node)| self.uses.entry(used).or_default().push(Point { body: id, node }));
         }
     }
@@ -205,6 +204,11 @@ impl<'a> Facts<'a> {
         let is_dispatched = points.iter().any(|at| self.function(at.body).version == Version::Dispatch);
         Users { are_open: are_open && !is_dispatched, points: points.into() }
     }
+}
+
+/// One at a time, since a single long body can outweigh hundreds.
+fn lower_ahead(front: &dyn FrontEnd, functions: &[FunctionId]) {
+    functions.par_iter().with_max_len(1).for_each(|&function| front.lower_ahead(function));
 }
 
 fn uses_in(body: &Body) -> Vec<(Used, NodeId)> {

@@ -42,7 +42,10 @@ pub trait FrontEnd: Sync {
         None
     }
 
-    fn lower(&self, id: FunctionId) -> Arc<Body>;
+    fn lower(&self, id: FunctionId) -> &Body;
+
+    /// Lowers it, unless some thread has begun to. Lints that need the same functions so share the work.
+    fn lower_ahead(&self, id: FunctionId);
 
     /// Lists that hold every function with this use, and maybe others. Only those need to be lowered to find them all.
     fn shortlists(&self, used: Used) -> Vec<Shortlist>;

@@ -82,8 +82,12 @@ impl FrontEnd for Joined<'_> {
         self.owner(id.definition).framework_parameters(id)
     }
 
-    fn lower(&self, id: FunctionId) -> Arc<Body> {
+    fn lower(&self, id: FunctionId) -> &Body {
         self.owner(id.definition).lower(id)
+    }
+
+    fn lower_ahead(&self, id: FunctionId) {
+        self.owner(id.definition).lower_ahead(id);
     }
 
     fn shortlists(&self, used: Used) -> Vec<Shortlist> {

@@ -4,6 +4,7 @@
 //! source does, and `names` are the paths that lints and rows match.
 //! Internal to `cargo-ruling`; nothing here is a stable interface.
 
+mod bodies;
 mod body;
 mod boundary;
 mod build;
@@ -16,6 +17,7 @@ mod names;
 mod rows;
 mod spots;
 
+pub use bodies::Bodies;
 pub use body::{Body, Build, Choice, Frame, Kind, Node, NodeId, Op, Side, Span, Text, Write};
 pub use boundary::{Boundary, Mount, Offer, Proxy, Request};
 pub use build::{Builder, Collections, Label, Mutability, OpenFrame, Operand, Place, Role, VariableId, Writing};

@@ -45,8 +45,4 @@ impl<K: Hash + Eq + Clone, V: Clone> Memo<K, V> {
             Some(self.insert(key, value))
         })
     }
-
-    pub fn entries(&self) -> Vec<(K, V)> {
-        self.0.iter().map(|entry| (entry.key().clone(), entry.value().clone())).collect()
-    }
 }

@@ -92,8 +92,14 @@ impl FrontEnd for Program {
         self.kept_by_framework(id)
     }
 
-    fn lower(&self, id: FunctionId) -> Arc<Body> {
-        self.body(id)
+    fn lower(&self, id: FunctionId) -> &Body {
+        self.bodies.get_or(id, || self.lowered(id))
+    }
+
+    fn lower_ahead(&self, id: FunctionId) {
+        if self.bodies.claim(id) {
+            self.lower(id);
+        }
     }
 
     fn shortlists(&self, used: Used) -> Vec<Shortlist> {

@@ -112,8 +112,14 @@ impl FrontEnd for Program {
         false
     }
 
-    fn lower(&self, function: FunctionId) -> Arc<Body> {
-        self.bodies.get_or(function, || Arc::new(self.lowered(function)))
+    fn lower(&self, function: FunctionId) -> &Body {
+        self.bodies.get_or(function, || self.lowered(function))
+    }
+
+    fn lower_ahead(&self, function: FunctionId) {
+        if self.bodies.claim(function) {
+            self.lower(function);
+        }
     }
 
     fn shortlists(&self, used: Used) -> Vec<Shortlist> {

@@ -16,7 +16,7 @@ impl Chains {
     pub fn start_of(&mut self, facts: &mut Facts, mut at: Point) -> Point {
         for _ in 0..MAX_STATICS {
             let body = facts.body(at.body);
-            at.node = self.0.entry(at.body).or_insert_with(|| starts(&body))[at.node.0 as usize].unwrap_or(at.node);
+            at.node = self.0.entry(at.body).or_insert_with(|| starts(body))[at.node.0 as usize].unwrap_or(at.node);
             let Op::Static(value) = body[at.node].op else { break };
             facts.lower(vec![value]);
             at.body = facts.id(value);

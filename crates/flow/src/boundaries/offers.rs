@@ -41,7 +41,7 @@ impl Facts<'_> {
     }
 
     /// The offers and the mounts in those.
-    pub(crate) fn offer_points(&self, boundary: Boundary) -> Vec<Point> {
+    pub(crate) fn offer_points(&mut self, boundary: Boundary) -> Vec<Point> {
         let unread: FxHashSet<_> = self.boundaries.unread_routes.iter().map(|route| route.0).collect();
         let mut points = self.lowered_uses(Used::Offered(boundary));
         points.retain(|at| boundary != Boundary::Http || !unread.contains(&self.function(at.body)));
@@ -91,7 +91,7 @@ impl Facts<'_> {
         for &at in points {
             let body = self.body(at.body);
             let Op::Offer(offer) = &body[at.node].op else { continue };
-            if offer.handler.is_some_and(|handler| self.is_missing(at.to(handler), &body)) {
+            if offer.handler.is_some_and(|handler| self.is_missing(at.to(handler), body)) {
                 continue;
             }
             let prefixes =

@@ -35,7 +35,7 @@ impl Facts<'_> {
             let is_way_in = (ways_in[index] || named_by_route.contains(&index))
                 && unit.role != Role::Builder
                 && (unit.scope.closure.is_some() || !self.front.is_implicit(unit.function))
-                && !self.is_plain_value(unit, &body);
+                && !self.is_plain_value(unit, body);
             let due = &calls[index];
             let offences = due
                 .iter()
@@ -74,7 +74,7 @@ impl Facts<'_> {
         let body = self.body(unit.scope.body);
         let calls = unit.nodes.iter().filter_map(|&node| Some((body[node].at, body.call(node)?)));
         // A constant that only names a function does not call it.
-        let is_plain = self.is_plain_value(unit, &body);
+        let is_plain = self.is_plain_value(unit, body);
         let is_name =
             |at: Span| is_plain && body.nodes.iter().any(|one| one.at == at && matches!(one.op, Op::Closure(_)));
         let due = calls
@@ -132,7 +132,7 @@ impl Facts<'_> {
         let of_one = |(index, unit): (usize, &Unit)| {
             let body = self.body(unit.scope.body);
             // A constant only holds the functions that it names.
-            if self.is_plain_value(unit, &body) {
+            if self.is_plain_value(unit, body) {
                 return Vec::new();
             }
             let called = unit.nodes.iter().flat_map(|&node| match &body[node].op {

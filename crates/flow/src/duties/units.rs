@@ -53,7 +53,7 @@ impl Facts<'_> {
             .ids()
             .filter_map(|node| if let Op::Offer(offer) = &body[node].op { Some((node, offer.handler?)) } else { None })
         {
-            let (closures, guards) = self.parts_of_route(id, &body, node, handler);
+            let (closures, guards) = self.parts_of_route(id, body, node, handler);
             let Some(&closure) =
                 closures.last().filter(|&&closure| units.iter().all(|one| one.scope.closure != Some(closure)))
             else {
@@ -61,12 +61,12 @@ impl Facts<'_> {
             };
             units.push(unit_of(closure, guards));
         }
-        for (closure, guards) in procedures(id, &body) {
+        for (closure, guards) in procedures(id, body) {
             if units.iter().all(|one| one.scope.closure != Some(closure)) {
                 units.push(unit_of(closure, guards));
             }
         }
-        for (name, closure) in members(&body) {
+        for (name, closure) in members(body) {
             let unit = unit_of(closure, Vec::new());
             let is_apart =
                 |one: NodeId| one != closure && !body.is_within(closure, one) && !body.is_within(one, closure);

@@ -291,7 +291,7 @@ impl Search<'_, '_, '_> {
     fn given_at(&self, at: Point) -> Option<Given> {
         let body = self.facts.body(at.body);
         let mut arguments = body.call(at.node)?.arguments.iter().zip(0..);
-        arguments.find_map(|(argument, index)| Some((index, self.variant(&body, argument.value)?)))
+        arguments.find_map(|(argument, index)| Some((index, self.variant(body, argument.value)?)))
     }
 
     /// The one arm that a branch takes in the current call, or else all of them.

@@ -109,7 +109,7 @@ impl Search<'_, '_, '_> {
                 _ => continue,
             };
             if let Some(value) =
-                value.filter(|_| writers == Writers::All || can_be_seen(&body, at.node, field, is_private))
+                value.filter(|_| writers == Writers::All || can_be_seen(body, at.node, field, is_private))
             {
                 self.value(at.to(value), path, Some(Hop::Stores(at, field)));
             }

@@ -96,7 +96,7 @@ impl Search<'_, '_, '_> {
         }
         if body.is_dynamic && self.state().entry.is_none() && !matches!(body[at.node].op, Op::Publish(..)) {
             for &(from, alias) in self.reach(at, handle).iter().flat_map(|ends| ends.iter()) {
-                self.go_on(from, &self.facts.body(from.body), alias);
+                self.go_on(from, self.facts.body(from.body), alias);
             }
             return;
         }
@@ -114,7 +114,7 @@ impl Search<'_, '_, '_> {
             }
             _ => {}
         }
-        self.aliases(at, &body, handle).iter().for_each(|&alias| self.go_on(at, &body, alias));
+        self.aliases(at, body, handle).iter().for_each(|&alias| self.go_on(at, body, alias));
     }
 
     fn may_hold(&mut self, kind: Kind, handle: Handle) -> bool {

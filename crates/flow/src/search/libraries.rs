@@ -75,7 +75,7 @@ impl Search<'_, '_, '_> {
             } else {
                 rest
             };
-            for (argument, path) in self.guessed(&body, arguments.map(|one| one.value), rest, Unseen::Anything) {
+            for (argument, path) in self.guessed(body, arguments.map(|one| one.value), rest, Unseen::Anything) {
                 let guesses =
                     state.guesses + u8::from(self.paths.depth(path) > 0 || state.question.body() != Some(site.body));
                 self.follow(

@@ -35,7 +35,7 @@ impl Search<'_, '_, '_> {
                     self.leave_with(entry, Exit::Into(*index, handle), path);
                 }
                 // The object that has this part is written next.
-                Op::Part(whole, _) if node == place.node && self.is_own_object(place.to(*whole), &body) => {}
+                Op::Part(whole, _) if node == place.node && self.is_own_object(place.to(*whole), body) => {}
                 Op::Build(_) | Op::Constant(_) | Op::Text(_) | Op::Closure(_) | Op::Foreign(_) => {}
                 _ => is_elsewhere = true,
             }

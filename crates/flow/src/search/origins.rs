@@ -22,7 +22,7 @@ impl Search<'_, '_, '_> {
     pub(super) fn origin(&mut self, at: Point) {
         let (body, path) = (self.facts.body(at.body), self.state().path);
         let (node, first) = (&body[at.node], self.paths.split(path));
-        if self.asks_column_for_error(&node.op) || self.starts_here(at, &body) {
+        if self.asks_column_for_error(&node.op) || self.starts_here(at, body) {
             return;
         }
         if let (Kind::Record(ty), true) = (node.kind, self.is_on_wire(path)) {
@@ -51,9 +51,9 @@ impl Search<'_, '_, '_> {
                 Some(entry) => self.leave(entry, Exit::Argument(*index)),
                 None => self.follow_handle(at.to(*closure), Path::WHOLE, HandleKind::Closure(*index, None), path, None),
             },
-            Op::Content(loan) if is_loan(&body, *loan) => {
+            Op::Content(loan) if is_loan(body, *loan) => {
                 self.value(at.to(*loan), path, None);
-                self.turn(at.to(*loan), &body, Sharing::Borrowed);
+                self.turn(at.to(*loan), body, Sharing::Borrowed);
             }
             Op::Open(inner) if body.is_dynamic && self.seeks_place() => {
                 let content = self.paths.prepend(Step::Content, path);
@@ -69,9 +69,9 @@ impl Search<'_, '_, '_> {
             }
             Op::Merge(all) if all.is_empty() => self.turn_inside(at, path),
             Op::Merge(all) => self.each(at, all, path),
-            Op::Choice(choice) => self.value(at.to(self.chosen_arm(&body, choice)), path, None),
-            Op::Blend(all) => self.blend(at, &body, all.iter().copied()),
-            Op::Decode(inner) if !body.is_dynamic => self.parsed(at.to(*inner), at, &body),
+            Op::Choice(choice) => self.value(at.to(self.chosen_arm(body, choice)), path, None),
+            Op::Blend(all) => self.blend(at, body, all.iter().copied()),
+            Op::Decode(inner) if !body.is_dynamic => self.parsed(at.to(*inner), at, body),
             Op::Decode(inner) if self.goal().is_value() => {
                 let is_value = matches!(self.goal(), Goal::Value(_));
                 let inside = if is_value { path } else { self.paths.with_goal(path, self.paths.goal(Path::TEXT)) };
@@ -108,7 +108,7 @@ impl Search<'_, '_, '_> {
                 let path = if is_kept { self.paths.prepend(Step::Side(*side), path) } else { path };
                 self.value(at.to(*inner), path, None);
             }
-            Op::Cell(inner, sharing) if sharing.is_object() && self.is_called_record(&body, *inner) => {}
+            Op::Cell(inner, sharing) if sharing.is_object() && self.is_called_record(body, *inner) => {}
             // A write to it is not to what it holds. A read of it is.
             Op::Cell(_, Sharing::Shared) if body.is_dynamic && self.seeks_place() => self.locate(Found::Cell(at)),
             Op::Cell(inner, sharing) if sharing.is_object() && self.seeks_place() => {
@@ -134,7 +134,7 @@ impl Search<'_, '_, '_> {
                 self.value(at.to(*inner), path, None);
                 // A loan is the only name of its place, so only the lender does not see its writes in their order.
                 if *sharing != Sharing::Borrowed {
-                    self.turn(at, &body, *sharing);
+                    self.turn(at, body, *sharing);
                 }
             }
             Op::Any(inner) => {
@@ -145,7 +145,7 @@ impl Search<'_, '_, '_> {
             Op::Static(value) if self.roles.of_function(*value) == Role::Gate => {}
             Op::Static(value) => {
                 let door = Question::Door(self.facts.id(*value), Door::Result);
-                self.ask_shared(door, &body, Some(Hop::ReadsStatic(at, *value)));
+                self.ask_shared(door, body, Some(Hop::ReadsStatic(at, *value)));
             }
             Op::Foreign(chain) => {
                 self.lose_address();
@@ -153,23 +153,23 @@ impl Search<'_, '_, '_> {
             }
             Op::Receive(store) => {
                 for from in self.partners(Used::Published(*store), node.kind) {
-                    self.ask_shared(Question::Origin(from), &body, Some(Hop::Publishes(from)));
+                    self.ask_shared(Question::Origin(from), body, Some(Hop::Publishes(from)));
                 }
             }
             Op::Closure(frame) => self.closure(at, frame),
-            Op::Invoke(invoke) => self.invoked(at, &body, invoke.function, Step::Result(Some(at))),
-            Op::Call(call) => self.call(at, &body, call),
+            Op::Invoke(invoke) => self.invoked(at, body, invoke.function, Step::Result(Some(at))),
+            Op::Call(call) => self.call(at, body, call),
             Op::After { call, index }
-                if matches!(first, Some((Step::Side(_), _))) && is_infallible(&body, *call, *index) => {}
-            Op::After { call, index } => self.after(at, &body, *call, *index),
+                if matches!(first, Some((Step::Side(_), _))) && is_infallible(body, *call, *index) => {}
+            Op::After { call, index } => self.after(at, body, *call, *index),
             Op::Returned { call, value } => {
                 if !body.call(*call).is_some_and(|inner| self.ends_at(at.to(*call), inner)) {
                     self.value(at.to(*value), path, None);
-                    self.under_unseen_layer(at, &body, *value);
+                    self.under_unseen_layer(at, body, *value);
                 }
             }
             Op::Request(request) if self.goal() == Goal::Sent(at) => self.ask_other_end(at, request, Purpose::Survey),
-            Op::Request(request) if self.seeks_target(path) => self.request(at, &body, request),
+            Op::Request(request) if self.seeks_target(path) => self.request(at, body, request),
             Op::Reply(inner) if self.seeks_target(path) => {
                 let keys = self.paths.starting_at(path, Step::Decoded).unwrap_or(Path::WHOLE);
                 let path = self.paths.with_goal(keys, Goal::Reply);

@@ -39,10 +39,10 @@ impl Search<'_, '_, '_> {
                 is_complete &= callers.is_some();
                 pending.extend(callers.iter().flat_map(|callers| callers.points.iter()).map(|&call| (call, handle)));
             } else {
-                for &alias in self.aliases(at, &body, handle).iter() {
+                for &alias in self.aliases(at, body, handle).iter() {
                     match alias {
                         Alias::Onward(node, handle) => pending.push((at.to(node), handle)),
-                        Alias::Used { from, user, handle } if let Some(all) = receivers(&body, from, user) => {
+                        Alias::Used { from, user, handle } if let Some(all) = receivers(body, from, user) => {
                             pending.extend(all.map(|parameter| (at.to(parameter), handle)));
                         }
                         Alias::Used { .. } => ends.push((at, alias)),

@@ -19,7 +19,7 @@ impl Search<'_, '_, '_> {
         {
             return;
         }
-        for node in own_nodes(&body, closure) {
+        for node in own_nodes(body, closure) {
             let at = Point { body: id, node };
             let callees = match &body[node].op {
                 Op::Call(call) if self.ends_at(at, call) || call.effect != Effect::Body => continue,
@@ -27,11 +27,11 @@ impl Search<'_, '_, '_> {
                 Op::Static(value) if front.function(*value).kind == FunctionKind::Assumed => continue,
                 Op::Static(value) if self.roles.of_function(*value) != Role::Gate => std::slice::from_ref(value),
                 Op::Invoke(invoke) => {
-                    self.runs_value(at, &body, invoke, setting);
+                    self.runs_value(at, body, invoke, setting);
                     continue;
                 }
                 Op::Request(request) => {
-                    self.request(at, &body, request);
+                    self.request(at, body, request);
                     continue;
                 }
                 _ => continue,
@@ -46,7 +46,7 @@ impl Search<'_, '_, '_> {
         // A constant that makes no call is only another name for it.
         let is_alias = || {
             front.function(function).kind == FunctionKind::Value
-                && own_nodes(&body, None).iter().all(|&node| body.call(node).is_none())
+                && own_nodes(body, None).iter().all(|&node| body.call(node).is_none())
         };
         let is_site = closure.is_none() && self.state().entry.is_none() && !is_alias();
         if let (true, Op::Merge(results)) = (is_site, &body[body.frame.result].op) {

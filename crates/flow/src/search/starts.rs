@@ -111,7 +111,7 @@ impl Search<'_, '_, '_> {
                 if let body = self.facts.body(at.body)
                     && let Op::Request(request) = &body[at.node].op =>
             {
-                self.request_of_endpoint(*at, &body, request);
+                self.request_of_endpoint(*at, body, request);
             }
             Start::Call(at) => self.ask(Question::Origin(*at), Path::WHOLE, None),
             Start::Place(at) | Start::Sent(at) => {

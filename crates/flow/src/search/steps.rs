@@ -116,11 +116,11 @@ impl Search<'_, '_, '_> {
             at.node = match &node.op {
                 _ if at.node.0 / STRETCH != stretch => break,
                 _ if has_marks && self.barriers.watched.contains(&at) => break,
-                _ if self.source_at(&body, at.node, path).is_some() => break,
+                _ if self.source_at(body, at.node, path).is_some() => break,
                 _ if matches!(node.kind, Kind::Record(_)) && self.is_on_wire(path) => break,
                 _ if self.view_of(node.kind, path).is_some() || self.mismatch(node.kind, path).is_some() => break,
                 Op::Constant(_) if !self.has_shared_field(path) => return None,
-                Op::Content(inner) if handles::is_loan(&body, *inner) => break,
+                Op::Content(inner) if handles::is_loan(body, *inner) => break,
                 Op::Open(_) if body.is_dynamic && matches!(self.paths.goal(path), Goal::Location(_)) => break,
                 Op::Pass(inner) | Op::Copy(inner) | Op::Open(inner) | Op::Content(inner) | Op::NoFunction(inner) => {
                     *inner
@@ -139,7 +139,7 @@ impl Search<'_, '_, '_> {
                 }
                 Op::Across(_, inner) if !self.paths.goal(path).is_value() => *inner,
                 Op::Returned { .. } if self.paths.first(path) == Some(paths::SUCCESS) => break,
-                Op::Returned { call, value } if self.is_plain(&body, *call) => *value,
+                Op::Returned { call, value } if self.is_plain(body, *call) => *value,
                 _ => break,
             };
         }

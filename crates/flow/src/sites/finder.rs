@@ -29,11 +29,11 @@ pub(super) fn candidates(facts: &mut Facts, roles: &mut Roles, query: Query) -> 
     functions.into_iter().for_each(|id| finder.function(id));
     for id in with_slots {
         let body = front.lower(id);
-        finder.arguments(id, &body);
+        finder.arguments(id, body);
         if let Some(naming) = query.naming {
-            finder.properties(id, &body, naming);
-            finder.drawn_locals(id, &body, naming);
-            finder.inner_functions(id, &body, naming);
+            finder.properties(id, body, naming);
+            finder.drawn_locals(id, body, naming);
+            finder.inner_functions(id, body, naming);
         }
     }
     finder.found

@@ -40,13 +40,11 @@ use crate::types::{Ty, TypeScope};
 const MAX_BODY_BYTES: usize = 1 << 20;
 
 impl Program {
-    pub(crate) fn body(&self, function: FunctionId) -> Arc<Body> {
-        self.bodies.get_or(function, || {
-            let body = Lowering::new(self, DefId::of(function)).run(function);
-            // Spans are kept in a table of this thread, which would grow with every body.
-            proc_macro2::extra::invalidate_current_thread_spans();
-            Arc::new(body)
-        })
+    pub(crate) fn lowered(&self, function: FunctionId) -> Body {
+        let body = Lowering::new(self, DefId::of(function)).run(function);
+        // Spans are kept in a table of this thread, which would grow with every body.
+        proc_macro2::extra::invalidate_current_thread_spans();
+        body
     }
 }
 

@@ -59,9 +59,9 @@ impl Program {
             .collect::<FxHashSet<_>>();
         // A body that could not be read must say so again.
         let is_stale = |file: u32| edited[file as usize] || unread.contains(&file);
-        for (function, body) in other.bodies.entries() {
+        for (function, body) in other.bodies.iter() {
             if !body.nodes.iter().any(|node| is_stale(node.at.file)) {
-                self.bodies.insert(function, body);
+                self.bodies.insert(*function, Arc::clone(body));
             }
         }
         self.caches = Arc::clone(&other.caches);
@@ -74,7 +74,7 @@ impl Program {
         if before.unread().is_some() || after.unread().is_some() || old.declarations != new.declarations {
             return true;
         }
-        let bodies = self.bodies.entries();
+        let bodies = &self.bodies;
         let read: Vec<_> = bodies.iter().map(|(function, _)| DefId::of(*function)).collect();
         // A body that quotes another item, as SQL in a constant, has a node there.
         let file = self.files.iter().position(|file| std::ptr::eq(&**file, after));

@@ -21,7 +21,7 @@ pub(crate) use definitions::{Binding, Crate, CrateId, Def, DefId, Module, Module
 pub(crate) use macros::Expansions;
 use rayon::prelude::*;
 pub(crate) use resolve::{Namespace, Resolution};
-use ruling_ir::{Body, FrontEnd, FunctionId, Memo, Name, Row, Sources, Span};
+use ruling_ir::{Bodies, FrontEnd, Memo, Name, Row, Sources, Span};
 use ruling_source::{SourceFile, Unread};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
@@ -47,7 +47,7 @@ pub struct Program {
     pub named_macros: Vec<ruling_ir::PathPattern>,
     pub(crate) caches: Arc<Caches>,
     pub(crate) index: Index,
-    pub(crate) bodies: Memo<FunctionId, Arc<Body>>,
+    pub(crate) bodies: Bodies,
     /// The files that are not test code, in order, each with its module.
     mounted: Vec<(FileId, ModuleId)>,
     packages: Vec<manifest::Package>,

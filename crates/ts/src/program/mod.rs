@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub(crate) use names::{Namespace, Referent};
 pub use resolver::imported_tests;
-use ruling_ir::{Body, FunctionId, Memo, Name, Numbering, Row, Sources, Span, TypeId, Version};
+use ruling_ir::{Bodies, FunctionId, Memo, Name, Numbering, Row, Sources, Span, TypeId, Version};
 use ruling_source::{SourceFile, Unread};
 pub(crate) use slices::{Slice, Written};
 pub use tags::RULING_TAG;
@@ -77,7 +77,7 @@ pub struct Program {
     pub(crate) rows: Vec<Row>,
     pub(crate) sources: Sources,
     pub(crate) types: TypeCaches,
-    pub(crate) bodies: Memo<FunctionId, Arc<Body>>,
+    pub(crate) bodies: Bodies,
     /// The file of each definition, and the first definition of each file.
     file_of: Vec<u32>,
     first_def: Vec<u32>,
