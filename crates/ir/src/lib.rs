@@ -28,7 +28,7 @@ pub use front_end::{
     Used, Variant, Version, View, WireField,
 };
 pub use joined::{Joined, Numbering};
-pub use memo::Memo;
+pub use memo::{Memo, without_cycle};
 pub use names::{
     Chain, Layout, Mark, Named, Naming, Origin, PathPattern, QualifiedName, Sources, Wanted, alternatives, matching,
 };

@@ -11,7 +11,7 @@ pub struct Memo<K, V>(DashMap<K, V, FxBuildHasher>);
 const MAX_DEPTH: usize = 2048;
 
 thread_local! {
-    /// The answers that this thread is working out, each by its memo's address and its key's hash.
+    /// The answers that this thread is working out, each by its store's address and its key's hash.
     static OPEN: RefCell<FxHashSet<(usize, u64)>> = RefCell::default();
 }
 
@@ -37,12 +37,15 @@ impl<K: Hash + Eq + Clone, V: Clone> Memo<K, V> {
 
     /// For an answer that may need itself: there it is `None`.
     pub fn get_or_cycle(&self, key: K, work: impl FnOnce() -> V) -> Option<V> {
-        self.get(&key).or_else(|| {
-            let id = (std::ptr::from_ref(self).addr(), FxBuildHasher.hash_one(&key));
-            OPEN.with_borrow_mut(|open| open.len() < MAX_DEPTH && open.insert(id)).then_some(())?;
-            let value = work();
-            OPEN.with_borrow_mut(|open| open.remove(&id));
-            Some(self.insert(key, value))
-        })
+        self.get(&key).or_else(|| without_cycle(self, &key, work).map(|value| self.insert(key, value)))
     }
+}
+
+/// `None` if this thread is already working out the same key of the same store.
+pub fn without_cycle<S, V>(store: &S, key: &impl Hash, work: impl FnOnce() -> V) -> Option<V> {
+    let id = (std::ptr::from_ref(store).addr(), FxBuildHasher.hash_one(key));
+    OPEN.with_borrow_mut(|open| open.len() < MAX_DEPTH && open.insert(id)).then_some(())?;
+    let value = work();
+    OPEN.with_borrow_mut(|open| open.remove(&id));
+    Some(value)
 }

@@ -1,8 +1,7 @@
 //! A builder that a derive has made. It is read as the literal that it stands for, so that its fields stay apart.
 
 use ruling_ir::{Holder, NodeId, Op, Owner};
-use smol_str::{SmolStr, ToSmolStr};
-use syn::ext::IdentExt;
+use smol_str::SmolStr;
 use syn::{Expr, ExprMethodCall};
 
 use super::Lowering;
@@ -10,7 +9,7 @@ use super::calls::Target;
 use super::paths::Meaning;
 use crate::library::LIBRARY;
 use crate::program::DefId;
-use crate::types::{Ty, names_of};
+use crate::types::{Ty, name_of, names_of};
 
 impl Lowering<'_> {
     /// `None` unless this ends one chain of calls that does nothing but set fields.
@@ -50,7 +49,7 @@ impl Lowering<'_> {
     }
 
     fn field_set_by(&self, holder: Holder, call: &ExprMethodCall) -> Option<SmolStr> {
-        let (method, layout) = (call.method.unraw().to_smolstr(), self.program.layout(DefId::of_holder(holder)));
+        let (method, layout) = (name_of(&call.method), self.program.layout(DefId::of_holder(holder)));
         let is_field = |name: &&str| layout.fields_of(holder).iter().any(|declared| declared.field.name == *name);
         let name =
             LIBRARY.builders.before_fields.iter().filter_map(|start| method.strip_prefix(start)).find(is_field)?;

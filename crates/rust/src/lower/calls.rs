@@ -8,7 +8,6 @@ use ruling_ir::{
 };
 use smol_str::{SmolStr, ToSmolStr};
 use syn::Expr;
-use syn::ext::IdentExt;
 
 use super::Lowering;
 use super::functions::Expected;
@@ -17,7 +16,7 @@ use super::paths::Meaning;
 use super::tables::Spelt;
 use crate::library::{Family, LIBRARY, family_names};
 use crate::program::DefId;
-use crate::types::{Functions, Ty};
+use crate::types::{Functions, Ty, name_of};
 
 #[derive(Clone)]
 pub(super) enum Target {
@@ -118,7 +117,7 @@ impl Lowering<'_> {
         if let Some(built) = self.derived_builder(call) {
             return built;
         }
-        let (name, at) = (call.method.unraw().to_smolstr(), self.span(call.method.span()));
+        let (name, at) = (name_of(&call.method), self.span(call.method.span()));
         let mut receiver = self.operand(&call.receiver);
         if let Some(place) = self.chained.remove(&receiver.value).filter(|_| receiver.place.is_temporary()) {
             receiver = Operand { place, role: Role::Mutable, ..receiver };

@@ -1,14 +1,14 @@
 //! Format strings: which value goes into which hole, and how it is shown there.
 
 use ruling_ir::{Mutability, NodeId, Op, Operand, Span, Style, View};
-use smol_str::{SmolStr, ToSmolStr};
+use smol_str::SmolStr;
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
 use syn::{Expr, Ident, Token};
 
 use super::Lowering;
 use super::paths::Meaning;
-use crate::types::Ty;
+use crate::types::{Ty, name_of};
 
 /// One argument of a macro that takes a format string: `value`, `name = value`, `a.b = ?value`, `%value`.
 pub(super) struct Piece {
@@ -48,7 +48,7 @@ pub(super) fn pieces(input: ParseStream) -> syn::Result<Vec<Piece>> {
     let mut found = Vec::new();
     while !input.is_empty() {
         let ahead = input.fork();
-        let mut name = ahead.call(Ident::parse_any).map(|name| name.unraw().to_smolstr()).ok();
+        let mut name = ahead.call(Ident::parse_any).map(|name| name_of(&name)).ok();
         while name.is_some() && ahead.parse::<Option<Token![.]>>()?.is_some() && ahead.call(Ident::parse_any).is_ok() {}
         let is_named = (ahead.peek(Token![=]) && !ahead.peek(Token![==]) && !ahead.peek(Token![=>]))
             || (ahead.peek(Token![:]) && !ahead.peek(Token![::]));

@@ -1,14 +1,18 @@
 //! Whatever has parameters and a result: functions, closures, async blocks, and the first value of a static.
 
+use std::ops::Range;
+
 use ruling_ir::{
-    Access, Certainty, FEW_IMPLEMENTATIONS, Mutability, NodeId, Op, Operand, Role, Sharing, Span, Style, VariableId,
+    Access, Certainty, FEW_IMPLEMENTATIONS, FunctionId, Mutability, NodeId, Op, Operand, Role, Sharing, Span, Style,
+    VariableId, Version,
 };
 use syn::Expr;
+use syn::parse::{Parse, ParseStream};
 
 use super::calls::Target;
 use super::{Exit, Lowering};
-use crate::program::DefId;
-use crate::types::{Parameter, Ty};
+use crate::program::{Def, DefId};
+use crate::types::{Binding, Parameter, Signature, Ty};
 
 /// What a closure will be given, as far as the call that takes it tells.
 #[derive(Default)]
@@ -19,33 +23,46 @@ pub(super) struct Expected {
 }
 
 impl Lowering<'_> {
-    pub(super) fn function(&mut self, id: DefId, function: &syn::ItemFn) -> NodeId {
-        let (signature, at) = (&function.sig, self.span(function.sig.ident.span()));
-        self.types.declare(&signature.generics);
-        self.exit.frame = self.builder.open_frame(signature.inputs.len(), at);
-        if let syn::ReturnType::Type(_, written) = &signature.output {
-            let output = self.types.declared(written);
-            (self.exit.output, self.exit.error) = (output.ty, output.error);
-        }
-        for (index, input) in signature.inputs.iter().enumerate() {
-            let parameter = self.types.parameter(input);
-            let operand = self.parameter(index, &parameter);
-            match input {
-                syn::FnArg::Receiver(receiver) => {
-                    let owned = if receiver.mutability.is_some() { Mutability::Mutable } else { Mutability::Fixed };
-                    let mutability = if parameter.borrows { Mutability::Borrowed } else { owned };
-                    self.declare("self".into(), self.span(receiver.self_token.span), operand.value, mutability);
+    pub(super) fn function(&mut self, function: FunctionId, body: Range<usize>) -> Option<NodeId> {
+        let (id, program) = (DefId::of(function), self.program);
+        let (def, is_special) = (&program.defs[id], matches!(function.version, Version::For(_)));
+        let special = is_special.then(|| program.signature_in(self.types.clone(), id)).flatten();
+        let signature = special.as_ref().unwrap_or_else(|| program.signature(id));
+        let Some(bounds) = &signature.bounds else {
+            // This says what is wrong with it.
+            self.parse(def.item.header.clone(), syn::Signature::parse);
+            return None;
+        };
+        self.types.generics.extend_from_slice(bounds);
+        self.exit.frame = self.builder.open_frame(signature.parameters.len(), def.name_span());
+        (self.exit.output, self.exit.error) = (signature.output.ty.clone(), signature.output.error.clone());
+        self.bind_parameters(def, signature);
+        self.record_arguments(id);
+        let block = self.parse(body, function_block)?;
+        self.expect_of_block(&block, &signature.output.ty);
+        Some(self.block(&block.stmts))
+    }
+
+    fn bind_parameters(&mut self, def: &Def, signature: &Signature) {
+        for (index, parameter) in signature.parameters.iter().enumerate() {
+            let (operand, name) = (self.parameter(index, parameter), parameter.name.clone());
+            let bytes = def.item.header.start + parameter.bytes.start..def.item.header.start + parameter.bytes.end;
+            let at = def.code.span(bytes.clone());
+            match parameter.binding {
+                Binding::Receiver(owned) => {
+                    self.declare(name, at, operand.value, if parameter.borrows { Mutability::Borrowed } else { owned });
                 }
-                syn::FnArg::Typed(typed) => self.bind(&typed.pat, operand),
+                Binding::Name(mutability) => self.bind_name(self.declared.len(), (name, at), mutability, operand),
+                Binding::Pattern => self
+                    .parse(bytes, syn::Pat::parse_single)
+                    .into_iter()
+                    .for_each(|one| self.bind(&one, operand.clone())),
             }
             if let Some(variable) = self.lookup(&parameter.name).filter(|_| parameter.access == Access::Changes) {
                 self.exit.frame.hands_back(index, variable);
             }
         }
         self.mark_parameters(0);
-        self.record_arguments(id);
-        self.expect_of_block(&function.block, &self.exit.output.clone());
-        self.block(&function.block.stmts)
     }
 
     fn parameter(&mut self, index: usize, declared: &Parameter) -> Operand {
@@ -176,4 +193,12 @@ impl Lowering<'_> {
         self.builder.leave(&mut self.exit.frame, value, at);
         self.exit.label.into_iter().for_each(|label| self.builder.may_jump(label));
     }
+}
+
+/// Unlike other blocks, it may start with attributes.
+fn function_block(input: ParseStream) -> syn::Result<syn::Block> {
+    let inside;
+    let brace_token = syn::braced!(inside in input);
+    inside.call(syn::Attribute::parse_inner)?;
+    Ok(syn::Block { brace_token, stmts: inside.call(syn::Block::parse_within)? })
 }

@@ -14,7 +14,6 @@ use super::format::{Piece, pieces};
 use super::{Lowering, Source};
 use crate::library::{LIBRARY, MacroSyntax};
 use crate::program::{Namespace, Resolution};
-use crate::syntax::without_test_code;
 use crate::types::{Ty, names_of};
 
 impl Lowering<'_> {
@@ -34,7 +33,7 @@ impl Lowering<'_> {
         let (syntax, is_standard) = LIBRARY.macro_row(name).unzip();
         let chain = match is_standard {
             Some(true) if path.len() == 1 => LIBRARY.macro_chain(&["std", name]),
-            _ => LIBRARY.macro_chain(foreign.as_ref().unwrap_or(&path)),
+            _ => LIBRARY.macro_chain(foreign.as_deref().unwrap_or(&path)),
         };
         let event = call_of(
             chain,
@@ -148,11 +147,10 @@ impl Lowering<'_> {
     }
 
     fn expanded(&mut self, name: &str, at: Span, call: &syn::Macro) -> Option<NodeId> {
-        let bytes = call.delimiter.span().join().byte_range();
-        let arguments = bytes.start + self.source.offset..bytes.end + self.source.offset;
-        let code = self.program.expand(name, at, &self.source.code, arguments, &mut self.expansions)?;
-        let tokens: TokenStream = without_test_code(code.text()).parse().ok()?;
-        let outer = std::mem::replace(&mut self.source, Source { code: Arc::new(code), offset: 0 });
+        let arguments = self.source.bytes(call.delimiter.span().join());
+        let code = Arc::new(self.program.expand(name, at, &self.source.code, arguments, &mut self.expansions)?);
+        let (source, Ok(tokens)) = Source::lex(&code, 0..code.text().len()) else { return None };
+        let outer = std::mem::replace(&mut self.source, source);
         let given = identifiers(call.tokens.clone());
         let visible = given.iter().filter(|name| self.lookup(name).is_some()).cloned().collect();
         let (first, ambiguous) = (self.declared.len(), std::mem::replace(&mut self.ambiguous, visible));

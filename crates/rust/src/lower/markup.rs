@@ -12,7 +12,7 @@ use syn::{Expr, Ident, Pat, Token, token};
 
 use super::Lowering;
 use super::expressions::Named;
-use crate::types::{Ty, names_of};
+use crate::types::{Ty, name_of, names_of};
 
 /// The element whose attributes are being read, and all the values met so far.
 #[derive(Default)]
@@ -77,7 +77,7 @@ impl Lowering<'_> {
             reading.values.extend(self.read_group(group, Reading { element: Some(element), ..Reading::default() }));
         } else if let Some((name, value)) = attempt(input, |input| attribute(input, reading.element.is_some())) {
             let (at, value) = (self.span(name.span()), self.attribute_value(value));
-            reading.attributes.push((name.unraw().to_smolstr(), at, value));
+            reading.attributes.push((name_of(&name), at, value));
             reading.values.push(value);
         } else if let Some(expression) = attempt(input, child) {
             reading.values.push(self.expression(&expression));

@@ -17,6 +17,7 @@ mod paths;
 mod patterns;
 mod recorded;
 mod rows;
+mod source;
 mod statements;
 mod tables;
 mod twins;
@@ -24,16 +25,16 @@ mod typing;
 
 use std::sync::Arc;
 
-use proc_macro2::TokenStream;
 use ruling_ir::{
     Body, Boundary, Builder, Collections, FunctionId, Label, NodeId, Op, OpenFrame, Place, Span, VariableId, Version,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
-use syn::parse::Parse;
+use source::Source;
+use syn::parse::{Parse, Parser};
 
 use crate::program::{DefId, Expansions, Program};
-use crate::syntax::{Code, ItemKind, without_test_code};
+use crate::syntax::ItemKind;
 use crate::types::{Ty, TypeScope};
 
 /// A syntax tree can take three hundred times its text.
@@ -89,13 +90,6 @@ struct Exit {
     loops: Vec<control_flow::Loop>,
 }
 
-/// The text that syn's spans count from.
-#[derive(Clone)]
-struct Source {
-    code: Arc<Code>,
-    offset: usize,
-}
-
 impl Exit {
     fn new(frame: OpenFrame, label: Option<Label>) -> Self {
         Self { frame, label, output: Ty::Unknown, error: Ty::Unknown, loops: Vec::new() }
@@ -110,7 +104,7 @@ impl<'p> Lowering<'p> {
             types: program.type_scope(id),
             exit: Exit::new(builder.open_frame(0, def.name_span()), None),
             builder,
-            source: Source { code: Arc::clone(&def.code), offset: def.item.header.start },
+            source: Source::of(&def.code),
             typed: Vec::new(),
             borrows: FxHashSet::default(),
             errors: FxHashMap::default(),
@@ -141,10 +135,8 @@ impl<'p> Lowering<'p> {
                 program.give_up(at, def.code.span(def.item.whole.clone()), "this body is larger than 1 MiB");
                 None
             }
-            (ItemKind::Function, Some(body)) => {
-                self.parse(def.item.header.start..body.end).map(|item| self.function(id, &item))
-            }
-            (_, Some(body)) => self.parse(body.clone()).map(|value| self.static_value(id, &value)),
+            (ItemKind::Function, Some(body)) => self.function(function, body.clone()),
+            (_, Some(body)) => self.parse(body.clone(), syn::Expr::parse).map(|value| self.static_value(id, &value)),
             (_, None) => None,
         };
         self.builder.leave(&mut self.exit.frame, value, at);
@@ -161,11 +153,10 @@ impl<'p> Lowering<'p> {
         }
     }
 
-    fn parse<T: Parse>(&mut self, bytes: std::ops::Range<usize>) -> Option<T> {
-        self.source.offset = bytes.start;
-        let tokens =
-            without_test_code(&self.source.code.text()[bytes]).parse::<TokenStream>().map_err(syn::Error::from);
-        let error = match tokens.and_then(syn::parse2) {
+    fn parse<P: Parser>(&mut self, bytes: std::ops::Range<usize>, parser: P) -> Option<P::Output> {
+        let tokens;
+        (self.source, tokens) = Source::lex(&self.source.code, bytes);
+        let error = match tokens.and_then(|tokens| parser.parse2(tokens)) {
             Ok(parsed) => return Some(parsed),
             Err(error) => error,
         };
@@ -176,8 +167,7 @@ impl<'p> Lowering<'p> {
     }
 
     fn span(&self, span: proc_macro2::Span) -> Span {
-        let bytes = span.byte_range();
-        self.source.code.span(bytes.start + self.source.offset..bytes.end + self.source.offset)
+        self.source.span(span)
     }
 
     fn at(&self, node: NodeId) -> Span {

@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use ruling_ir::{Field, NodeId, Op, Operand, Role, Span, Writing};
 use smol_str::{SmolStr, ToSmolStr};
-use syn::ext::IdentExt;
 use syn::{Expr, UnOp};
 
 use super::Lowering;
 use super::paths::Meaning;
-use crate::types::Ty;
+use crate::types::{Ty, name_of};
 
 /// How many `Deref`s are looked through for a field or a method.
 pub(super) const MAX_DEREFS: usize = 4;
@@ -91,7 +90,7 @@ impl Lowering<'_> {
 
     pub(super) fn member_name(&self, member: &syn::Member) -> (SmolStr, Span) {
         match member {
-            syn::Member::Named(name) => (name.unraw().to_smolstr(), self.span(name.span())),
+            syn::Member::Named(name) => (name_of(name), self.span(name.span())),
             syn::Member::Unnamed(index) => (index.index.to_smolstr(), self.span(index.span)),
         }
     }

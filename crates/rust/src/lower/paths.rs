@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ruling_ir::{Certainty, Chain, FunctionId, Holder, Mutability, NodeId, Op, Role, Span, VariableId};
-use smol_str::SmolStr;
+use smol_str::{SmolStr, ToSmolStr};
 
 use super::Lowering;
 use super::calls::Target;
@@ -134,7 +134,7 @@ impl Lowering<'_> {
     /// Whether it makes a wrapper of one value, which types leave out.
     pub(super) fn wraps(&self, written: &syn::ExprPath) -> bool {
         let is_capital =
-            written.path.segments.last().is_some_and(|last| last.ident.to_string().starts_with(char::is_uppercase));
+            written.path.segments.last().is_some_and(|last| last.ident.to_smolstr().starts_with(char::is_uppercase));
         is_capital
             && matches!(self.meaning(written), Meaning::Function(Target::Foreign(chain), _) if is_wrapper(&chain))
     }

@@ -3,11 +3,10 @@
 use ruling_ir::{Field, Holder, Mutability, Name, Op, Operand, Place, Role, Side, Span, VariableId};
 use smol_str::{SmolStr, ToSmolStr};
 use syn::Pat;
-use syn::ext::IdentExt;
 
 use super::Lowering;
 use crate::program::DefId;
-use crate::types::Ty;
+use crate::types::{Ty, name_of};
 
 impl Lowering<'_> {
     pub(super) fn bind(&mut self, pattern: &Pat, operand: Operand) {
@@ -23,12 +22,7 @@ impl Lowering<'_> {
                 || matches!(pattern, Pat::Type(typed) if matches!(*typed.pat, Pat::Ident(_)));
             return self.lookup(self.declared.get(first).filter(|_| is_plain)?);
         };
-        Some(self.declare(
-            named.ident.unraw().to_smolstr(),
-            self.span(named.ident.span()),
-            operand.value,
-            Mutability::Mutable,
-        ))
+        Some(self.declare(name_of(&named.ident), self.span(named.ident.span()), operand.value, Mutability::Mutable))
     }
 
     /// `first` is the first local of the whole pattern, whose alternatives bind the same names.
@@ -36,7 +30,14 @@ impl Lowering<'_> {
         match pattern {
             Pat::Ident(named) => {
                 named.subpat.iter().for_each(|(_, inner)| self.bind_from(first, inner, operand.clone()));
-                self.bind_name(first, named, operand);
+                let name = (name_of(&named.ident), self.span(named.ident.span()));
+                let (role, mutability) = match (named.by_ref, named.mutability) {
+                    (Some(_), Some(_)) => (Role::Borrowed, Mutability::Fixed),
+                    (Some(_), None) => (Role::Value, Mutability::Fixed),
+                    (None, Some(_)) => (operand.role, Mutability::Mutable),
+                    (None, None) => (operand.role, Mutability::Fixed),
+                };
+                self.bind_name(first, name, mutability, Operand { role, ..operand });
             }
             Pat::Type(typed) => {
                 let declared = self.types.declared(&typed.ty);
@@ -100,13 +101,18 @@ impl Lowering<'_> {
         }
     }
 
-    fn bind_name(&mut self, first: usize, named: &syn::PatIdent, operand: Operand) {
-        let (name, at): (SmolStr, _) = (named.ident.unraw().to_smolstr(), self.span(named.ident.span()));
+    pub(super) fn bind_name(
+        &mut self,
+        first: usize,
+        (name, at): (SmolStr, Span),
+        written: Mutability,
+        operand: Operand,
+    ) {
         // `None`, or a constant.
         if name.starts_with(char::is_uppercase) {
             return;
         }
-        let is_reference = named.by_ref.map_or(operand.role == Role::Borrowed, |_| named.mutability.is_some());
+        let is_reference = operand.role == Role::Borrowed;
         let operand = Operand { role: if is_reference { Role::Borrowed } else { Role::Value }, ..operand };
         if let Some(variable) = self.lookup(&name).filter(|_| self.declared[first..].contains(&name)) {
             let values = vec![self.builder.read(variable, at), self.taken(&operand)];
@@ -116,7 +122,7 @@ impl Lowering<'_> {
         let is_made_here = matches!(self.builder[operand.value].op, Op::Build(_) | Op::Call(_) | Op::Returned { .. })
             && matches!(self.ty(operand.value), Ty::Own(..))
             && !self.may_be_handle(operand.value);
-        match (is_reference, named.mutability.is_some() && named.by_ref.is_none()) {
+        match (is_reference, written == Mutability::Mutable) {
             // It may come to refer to something else.
             (true, true) => {
                 let value = self.taken(&operand);

@@ -7,9 +7,9 @@ use ruling_ir::{Chain, NodeId, Operand, Reach, View};
 use smol_str::{SmolStr, ToSmolStr};
 use syn::parse::Parser;
 
-use super::Lowering;
 use super::format::pieces;
 use super::macros::call_of;
+use super::{Lowering, Source};
 use crate::library::LIBRARY;
 use crate::program::{DefId, Namespace, Resolution};
 use crate::types::names_of;
@@ -17,21 +17,21 @@ use crate::types::names_of;
 impl Lowering<'_> {
     /// The variables in scope must be the function's parameters.
     pub(super) fn record_arguments(&mut self, function: DefId) {
-        let (def, offset) = (&self.program.defs[function], self.source.offset);
+        let def = &self.program.defs[function];
         let name = LIBRARY.recorder.path.last().map_or("", String::as_str);
         for bytes in def.item.attributes.iter().filter(|bytes| def.text(bytes).contains(name)) {
             self.recording(bytes.clone());
         }
-        self.source.offset = offset;
     }
 
     fn recording(&mut self, bytes: Range<usize>) -> Option<()> {
         let row = &LIBRARY.recorder;
-        let attribute = syn::Attribute::parse_outer.parse_str(&self.source.code.text()[bytes.clone()]).ok()?.pop()?;
+        let tokens;
+        (self.source, tokens) = Source::lex(&self.source.code, bytes);
+        let attribute = syn::Attribute::parse_outer.parse2(tokens.ok()?).ok()?.pop()?;
         let found = self.program.resolve(self.types.module, &names_of(attribute.path()), Namespace::Values);
         let Some(Resolution::Foreign(path)) = found.first() else { return None };
         path.iter().eq(&row.path).then_some(())?;
-        self.source.offset = bytes.start;
         let at = self.last_span(attribute.path());
         let options: Vec<_> = attribute.meta.require_list().into_iter().flat_map(|list| list.tokens.clone()).collect();
         let position = |key: &str| options.iter().position(|one| matches!(one, TokenTree::Ident(word) if word == key));

@@ -43,7 +43,9 @@ impl Spelt {
             }
             link = earlier;
         }
-        let path = |column: &Expr| if let Expr::Path(written) = column { names_of(&written.path) } else { Vec::new() };
+        let path = |column: &Expr| {
+            if let Expr::Path(written) = column { names_of(&written.path).into_vec() } else { Vec::new() }
+        };
         let columns = picked.into_iter().rev().map(path).collect();
         Self { root: root_name(&call.receiver), first: call.args.first().and_then(root_name), columns }
     }

@@ -1,11 +1,9 @@
 //! A value whose type depends on a `cfg` is each of those types, in a branch of its own.
 
 use ruling_ir::{NodeId, Operand, Style};
-use smol_str::ToSmolStr;
-use syn::ext::IdentExt;
 
 use super::Lowering;
-use crate::types::Ty;
+use crate::types::{Ty, name_of};
 
 impl Lowering<'_> {
     pub(super) fn call_on_twins(
@@ -15,7 +13,7 @@ impl Lowering<'_> {
         twins: &[Ty],
         written: &[Ty],
     ) -> NodeId {
-        let (name, at) = (call.method.unraw().to_smolstr(), self.span(call.method.span()));
+        let (name, at) = (name_of(&call.method), self.span(call.method.span()));
         let mut lowered: Option<Vec<Operand>> = None;
         let meanings = twins.iter().map(|twin| {
             let value = self.retyped(receiver.value, twin.clone());

@@ -9,6 +9,7 @@ mod edits;
 mod macros;
 mod manifest;
 mod namings;
+mod per_def;
 mod resolve;
 mod visibility;
 
@@ -19,6 +20,7 @@ pub(crate) use constants::Quoted;
 pub use declared::{declared_by_manifest, declared_in_test_folders};
 pub(crate) use definitions::{Binding, Crate, CrateId, Def, DefId, Module, ModuleId, Target};
 pub(crate) use macros::Expansions;
+pub(crate) use per_def::PerDef;
 use rayon::prelude::*;
 pub(crate) use resolve::{Namespace, Resolution};
 use ruling_ir::{Bodies, FrontEnd, Memo, Name, Row, Sources, Span};
@@ -61,8 +63,8 @@ pub struct Program {
 #[derive(Default)]
 pub(crate) struct Caches {
     pub types: TypeCaches,
-    imports: Memo<(ModuleId, SmolStr, usize, Namespace), Vec<Resolution>>,
-    glob_targets: Memo<(ModuleId, usize), Vec<Resolution>>,
+    imports: Memo<(ModuleId, SmolStr, usize, Namespace), resolve::Resolutions>,
+    glob_targets: Memo<(ModuleId, usize), resolve::Resolutions>,
     globs: Memo<ModuleId, Arc<resolve::Globs>>,
     dependencies: Memo<(usize, SmolStr), Option<Resolution>>,
     imported_crates: Memo<ModuleId, Arc<[Name]>>,
@@ -82,6 +84,7 @@ impl Program {
             program.add_macros(file.items(), id);
         }
         collect::Collector::run(&mut program);
+        program.caches = Arc::new(Caches { types: TypeCaches::new(program.defs.len()), ..Caches::default() });
         program.mounted.sort_unstable();
         program.resolve_globs();
         program

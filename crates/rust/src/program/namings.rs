@@ -126,7 +126,7 @@ impl<'p> Finder<'p> {
         words.extend(program.crates.iter().flat_map(|one| one.externs.keys()).map(SmolStr::as_str));
         for (module, id) in program.modules.iter().zip((0..).map(ModuleId)) {
             let meant = |target: &Target| {
-                let Target::Import(path) = target else { return Vec::new() };
+                let Target::Import(path) = target else { return Default::default() };
                 let mut found = program.resolve(id, path, Namespace::Types);
                 found.extend(program.resolve(id, path, Namespace::Values));
                 found.dedup();

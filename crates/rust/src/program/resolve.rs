@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ruling_ir::Name;
 use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
 use smol_str::SmolStr;
 
 use super::macros::HOME_PREFIX;
@@ -26,6 +27,9 @@ pub enum Resolution {
     Foreign(Vec<SmolStr>),
 }
 
+/// Several are alternatives under different `cfg`s.
+pub type Resolutions = SmallVec<[Resolution; 1]>;
+
 /// Everything that a module's glob imports lead to, however indirectly.
 #[derive(Default)]
 pub(super) struct Globs {
@@ -36,9 +40,9 @@ pub(super) struct Globs {
 }
 
 impl Program {
-    /// Several results are alternatives under different `cfg`s. A name that nothing declares is foreign.
-    pub(crate) fn resolve(&self, scope: ModuleId, path: &[SmolStr], namespace: Namespace) -> Vec<Resolution> {
-        let Some((first, rest)) = path.split_first() else { return Vec::new() };
+    /// A name that nothing declares is foreign.
+    pub(crate) fn resolve(&self, scope: ModuleId, path: &[SmolStr], namespace: Namespace) -> Resolutions {
+        let Some((first, rest)) = path.split_first() else { return Resolutions::new() };
         let namespace_at = |remaining: usize| if remaining == 0 { namespace } else { Namespace::Types };
         let mut found = self.first_segment(scope, first, namespace_at(rest.len()));
         for (index, name) in rest.iter().enumerate() {
@@ -49,16 +53,16 @@ impl Program {
         found
     }
 
-    fn first_segment(&self, scope: ModuleId, name: &SmolStr, namespace: Namespace) -> Vec<Resolution> {
+    fn first_segment(&self, scope: ModuleId, name: &SmolStr, namespace: Namespace) -> Resolutions {
         let krate = &self.crates[self.modules[scope].krate];
         let home = name.strip_prefix(HOME_PREFIX).and_then(|index| index.parse().ok());
         match name.as_str() {
-            "self" => return vec![Resolution::Module(self.named_module(scope))],
+            "self" => return smallvec![Resolution::Module(self.named_module(scope))],
             "super" => return self.step(Resolution::Module(self.named_module(scope)), name, namespace),
-            "crate" => return vec![Resolution::Module(krate.root)],
+            "crate" => return smallvec![Resolution::Module(krate.root)],
             _ if let Some(package) = home => {
                 let library = self.libraries.get(&package).filter(|_| krate.package != home);
-                return vec![Resolution::Module(library.map_or(krate.root, |&library| self.crates[library].root))];
+                return smallvec![Resolution::Module(library.map_or(krate.root, |&library| self.crates[library].root))];
             }
             _ => {}
         }
@@ -84,25 +88,25 @@ impl Program {
             && (!is_in_prelude(name) || is_imported())
             && let found @ [_, ..] = &self.declared(krate.root, scope, name, namespace)[..]
         {
-            return found.to_vec();
+            return found.into();
         }
         // Any foreign glob may have brought the name, so the path holds them all. Patterns skip what they do not name.
         if is_in_prelude(name) {
             foreign_globs.clear();
         }
         foreign_globs.push(name.clone());
-        vec![Resolution::Foreign(foreign_globs)]
+        smallvec![Resolution::Foreign(foreign_globs)]
     }
 
-    fn step(&self, from: Resolution, name: &SmolStr, namespace: Namespace) -> Vec<Resolution> {
+    fn step(&self, from: Resolution, name: &SmolStr, namespace: Namespace) -> Resolutions {
         let extended = |mut path: Vec<SmolStr>| {
             path.push(name.clone());
             path
         };
         match from {
-            Resolution::Module(module) if name == "super" => {
-                Vec::from_iter(self.modules[module].parent.map(|parent| Resolution::Module(self.named_module(parent))))
-            }
+            Resolution::Module(module) if name == "super" => Resolutions::from_iter(
+                self.modules[module].parent.map(|parent| Resolution::Module(self.named_module(parent))),
+            ),
             Resolution::Module(module) => {
                 let mut found = self.declared(module, module, name, namespace);
                 if found.is_empty() {
@@ -112,16 +116,16 @@ impl Program {
                 found.extend(foreign.filter(|path| !path.is_empty()).map(|path| Resolution::Foreign(extended(path))));
                 found
             }
-            Resolution::Def(def) => vec![Resolution::Member(def, vec![name.clone()])],
-            Resolution::Member(def, path) => vec![Resolution::Member(def, extended(path))],
-            Resolution::Foreign(path) => vec![Resolution::Foreign(extended(path))],
+            Resolution::Def(def) => smallvec![Resolution::Member(def, vec![name.clone()])],
+            Resolution::Member(def, path) => smallvec![Resolution::Member(def, extended(path))],
+            Resolution::Foreign(path) => smallvec![Resolution::Foreign(extended(path))],
         }
     }
 
     /// The items and named imports of a module, as far as `viewer` may see them.
-    fn declared(&self, module: ModuleId, viewer: ModuleId, name: &SmolStr, namespace: Namespace) -> Vec<Resolution> {
-        let Some(bindings) = self.modules[module].names.get(name) else { return Vec::new() };
-        let mut found = Vec::new();
+    fn declared(&self, module: ModuleId, viewer: ModuleId, name: &SmolStr, namespace: Namespace) -> Resolutions {
+        let Some(bindings) = self.modules[module].names.get(name) else { return Resolutions::new() };
+        let mut found = Resolutions::new();
         for (index, binding) in bindings.iter().enumerate().filter(|(_, binding)| self.shows(binding, module, viewer)) {
             match &binding.target {
                 Target::Module(inner) if namespace == Namespace::Types => found.push(Resolution::Module(*inner)),
@@ -145,7 +149,7 @@ impl Program {
         found
     }
 
-    fn through_globs(&self, module: ModuleId, name: &SmolStr, namespace: Namespace) -> Vec<Resolution> {
+    fn through_globs(&self, module: ModuleId, name: &SmolStr, namespace: Namespace) -> Resolutions {
         let globs = self.globs(module);
         let mut named = globs.modules.iter().map(|&(source, viewer)| self.declared(source, viewer, name, namespace));
         named.find(|found| !found.is_empty()).unwrap_or_else(|| {

@@ -20,5 +20,5 @@ pub(crate) use literal::unescape;
 pub(crate) use mentions::{Mention, REPLACING, Usage, Word};
 pub(crate) use outline::{Item, ItemKind, outline};
 pub(crate) use paths::{WrittenPath, written_paths};
-pub(crate) use test_code::without_test_code;
+pub(crate) use test_code::{without_comments, without_test_code};
 pub(crate) use tokens::{Kind, Tokens};

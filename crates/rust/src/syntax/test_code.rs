@@ -95,6 +95,16 @@ pub fn without_test_code(text: &str) -> Cow<'_, str> {
     kept.into()
 }
 
+/// The text without its test code and its comments, where places do not matter. syn parses each line of
+/// documentation as an attribute.
+pub fn without_comments(text: &str) -> String {
+    let text = without_test_code(text);
+    let comments = Tokens::new(&text, 0..text.len()).map(|tokens| tokens.comments).unwrap_or_default();
+    let starts = [0].into_iter().chain(comments.iter().map(|comment| comment.end));
+    let ends = comments.iter().map(|comment| comment.start).chain([text.len()]);
+    starts.zip(ends).map(|(start, end)| &text[start..end]).collect::<Vec<_>>().join(" ")
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

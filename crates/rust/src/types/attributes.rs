@@ -8,7 +8,6 @@ use crate::library::LIBRARY;
 
 type Path = Vec<SmolStr>;
 
-#[derive(Clone)]
 pub struct FieldAttributes {
     /// The function that a parser fills it from when it is missing.
     pub default: Option<Path>,
@@ -29,8 +28,7 @@ pub enum Serialized {
 }
 
 impl FieldAttributes {
-    /// `around` are the attributes of its variant or its struct.
-    pub fn read(name: &str, own: &[syn::Attribute], around: &[syn::Attribute]) -> Self {
+    pub fn read(name: &str, own: &[syn::Attribute], templates: &Templates) -> Self {
         let serde = arguments_of(own, "serde");
         let path_after = |key: &str| -> Option<Path> {
             let given = serde.windows(3).find(|words| words[0] == key && words[1] == "=")?;
@@ -52,19 +50,36 @@ impl FieldAttributes {
             default: path_after("default"),
             is_converted: has("from"),
             serialized,
-            debugged_as: if is_hidden { None } else { view_in_template(name, around, View::Debug) },
-            displayed_as: view_in_template(name, around, View::Display).or(is_cause.then_some(View::Display)),
+            debugged_as: if is_hidden { None } else { view_in_template(name, templates.debug.as_deref(), View::Debug) },
+            displayed_as: view_in_template(name, templates.display.as_deref(), View::Display)
+                .or(is_cause.then_some(View::Display)),
         }
     }
 }
 
-/// How an attribute such as `#[error("no {user}")]` shows a field. Without such a template, every field counts.
-fn view_in_template(field: &str, attributes: &[syn::Attribute], view: View) -> Option<View> {
-    let mut templates = LIBRARY.derive_attributes(view).map(|attribute| {
-        let lists = attributes.iter().filter(|one| one.path().is_ident(attribute));
-        lists.filter_map(|one| Some(one.meta.require_list().ok()?.tokens.to_string())).collect::<String>()
-    });
-    let Some(template) = templates.find(|template| template.contains('"')) else { return Some(view) };
+/// The arguments of attributes such as `#[error("no {user}")]`, which say what a view shows.
+pub struct Templates {
+    debug: Option<String>,
+    display: Option<String>,
+}
+
+impl Templates {
+    /// From the attributes of a variant and those of its type.
+    pub fn of(around: [&[syn::Attribute]; 2]) -> Self {
+        let template = |view| {
+            let mut templates = LIBRARY.derive_attributes(view).map(|attribute| {
+                let lists = around.into_iter().flatten().filter(|one| one.path().is_ident(attribute));
+                lists.filter_map(|one| Some(one.meta.require_list().ok()?.tokens.to_string())).collect::<String>()
+            });
+            templates.find(|template| template.contains('"'))
+        };
+        Self { debug: template(View::Debug), display: template(View::Display) }
+    }
+}
+
+/// Without a template, every field counts.
+fn view_in_template(field: &str, template: Option<&str>, view: View) -> Option<View> {
+    let Some(template) = template else { return Some(view) };
     // Its arguments are expressions, so any mention counts, and `self` mentions all.
     let mut words = template.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
     let is_mentioned = words.any(|word| word == "self" || word == field || word.strip_prefix('_') == Some(field));

@@ -9,20 +9,21 @@ mod defined;
 mod impls;
 mod methods;
 mod records;
+mod signatures;
 mod wire;
 mod written;
 
 use std::sync::Arc;
 
-pub(crate) use declarations::Parameter;
 pub(crate) use impls::is_called_implicitly;
 pub(crate) use methods::Functions;
 use ruling_ir::{Chain, Kind, Memo, Shown, TypeId, View};
+pub(crate) use signatures::{Binding, Parameter, Signature};
 use smol_str::SmolStr;
-pub(crate) use written::{Declared, TypeMark, TypeScope, known_type, names_of};
+pub(crate) use written::{Declared, TypeMark, TypeScope, known_type, name_of, names_of};
 
 use crate::index::Defs;
-use crate::program::DefId;
+use crate::program::{DefId, PerDef};
 
 #[derive(Clone, Debug, Default)]
 pub enum Ty {
@@ -237,9 +238,9 @@ impl Ty {
 
 #[derive(Default)]
 pub struct TypeCaches {
-    signatures: Memo<DefId, Arc<declarations::Signature>>,
-    layouts: Memo<DefId, Arc<declarations::Layout>>,
-    headers: Memo<DefId, Arc<declarations::Header>>,
+    signatures: PerDef<Signature>,
+    layouts: PerDef<declarations::Layout>,
+    headers: PerDef<declarations::Header>,
     aliases: Memo<DefId, (Vec<SmolStr>, Declared)>,
     dispatch: Memo<(DefId, SmolStr), Functions>,
     by_name: Memo<(SmolStr, usize), Option<Functions>>,
@@ -249,4 +250,12 @@ pub struct TypeCaches {
     extensions: Memo<SmolStr, Defs>,
     views: Memo<(DefId, View), Shown>,
     adapters: Memo<(DefId, DefId), Functions>,
+}
+
+impl TypeCaches {
+    pub fn new(definitions: usize) -> Self {
+        let (signatures, layouts, headers) =
+            (PerDef::new(definitions), PerDef::new(definitions), PerDef::new(definitions));
+        Self { signatures, layouts, headers, ..Self::default() }
+    }
 }

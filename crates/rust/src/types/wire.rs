@@ -5,6 +5,7 @@ use ruling_ir::Name;
 use smol_str::SmolStr;
 
 use super::attributes::arguments_of;
+use super::name_of;
 
 /// See `ruling_ir::WireField`.
 #[derive(Clone, Copy, Default)]
@@ -47,9 +48,9 @@ impl<'a> Serde<'a> {
         self.has(key).then(|| self.given(key).map(str::to_owned).or_else(of_side))?
     }
 
-    fn name(&self, written: &syn::Ident, case: Option<String>, direction: Direction) -> Name {
-        let written = syn::ext::IdentExt::unraw(written).to_string();
-        let name = match (self.given_for("rename", direction), case.as_deref()) {
+    fn name(&self, written: &syn::Ident, case: Option<&str>, direction: Direction) -> Name {
+        let written = name_of(written).to_string();
+        let name = match (self.given_for("rename", direction), case) {
             (Some(renamed), _) => renamed,
             (_, Some("camelCase")) => written.to_lower_camel_case(),
             (_, Some("PascalCase")) => written.to_upper_camel_case(),
@@ -65,28 +66,36 @@ impl<'a> Serde<'a> {
     }
 }
 
-impl Keys {
-    pub fn of(field: &syn::Field, variant: Option<&syn::Variant>, whole: &[syn::Attribute]) -> Self {
-        let (own, whole, of_variant) =
-            (Serde::of(&field.attrs), Serde::of(whole), Serde::of(variant.map_or(&[], |one| &one.attrs)));
-        let case = |direction| match variant {
+/// What a struct or a variant says about the keys of all its fields.
+pub struct Naming {
+    shared: Keys,
+    /// For sending, and for parsing.
+    cases: [Option<String>; 2],
+    is_transparent: bool,
+}
+
+impl Naming {
+    pub fn of(variant: Option<&syn::Variant>, whole: &[syn::Attribute]) -> Self {
+        let (whole, of_variant) = (Serde::of(whole), Serde::of(variant.map_or(&[], |one| &one.attrs)));
+        let cases = [Direction::Sent, Direction::Parsed].map(|direction| match variant {
             Some(_) => {
                 of_variant.given_for("rename_all", direction).or(whole.given_for("rename_all_fields", direction))
             }
             None => whole.given_for("rename_all", direction),
-        };
-        let named = field.ident.as_ref().filter(|_| !own.has("flatten") && !whole.has("transparent"));
-        let [key, parsed_key] = [Direction::Sent, Direction::Parsed]
-            .map(|direction| named.map(|name| own.name(name, case(direction), direction)));
+        });
         let variant = variant.map(|variant| {
-            of_variant.name(&variant.ident, whole.given_for("rename_all", Direction::Sent), Direction::Sent)
+            of_variant.name(&variant.ident, whole.given_for("rename_all", Direction::Sent).as_deref(), Direction::Sent)
         });
         let is_bare = whole.has("tag") || whole.has("untagged") || of_variant.has("untagged");
-        Self {
-            key,
-            parsed_key,
-            variant,
-            under: whole.given("content").map(Name::from).or(variant.filter(|_| !is_bare)),
-        }
+        let under = whole.given("content").map(Name::from).or(variant.filter(|_| !is_bare));
+        Self { shared: Keys { variant, under, ..Keys::default() }, cases, is_transparent: whole.has("transparent") }
+    }
+
+    pub fn keys_of(&self, field: &syn::Field) -> Keys {
+        let own = Serde::of(&field.attrs);
+        let named = field.ident.as_ref().filter(|_| !own.has("flatten") && !self.is_transparent);
+        let [key, parsed_key] = [Direction::Sent, Direction::Parsed]
+            .map(|direction| named.map(|name| own.name(name, self.cases[direction as usize].as_deref(), direction)));
+        Keys { key, parsed_key, ..self.shared }
     }
 }

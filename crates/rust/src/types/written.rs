@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use ruling_ir::{Chain, FrontEnd, Mark, Name, Sharing};
-use smol_str::SmolStr;
-use syn::ext::IdentExt;
+use smallvec::SmallVec;
+use smol_str::{SmolStr, ToSmolStr};
 use syn::{GenericArgument, PathArguments, Type, TypeParamBound};
 
 use super::{Substitution, Ty};
@@ -13,6 +13,7 @@ use crate::library::{Family, LIBRARY};
 use crate::program::{DefId, ModuleId, Namespace, Program, Resolution};
 
 /// What the names in a written type mean.
+#[derive(Clone)]
 pub struct TypeScope<'p> {
     pub program: &'p Program,
     pub module: ModuleId,
@@ -88,8 +89,14 @@ pub fn known_type(path: &[impl AsRef<str>], arguments: &[Ty]) -> Option<Ty> {
     })
 }
 
-pub fn names_of(path: &syn::Path) -> Vec<SmolStr> {
-    path.segments.iter().map(|segment| segment.ident.unraw().to_string().into()).collect()
+/// Without its `r#`. syn's own `unraw` allocates twice.
+pub fn name_of(ident: &syn::Ident) -> SmolStr {
+    let name = ident.to_smolstr();
+    name.strip_prefix("r#").map(SmolStr::from).unwrap_or(name)
+}
+
+pub fn names_of(path: &syn::Path) -> SmallVec<[SmolStr; 3]> {
+    path.segments.iter().map(|segment| name_of(&segment.ident)).collect()
 }
 
 impl TypeScope<'_> {
@@ -99,7 +106,7 @@ impl TypeScope<'_> {
 
     /// Brings generic parameters into scope, and gives their names.
     pub fn declare(&mut self, generics: &syn::Generics) -> Vec<SmolStr> {
-        let names: Vec<SmolStr> = generics.type_params().map(|param| param.ident.to_string().into()).collect();
+        let names: Vec<SmolStr> = generics.type_params().map(|param| param.ident.to_smolstr()).collect();
         self.generics.extend(names.iter().map(|name| (name.clone(), Ty::parameter(name, Ty::Unknown))));
         // Twice, so that a bound may name a parameter that is declared after it.
         for param in generics.type_params().chain(generics.type_params().filter(|_| names.len() > 1)) {
@@ -111,8 +118,8 @@ impl TypeScope<'_> {
             let own =
                 clauses.filter(|clause| matches!(&clause.bounded_ty, Type::Path(ty) if ty.path.is_ident(&param.ident)));
             let bound = self.bounds(param.bounds.iter().chain(own.flat_map(|clause| &clause.bounds)));
-            let name = param.ident.to_string();
-            self.generics.push((name.as_str().into(), Ty::parameter(&name, bound)));
+            let name = param.ident.to_smolstr();
+            self.generics.push((name.clone(), Ty::parameter(&name, bound)));
         }
         names
     }
