@@ -144,6 +144,8 @@ pub enum FunctionKind {
 pub enum Used {
     /// Any use of an identifier.
     Word(Name),
+    /// A call of any macro.
+    Macro,
     /// A call of a function, or a read of a static.
     Function(FunctionId),
     Read(Field),

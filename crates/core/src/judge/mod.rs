@@ -152,8 +152,8 @@ impl Judgement<'_> {
                 lints.into_iter().map(|(position, lint)| (position, judge(lint, &mut evidence))).collect();
             (verdicts, evidence.known.histories)
         };
-        let groups: Vec<_> = by_kind.into_values().collect();
-        let (verdicts, histories): (Vec<_>, Vec<_>) = groups.into_par_iter().with_max_len(1).map(judge_all).unzip();
+        // A bridge gives a thread one kind at a time, so a search that waits for help is not buried under another.
+        let (verdicts, histories): (Vec<_>, Vec<_>) = by_kind.into_values().par_bridge().map(judge_all).unzip();
         let verdicts: BTreeMap<_, _> = verdicts.into_iter().flatten().collect();
         (verdicts.into_values().collect(), histories.into_iter().flatten().collect())
     }

@@ -4,13 +4,13 @@
 
 mod units;
 
-use ruling_ir::{FunctionId, FunctionKind, Name, Op, PathPattern, Span, Version, matching};
+use ruling_ir::{FunctionId, FunctionKind, Name, Op, PathPattern, Span, Version};
 use rustc_hash::{FxHashMap, FxHashSet};
 use units::{Role, Unit};
 
 use crate::facts::Facts;
 use crate::search::{self, Barriers, Outcome, Start};
-use crate::targets::{Roles, matches_call};
+use crate::targets::{CallMatcher, Roles};
 use crate::{Offence, Query, Site, SiteKind, TraceStep, Verdicts};
 
 impl Facts<'_> {
@@ -18,8 +18,8 @@ impl Facts<'_> {
     pub fn duties(&mut self, query: Query, functions: Vec<FunctionId>, when: &[PathPattern]) -> Verdicts {
         self.lower(functions.clone());
         let units: Vec<_> = functions.into_iter().flat_map(|function| self.units_of(function)).collect();
-        let (callees, calls): (_, Vec<_>) =
-            (self.callees_of(&units), units.iter().map(|unit| self.due_calls(unit, when)).collect());
+        let (callees, mut matcher) = (self.callees_of(&units), CallMatcher::new(self.front, when));
+        let calls: Vec<_> = units.iter().map(|unit| self.due_calls(unit, &mut matcher)).collect();
         let is_due: Vec<_> = calls.iter().map(|due| when.is_empty() || !due.is_empty()).collect();
         let outcomes = self.outcomes(query, &units, &callees, &is_due);
         let is_lacking: Vec<_> = outcomes.iter().map(|outcome| !matches!(outcome, Outcome::Rejected(_))).collect();
@@ -70,16 +70,14 @@ impl Facts<'_> {
     }
 
     /// The calls that give a unit the duty, in the order of its text.
-    fn due_calls(&self, unit: &Unit, when: &[PathPattern]) -> Vec<(Span, Name)> {
+    fn due_calls(&self, unit: &Unit, when: &mut CallMatcher) -> Vec<(Span, Name)> {
         let body = self.body(unit.scope.body);
         let calls = unit.nodes.iter().filter_map(|&node| Some((body[node].at, body.call(node)?)));
         // A constant that only names a function does not call it.
         let is_plain = self.is_plain_value(unit, body);
         let is_name =
             |at: Span| is_plain && body.nodes.iter().any(|one| one.at == at && matches!(one.op, Op::Closure(_)));
-        let due = calls
-            .filter(|(_, call)| !matching(when, |path| matches_call(self.front, path, call)).is_empty())
-            .filter(|call| !is_name(call.0));
+        let due = calls.filter(|(_, call)| !when.matching(call).is_empty()).filter(|call| !is_name(call.0));
         let mut due: Vec<_> = due.map(|(at, call)| (at, call.name)).collect();
         due.sort_by_key(|one| one.0);
         due

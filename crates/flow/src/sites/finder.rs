@@ -58,10 +58,12 @@ pub(super) fn spreads(facts: &mut Facts, query: Query, onto: Taker, fields: &[Fi
 
 fn may_have_slots(front: &dyn FrontEnd, effort: Effort, query: Query) -> Vec<FunctionId> {
     let slots = query.slots.iter().filter(|slot| !slot.is_exception());
-    let words: Option<Vec<_>> = slots.map(PathPattern::telltale_word).collect();
-    let Some(mut words) = words.filter(|_| effort != Effort::Exhaustive) else { return front.functions() };
-    words.extend(query.naming.into_iter().flat_map(|naming| naming.fields()).map(String::as_str));
-    let lists: Vec<_> = words.into_iter().flat_map(|word| front.shortlists(Used::Word(word.into()))).collect();
+    let word = |word: &str| Used::Word(word.into());
+    let sign = |slot: &PathPattern| slot.telltale_word().map(word).or(slot.is_macro().then_some(Used::Macro));
+    let signs: Option<Vec<_>> = slots.map(sign).collect();
+    let Some(mut signs) = signs.filter(|_| effort != Effort::Exhaustive) else { return front.functions() };
+    signs.extend(query.naming.into_iter().flat_map(|naming| naming.fields()).map(|field| word(field)));
+    let lists: Vec<_> = signs.into_iter().flat_map(|sign| front.shortlists(sign)).collect();
     let mut found: Vec<_> = lists.iter().flat_map(|list| list.iter().copied()).collect();
     if let Some(naming) = query.naming {
         found.par_extend(front.functions().into_par_iter().filter(|&id| has_telling_name(front, id, naming)));

@@ -165,6 +165,27 @@ pub(crate) fn matches_function(front: &dyn FrontEnd, pattern: &PathPattern, id: 
     pattern.may_be_own(front.function(id).name) && pattern.matches_own(&front.qualified_name(id.as_written()))
 }
 
+/// A list of patterns that is tried on many calls. Most calls are of a function that it has been tried on.
+pub(crate) struct CallMatcher<'a> {
+    front: &'a dyn FrontEnd,
+    patterns: &'a [PathPattern],
+    known: FxHashMap<FunctionId, Vec<&'a PathPattern>>,
+}
+
+impl<'a> CallMatcher<'a> {
+    pub fn new(front: &'a dyn FrontEnd, patterns: &'a [PathPattern]) -> Self {
+        Self { front, patterns, known: FxHashMap::default() }
+    }
+
+    pub fn matching(&mut self, call: &Call) -> Vec<&'a PathPattern> {
+        let found = || matching(self.patterns, |pattern| matches_call(self.front, pattern, call));
+        match call.functions() {
+            [only] => self.known.entry(*only).or_insert_with(found).clone(),
+            _ => found(),
+        }
+    }
+}
+
 /// Whether a pattern names a callee, or any implementation that it may be.
 pub(crate) fn matches_call(front: &dyn FrontEnd, pattern: &PathPattern, call: &Call) -> bool {
     let matches = |&id: &FunctionId| matches_function(front, pattern, id);

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use fixedbitset::FixedBitSet;
 use ruling_ir::{Field, FunctionId, Kind, Shortlist, Used, Version};
+use rustc_hash::FxHashSet;
 
 use super::{Defs, sorted};
 use crate::library::LIBRARY;
 use crate::program::{DefId, Namespace, Program, Resolution};
-use crate::syntax::{ItemKind, REPLACING, Usage, Word};
+use crate::syntax::{ItemKind, MACRO_CALL, REPLACING, Usage, Word};
 use crate::types::{Ty, is_called_implicitly};
 
 const NAMED: [Usage; 2] = [Usage::Alone, Usage::Qualified];
@@ -22,7 +24,9 @@ impl Program {
         let word = |name: &str| self.mentioning(Word::of(name), &Usage::ALL);
         let defs = match used {
             Used::Spread(_) | Used::Read(Field { holder: None, .. }) => return Shortlist::default(),
+            Used::Word(name) if name == LIBRARY.recorder.name() => self.with_recording(&word(&name)),
             Used::Word(name) => word(&name).to_vec(),
+            Used::Macro => self.with_recording(&word(MACRO_CALL)),
             Used::Function(function) => self.calling(function),
             Used::Read(field) => self.accessing(field, &[Usage::Field, Usage::ChangedField]),
             // A field that is a mutable reference is changed by whatever it is passed to.
@@ -49,6 +53,12 @@ impl Program {
             }
         };
         defs.into_iter().map(DefId::function).collect()
+    }
+
+    /// Adds the functions with an attribute that counts as a macro's call, since no attribute is among their words.
+    fn with_recording(&self, functions: &[DefId]) -> Vec<DefId> {
+        let recording = self.bodies().filter(|&def| self.defs[def].recording_attributes().next().is_some());
+        sorted(recording.chain(functions.iter().copied()).collect())
     }
 
     /// Whether so many functions name a type that it is the application's own state, or its like.
@@ -99,9 +109,11 @@ impl Program {
     /// The functions that can have a value of a type: they name it, or something that gives one.
     fn handling(&self, ty: DefId) -> Defs {
         self.index.handlers.get_or(ty, || {
-            let (mut found, mut types, mut next) = (Vec::new(), vec![ty], 0);
+            let (mut found, mut types, mut next) = (FixedBitSet::with_capacity(self.defs.len()), vec![ty], 0);
+            let (mut add, mut names) =
+                (|defs: Defs| found.extend(defs.iter().map(|def| def.0 as usize)), FxHashSet::default());
             while let Some(&ty) = types.get(next) {
-                found.extend(self.naming(ty).iter());
+                add(self.naming(ty));
                 let words = self.spellings(Word::of(self.defs[ty].name()));
                 for &(name, def) in words.iter().filter_map(|word| self.names().yielders.get(word)).flatten() {
                     let owner = self.defs[def].owner.or((self.defs[def].item.kind == ItemKind::Impl).then_some(def));
@@ -109,12 +121,13 @@ impl Program {
                         // To call a type's own method, code must have that type already.
                         (_, Some(owner)) if types.contains(&owner) => {}
                         (ItemKind::Impl, owner) => types.extend(owner),
-                        _ => found.extend(self.mentioning(name, &Usage::ALL).iter()),
+                        _ if names.insert(name) => add(self.mentioning(name, &Usage::ALL)),
+                        _ => {}
                     }
                 }
                 next += 1;
             }
-            sorted(found).into()
+            found.ones().map(|index| DefId(index as u32)).collect()
         })
     }
 

@@ -52,6 +52,12 @@ pub struct Recorder {
     pub fields: String,
 }
 
+impl Recorder {
+    pub fn name(&self) -> &str {
+        self.path.last().map_or("", String::as_str)
+    }
+}
+
 /// A function that names a command, and gives a text to the `new` of this builder, also serves it under `address`.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]

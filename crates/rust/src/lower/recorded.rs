@@ -11,16 +11,21 @@ use super::format::pieces;
 use super::macros::call_of;
 use super::{Lowering, Source};
 use crate::library::LIBRARY;
-use crate::program::{DefId, Namespace, Resolution};
+use crate::program::{Def, DefId, Namespace, Resolution};
 use crate::types::names_of;
+
+impl Def {
+    /// Those that may be such an attribute, by their text.
+    pub(crate) fn recording_attributes(&self) -> impl Iterator<Item = Range<usize>> {
+        self.item.attributes.iter().filter(|bytes| self.text(bytes).contains(LIBRARY.recorder.name())).cloned()
+    }
+}
 
 impl Lowering<'_> {
     /// The variables in scope must be the function's parameters.
     pub(super) fn record_arguments(&mut self, function: DefId) {
-        let def = &self.program.defs[function];
-        let name = LIBRARY.recorder.path.last().map_or("", String::as_str);
-        for bytes in def.item.attributes.iter().filter(|bytes| def.text(bytes).contains(name)) {
-            self.recording(bytes.clone());
+        for bytes in self.program.defs[function].recording_attributes() {
+            self.recording(bytes);
         }
     }
 

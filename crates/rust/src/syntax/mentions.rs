@@ -34,6 +34,8 @@ pub struct Mention(pub u32);
 
 /// Stands for an assignment through a `*`, as if that were a word.
 pub const REPLACING: &str = "*=";
+/// The same for a call of any macro.
+pub const MACRO_CALL: &str = "!";
 
 const USAGE_BITS: u32 = 3;
 
@@ -81,6 +83,7 @@ pub fn mentions(tokens: &Tokens, range: Range<usize>) -> Mentions {
                 if is_macro && at >= macro_end && is_unknown_macro(tokens.text(at - 2)) {
                     macro_end = tokens.skip(at);
                 }
+                all.extend(is_macro.then(|| Word::of(MACRO_CALL).used(Usage::Alone)));
                 groups.push(at);
             }
             Some(Kind::Punct) if tokens.is(at, b'*') && starts_assignment(tokens, at) => {

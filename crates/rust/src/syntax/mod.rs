@@ -17,7 +17,7 @@ pub(crate) use conditions::{Conditions, conditions_of};
 pub(crate) use expand::{MAX_EXPANSION_DEPTH, MacroRules};
 pub(crate) use limits::{Fault, check_quickly, check_shape};
 pub(crate) use literal::unescape;
-pub(crate) use mentions::{Mention, REPLACING, Usage, Word};
+pub(crate) use mentions::{MACRO_CALL, Mention, REPLACING, Usage, Word};
 pub(crate) use outline::{Item, ItemKind, outline};
 pub(crate) use paths::{WrittenPath, written_paths};
 pub(crate) use test_code::{without_comments, without_test_code};
