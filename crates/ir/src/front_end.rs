@@ -81,7 +81,7 @@ pub trait FrontEnd: Sync {
         false
     }
 
-    /// Whether a test holds for the text or the path of any file.
+    /// Whether a test holds for the text or the path of any file. Tests may be left out of the text.
     fn has_text(&self, holds: &(dyn Fn(&str) -> bool + Sync)) -> bool;
 
     /// The routes that files serve by their places, each with the function that offers it. No shortlist has those.

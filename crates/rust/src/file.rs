@@ -49,6 +49,18 @@ impl RustFile {
         Tokens::new(&self.source.text, 0..self.source.text.len())
     }
 
+    /// Its text up to the tests at its end, which are often half of it.
+    pub(crate) fn before_tests(&self) -> &str {
+        let text = &self.source.text;
+        let tests = self.items().last().filter(|last| last.is_test && text[last.whole.end..].trim().is_empty());
+        &text[..tests.map_or(text.len(), |tests| tests.whole.start)]
+    }
+
+    /// Without any test code.
+    pub(crate) fn product_tokens(&self) -> Result<Tokens<'_>, Fault> {
+        Tokens::of_product(&self.source.text, 0..self.before_tests().len())
+    }
+
     pub(crate) fn items(&self) -> &[Arc<Item>] {
         let items = self.items.get_or_init(|| {
             let tokens = self.tokens()?;

@@ -145,7 +145,7 @@ impl FrontEnd for Program {
     }
 
     fn has_text(&self, holds: &(dyn Fn(&str) -> bool + Sync)) -> bool {
-        self.files.par_iter().any(|file| holds(&file.source.text) || holds(&file.source.path))
+        self.files.par_iter().any(|file| holds(file.before_tests()) || holds(&file.source.path))
     }
 
     fn libraries(&self) -> Vec<&str> {

@@ -15,7 +15,8 @@ struct Piece<S> {
 
 impl<S: Copy + Default + PartialEq> Spliced<S> {
     pub fn push(&mut self, text: &str, source: S, offset: usize) {
-        if self.pieces.is_empty() || self.origin(self.text.len()) != (source, offset) {
+        let goes_on = |last: &Piece<S>| last.source == source && last.offset + self.text.len() - last.start == offset;
+        if !self.pieces.last().is_some_and(goes_on) {
             self.pieces.push(Piece { start: self.text.len(), source, offset });
         }
         self.text.push_str(text);

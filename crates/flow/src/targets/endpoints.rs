@@ -4,6 +4,8 @@ use wildmatch::WildMatch;
 
 use super::Calls;
 
+const END_OF_LITERAL: &str = r#"/*["'`?{$]"#;
+
 /// The end of a URL's path.
 #[derive(Clone, Debug)]
 pub struct Endpoint {
@@ -20,10 +22,20 @@ impl Endpoint {
 
     /// An expression for the end of the last literal of such an address, which has all of the ending or some of its words.
     pub(super) fn last_literals(&self) -> String {
-        let fixed = self.written.rsplit('*').next().unwrap_or_default();
+        let fixed = self.fixed_end();
         let endings = fixed.match_indices(['/', ':']).map(|(at, _)| regex::escape(&fixed[at + 1..]));
         let parts = endings.map(|ending| format!(r#"|["'`}}][/:]?{ending}"#));
-        format!(r#"(?:{}{})/*["'`?{{$]"#, regex::escape(fixed), parts.collect::<String>())
+        format!("(?:{}{}){END_OF_LITERAL}", regex::escape(fixed), parts.collect::<String>())
+    }
+
+    /// An expression that matches wherever that one does. It starts with a word, and so is many times quicker.
+    pub(super) fn last_word(&self) -> String {
+        let word = self.fixed_end().rsplit(['/', ':']).next().unwrap_or_default();
+        format!("{}{END_OF_LITERAL}", regex::escape(word))
+    }
+
+    fn fixed_end(&self) -> &str {
+        self.written.rsplit('*').next().unwrap_or_default()
     }
 
     /// `is_hinted` settles an ending that other services have too.

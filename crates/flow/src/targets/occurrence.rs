@@ -11,10 +11,16 @@ const USED_AS_LIBRARY: &str = r"(?-u:::| as |\.\w+[.(<])";
 impl Calls {
     /// It errs towards yes.
     pub(crate) fn may_occur(&self, front: &dyn FrontEnd) -> bool {
-        !self.values.is_empty()
-            || self.may_call_path(front)
-            || is_written(front, self.endpoints.iter().map(Endpoint::last_literals), |_, _| true)
-            || self.clients.may_occur(front)
+        !self.values.is_empty() || self.may_call_path(front) || self.may_request(front) || self.clients.may_occur(front)
+    }
+
+    fn may_request(&self, front: &dyn FrontEnd) -> bool {
+        let any =
+            |of: fn(&Endpoint) -> String| Regex::new(&self.endpoints.iter().map(of).collect::<Vec<_>>().join("|"));
+        let is_in_project =
+            |(quick, exact): (Regex, Regex)| front.has_text(&|text| quick.is_match(text) && exact.is_match(text));
+        !self.endpoints.is_empty()
+            && any(Endpoint::last_word).ok().zip(any(Endpoint::last_literals).ok()).is_none_or(is_in_project)
     }
 
     fn may_call_path(&self, front: &dyn FrontEnd) -> bool {

@@ -78,8 +78,7 @@ impl Program {
     }
 
     pub(crate) fn find_attributes(&self, at: Span) -> Vec<String> {
-        let text = &self.files[at.file as usize].source.text;
-        let Ok(tokens) = Tokens::of_product(text, 0..text.len()) else { return Vec::new() };
+        let Ok(tokens) = self.files[at.file as usize].product_tokens() else { return Vec::new() };
         let mut found = Conditions::of(&tokens)
             .at(tokens.all().find(|&one| tokens.start(one) >= at.start as usize).unwrap_or_default());
         found.extend(
@@ -124,13 +123,17 @@ impl<'p> Finder<'p> {
         let is_wanted = |real: &SmolStr| self.wanted.words.contains(&real.as_str());
         words.extend(dependencies.filter(|one| is_wanted(&one.1.package)).map(|(alias, _)| alias.as_str()));
         words.extend(program.crates.iter().flat_map(|one| one.externs.keys()).map(SmolStr::as_str));
+        // Many modules import the same thing.
+        let mut known = FxHashMap::default();
         for (module, id) in program.modules.iter().zip((0..).map(ModuleId)) {
-            let meant = |target: &Target| {
+            let mut meant = |target: &Target| {
                 let Target::Import(path) = target else { return Default::default() };
                 let mut found = program.resolve(id, path, Namespace::Types);
                 found.extend(program.resolve(id, path, Namespace::Values));
                 found.dedup();
-                found.retain(|one| self.meant(one, Style::Function).is_some());
+                found.retain(|one| {
+                    *known.entry(one.clone()).or_insert_with(|| self.meant(one, Style::Function).is_some())
+                });
                 found
             };
             let imported = module.names.iter().filter(|(_, all)| all.iter().any(|one| !meant(&one.target).is_empty()));
@@ -174,12 +177,12 @@ impl<'p> Finder<'p> {
 
     /// Each with the alias that it is the whole meaning of.
     fn in_file(&self, file: FileId, module: ModuleId) -> Vec<(Naming, Option<DefId>)> {
-        let (program, text) = (self.program, &self.program.files[file].source.text);
+        let (program, text) = (self.program, self.program.files[file].before_tests());
         let has_open_glob = self.open_modules.iter().any(|&open| program.ancestors(open).any(|one| one == module));
         let words = self.words.as_ref().filter(|_| !has_open_glob);
         let has_word = |word: &&str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
         let Some(Ok(tokens)) =
-            words.is_none_or(|words| words.iter().any(has_word)).then(|| Tokens::of_product(text, 0..text.len()))
+            words.is_none_or(|words| words.iter().any(has_word)).then(|| program.files[file].product_tokens())
         else {
             return Vec::new();
         };

@@ -17,7 +17,7 @@ pub enum Namespace {
     Values,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Resolution {
     Module(ModuleId),
     Def(DefId),
@@ -75,13 +75,14 @@ impl Program {
                     real => self.dependency(module, real),
                 });
             }
-            if found.is_empty() {
-                found = self.through_globs(module, name, namespace);
+            if found.is_empty() && !self.modules[module].globs.is_empty() {
+                let globs = self.globs(module);
+                found = self.through_globs(&globs, name, namespace);
+                foreign_globs.extend(globs.foreign.iter().filter(|_| found.is_empty()).cloned());
             }
             if !found.is_empty() {
                 return found;
             }
-            foreign_globs.extend(self.globs(module).foreign.iter().cloned());
         }
         let is_imported = || self.scopes(scope).any(|module| self.modules[module].names.contains_key(name));
         if krate.package.is_some_and(|package| self.packages[package].imports_from_root)
@@ -109,11 +110,12 @@ impl Program {
             ),
             Resolution::Module(module) => {
                 let mut found = self.declared(module, module, name, namespace);
-                if found.is_empty() {
-                    found = self.through_globs(module, name, namespace);
+                if found.is_empty() && !self.modules[module].globs.is_empty() {
+                    let globs = self.globs(module);
+                    found = self.through_globs(&globs, name, namespace);
+                    let is_foreign = found.is_empty() && !globs.foreign.is_empty();
+                    found.extend(is_foreign.then(|| Resolution::Foreign(extended(globs.foreign.clone()))));
                 }
-                let foreign = found.is_empty().then(|| self.globs(module).foreign.clone());
-                found.extend(foreign.filter(|path| !path.is_empty()).map(|path| Resolution::Foreign(extended(path))));
                 found
             }
             Resolution::Def(def) => smallvec![Resolution::Member(def, vec![name.clone()])],
@@ -149,8 +151,7 @@ impl Program {
         found
     }
 
-    fn through_globs(&self, module: ModuleId, name: &SmolStr, namespace: Namespace) -> Resolutions {
-        let globs = self.globs(module);
+    fn through_globs(&self, globs: &Globs, name: &SmolStr, namespace: Namespace) -> Resolutions {
         let mut named = globs.modules.iter().map(|&(source, viewer)| self.declared(source, viewer, name, namespace));
         named.find(|found| !found.is_empty()).unwrap_or_else(|| {
             let enums = globs.enums.iter().filter(|&&def| self.defs[def].item.members.contains(name));

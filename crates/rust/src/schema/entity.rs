@@ -41,7 +41,7 @@ impl Program {
     /// Those of the product's files whose text passes a test.
     pub(super) fn structs_in(&self, holds: fn(&str) -> bool) -> impl Iterator<Item = DefId> {
         let files: FxHashSet<_> =
-            self.live_files().filter(|file| holds(&file.source.text)).map(|file| &file.source.path).collect();
+            self.live_files().filter(|file| holds(file.before_tests())).map(|file| &file.source.path).collect();
         self.def_ids().filter(move |&def| {
             !files.is_empty()
                 && self.defs[def].item.kind == ItemKind::Struct

@@ -25,7 +25,7 @@ pub(super) fn scripts(sources: &mut Sources, of_migrators: &FxHashSet<FileId>, m
     let program = sources.program;
     let live: FxHashSet<_> = program.live_files().map(Arc::as_ptr).collect();
     let is_loose = |file: FileId| live.contains(&Arc::as_ptr(&program.files[file])) && !of_migrators.contains(&file);
-    let is_defining = |&file: &FileId| may_hold_schema(&program.files[file].source.text);
+    let is_defining = |&file: &FileId| may_hold_schema(program.files[file].before_tests());
     let files: Vec<_> = (0..program.files.len()).filter(|&file| is_loose(file)).collect();
     let files: Vec<_> = files.into_par_iter().filter(is_defining).collect();
 

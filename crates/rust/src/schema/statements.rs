@@ -16,7 +16,7 @@ impl Program {
     pub fn statements(&self) -> Vec<Vec<Said>> {
         let files: Vec<_> = self.live_files().collect();
         let mut all: Vec<_> =
-            files.into_par_iter().filter(|file| may_say(&file.source.text)).map(|file| written_in(file)).collect();
+            files.into_par_iter().filter(|file| may_say(file.before_tests())).map(|file| written_in(file)).collect();
         self.name_tables(&mut all);
         all
     }

@@ -5,7 +5,7 @@ use ruling_sql::{Change, is_undoing};
 
 use super::ignored::Ignored;
 use crate::RustFile;
-use crate::syntax::{Kind, Tokens, unescape};
+use crate::syntax::{Kind, unescape};
 
 pub(super) struct Literal {
     /// The byte where its token starts.
@@ -20,8 +20,7 @@ pub(super) fn may_list_files(text: &str) -> bool {
 
 /// The files of `M::up(include_str!(..))`, each with its byte. Others that code includes may be alternatives.
 pub(super) fn listed_files(file: &RustFile) -> Vec<(usize, Change)> {
-    let text = &file.source.text;
-    let Some(Ok(tokens)) = may_list_files(text).then(|| Tokens::of_product(text, 0..text.len())) else {
+    let Some(Ok(tokens)) = may_list_files(&file.source.text).then(|| file.product_tokens()) else {
         return Vec::new();
     };
     let ignored = Ignored::of(file, &tokens, is_undoing);
@@ -37,7 +36,7 @@ pub(super) fn listed_files(file: &RustFile) -> Vec<(usize, Change)> {
 
 /// Without those that are ignored. The pieces of a `concat!` are one.
 pub(super) fn literals(file: &RustFile, is_undoing: fn(&str) -> bool) -> Vec<Literal> {
-    let Ok(tokens) = Tokens::of_product(&file.source.text, 0..file.source.text.len()) else { return Vec::new() };
+    let Ok(tokens) = file.product_tokens() else { return Vec::new() };
     let ignored = Ignored::of(file, &tokens, is_undoing);
     let (mut found, mut at) = (Vec::new(), 0);
     while at < tokens.all().end {
