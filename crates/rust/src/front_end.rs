@@ -65,6 +65,9 @@ impl FrontEnd for Program {
             owner: owner.map(|owner| name(self.defs[owner].name())),
             interface,
             name: name(def.name()),
+            namesakes: self
+                .modules_named(def.name())
+                .filter(|_| def.owner.is_some() || !self.may_be_exported(def.name())),
         }
     }
 

@@ -71,6 +71,7 @@ impl FrontEnd for Program {
                 && self[*owner].text.start != self[*owner].at.start
         };
         QualifiedName {
+            namesakes: None,
             modules: vec![self.package_of(id).into(), paths::without_extension(&file.source.path).into()],
             layout: Layout::File {
                 of_component: file.component.is_some() || file.outline.has_markup,

@@ -10,6 +10,8 @@ pub use naming::{Named, Naming, Wanted};
 pub use pattern::{PathPattern, alternatives, matching};
 pub use sources::{Mark, Sources};
 
+use std::sync::Arc;
+
 use ruling_source::path;
 
 use crate::Name;
@@ -26,6 +28,8 @@ pub struct QualifiedName {
     /// The interface whose method it implements.
     pub interface: Option<Name>,
     pub name: Name,
+    /// The paths of the modules that are called as it is. A path that spells out one of those does not mean this.
+    pub namesakes: Option<Arc<[Vec<Name>]>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -226,7 +226,20 @@ impl PathPattern {
         let is_owner = self.segments[self.segments.len() - 1].names_type() && function.is_member;
         let ends_before = |cut: usize| ends_at(self.segments.iter(), path.iter().rev().skip(cut).copied());
         (from_root || self.start != Start::Crate)
-            && (ends_before(0) || (self.may_be_prefix() && (as_prefix || (is_owner && (1..=2).any(ends_before)))))
+            && ((ends_before(0) && !self.names_namesake_of(function))
+                || (self.may_be_prefix() && (as_prefix || (is_owner && (1..=2).any(ends_before)))))
+    }
+
+    /// `crate::db` is the module, if there is one, and not `crate::routes::db`. A plain name is any function.
+    fn names_namesake_of(&self, function: &QualifiedName) -> bool {
+        let spells = |path: &[Name]| path.len() == self.segments.len() && is_prefix(&self.segments, path);
+        let is_spelt = |module: &Vec<Name>| match self.start {
+            Start::Workspace => spells(&module[1..]),
+            _ => self.segments.len() > 1 && spells(module),
+        };
+        self.may_be_prefix()
+            && self.last_name().is_some()
+            && function.namesakes.iter().flat_map(|all| all.iter()).any(is_spelt)
     }
 
     /// Whether it names this very call, and not just something that holds it.

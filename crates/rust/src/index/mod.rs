@@ -4,12 +4,12 @@ mod shortlists;
 
 use std::sync::{Arc, OnceLock};
 
-use ruling_ir::{FunctionId, Memo};
+use ruling_ir::{FunctionId, Memo, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::SmolStr;
 
 use crate::library::LIBRARY;
-use crate::program::{DefId, Program};
+use crate::program::{Binding, DefId, ModuleId, Program, Target};
 use crate::syntax::{ItemKind, Mention, Usage, Word};
 
 /// Sorted, without repeats.
@@ -33,6 +33,10 @@ pub(crate) struct Names {
     pub members: FxHashMap<SmolStr, Vec<DefId>>,
     /// The structs that have a field of this name.
     pub structs: FxHashMap<SmolStr, Vec<DefId>>,
+    /// The paths of the modules of each name.
+    modules: FxHashMap<SmolStr, Arc<[Vec<Name>]>>,
+    /// What some `pub use` gives another path.
+    exported: FxHashSet<SmolStr>,
     /// Impl blocks and traits, by each word of their headers.
     blocks: FxHashMap<Word, Vec<DefId>>,
     /// What imports and aliases also call it.
@@ -76,6 +80,18 @@ impl Program {
                 }
                 item.yields.iter().for_each(|&(ty, name)| names.yielders.entry(ty).or_default().push((name, id)));
             }
+            let mut modules: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for (module, id) in self.modules.iter().zip((0..).map(ModuleId)) {
+                module
+                    .name
+                    .iter()
+                    .for_each(|name| modules.entry(name.clone()).or_default().push(self.module_path(id).to_vec()));
+                let is_export = |one: &Binding| one.is_public && matches!(one.target, Target::Import(_));
+                names
+                    .exported
+                    .extend(module.names.iter().filter(|one| one.1.iter().any(is_export)).map(|one| one.0.clone()));
+            }
+            names.modules = modules.into_iter().map(|(name, paths)| (name, paths.into())).collect();
             for (original, renames) in &self.renames {
                 names
                     .other_names
@@ -89,6 +105,14 @@ impl Program {
             }
             names
         })
+    }
+
+    pub(crate) fn modules_named(&self, name: &str) -> Option<Arc<[Vec<Name>]>> {
+        self.names().modules.get(name).cloned()
+    }
+
+    pub(crate) fn may_be_exported(&self, name: &str) -> bool {
+        self.names().exported.contains(name)
     }
 
     /// A word, and every other that imports and aliases let stand for it.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ruling_ir::{Chain, End, Flow, Helper, PathPattern, Port, Term};
+use ruling_ir::{Chain, End, Flow, Helper, PathPattern, Port, Side, Step, Term};
 
 use super::format::{self, Family, Gives, On};
 use super::lookup::TypeRow;
@@ -33,6 +33,16 @@ pub enum Receiver {
     Pair,
     /// A type of the workspace, which has no such method, or an unknown one.
     Unclear,
+}
+
+/// Whose type a method's result has, wrappers and lists apart.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Passing {
+    Receiver,
+    /// That of its receiver's elements, in a collection of any kind.
+    Elements,
+    /// What the function that it is given returns.
+    Function,
 }
 
 impl CallPath {
@@ -70,6 +80,23 @@ impl CallRow {
         let mut found = false;
         self.flows.iter().for_each(|flow| flow.from.walk(&mut |term| found |= holds(term)));
         found
+    }
+
+    pub(super) fn passings(&self) -> impl Iterator<Item = Passing> {
+        fn is_layer(step: &Step) -> bool {
+            matches!(step, Step::Item | Step::Side(Side::Success))
+        }
+        fn passing(term: &Term, gives: Gives) -> Option<Passing> {
+            match (term, gives) {
+                (Term::Part(inner, step), _) if is_layer(step) => passing(inner, gives),
+                (Term::Port(Port::Receiver), Gives::Inferred) => Some(Passing::Receiver),
+                (Term::Port(Port::Receiver), Gives::Collection) => Some(Passing::Elements),
+                (Term::Call(..), Gives::Inferred) => Some(Passing::Function),
+                _ => None,
+            }
+        }
+        let is_result = |flow: &&Flow| matches!(&flow.to, Some((Port::Result, steps)) if steps.iter().all(is_layer));
+        self.flows.iter().filter(is_result).filter_map(|flow| passing(&flow.from, self.gives))
     }
 
     fn writes_receiver(&self) -> bool {

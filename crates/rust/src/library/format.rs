@@ -14,6 +14,7 @@ pub struct Rows {
     pub modules: Vec<String>,
     pub prelude: std::collections::BTreeMap<String, String>,
     pub derefs: std::collections::BTreeMap<String, String>,
+    pub quoted_code: std::collections::BTreeMap<String, Vec<String>>,
     pub attributes: Vec<Attribute>,
     pub derives: Vec<Derive>,
     pub types: Vec<Type>,

@@ -6,7 +6,7 @@ use ruling_ir::{Boundary, Chain, End, Memo, Name, Origin, Reach, Term, Used, Vie
 use rustc_hash::{FxHashMap, FxHashSet};
 use wildmatch::WildMatch;
 
-use super::calls::{CallPath, CallRow, Receiver};
+use super::calls::{CallPath, CallRow, Passing, Receiver};
 use super::format::{self, Family, Gives, MacroSyntax, Plugin, Rows, Serves};
 
 /// The ports whose values are names in the source: of the path that the receiver starts with, of the one that the
@@ -20,11 +20,15 @@ pub struct Library {
     pub modules: Vec<String>,
     pub prelude: FxHashMap<String, String>,
     derefs: FxHashMap<String, String>,
+    /// By an attribute's name, its options whose strings are code.
+    pub quoted_code: FxHashMap<String, Vec<String>>,
     /// By name, each with its library.
     attributes: FxHashMap<String, Vec<(String, Serves, Option<Plugin>)>>,
     pub columns: format::Columns,
     /// The calls that have a row which takes names as they are written.
     spelling: FxHashSet<String>,
+    /// For the methods of everyday types.
+    passings: FxHashMap<String, Vec<Passing>>,
     /// The traits whose methods a row runs.
     run_traits: Vec<String>,
     pub derives: Vec<format::Derive>,
@@ -86,9 +90,11 @@ impl Library {
         let mut library = Self {
             modules: files.iter_mut().flat_map(|file| file.modules.drain(..)).collect(),
             prelude: files.iter_mut().flat_map(|file| std::mem::take(&mut file.prelude)).collect(),
+            quoted_code: files.iter_mut().flat_map(|file| std::mem::take(&mut file.quoted_code)).collect(),
             columns: files.iter_mut().find_map(|file| file.columns.take()).unwrap_or_default(),
             recorder: files.iter_mut().find_map(|file| file.recorder.take()).unwrap_or_default(),
             spelling: FxHashSet::default(),
+            passings: FxHashMap::default(),
             run_traits: files.iter().flat_map(|file| &file.calls).filter_map(|row| Some(row.runs.clone()?.0)).collect(),
             common,
             namesakes,
@@ -134,6 +140,14 @@ impl Library {
                         && ty.library.as_ref().zip(from).is_none_or(|(own, from)| own.matches(from))
                 };
                 let owner = owner.and_then(|owner| library.types.get(owner).iter().find(|ty| is_meant(ty)).cloned());
+                if let Some(name) = path.rsplit("::").next().filter(|_| owner.is_some()) {
+                    let known = library.passings.entry(name.to_owned()).or_default();
+                    // Each is followed once, or a long chain of calls would take exponential time.
+                    let is_new = |known: &[Passing], one| {
+                        !known.iter().any(|&other| (other == Passing::Function) == (one == Passing::Function))
+                    };
+                    row.passings().for_each(|one| known.extend(is_new(known, one).then_some(one)));
+                }
                 // The prelude leaves `std` unwritten.
                 let pattern = Arc::new(path.strip_prefix("std::").unwrap_or(&path).parse()?);
                 library.calls.add(
@@ -168,6 +182,10 @@ impl Library {
 
     pub fn attribute_row(&self, name: &str, is_in_use: impl Fn(&str) -> bool) -> Option<(Serves, Option<&Plugin>)> {
         self.attributes.get(name)?.iter().find(|row| is_in_use(&row.0)).map(|row| (row.1, row.2.as_ref()))
+    }
+
+    pub fn passings(&self, method: &str) -> &[Passing] {
+        self.passings.get(method).map_or(&[], Vec::as_slice)
     }
 
     pub fn takes_written_names(&self, call: &str) -> bool {

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 pub use spellings::{Aliases, family_names, is_misspelt};
 
-pub(crate) use calls::{CallRow, Receiver};
+pub(crate) use calls::{CallRow, Passing, Receiver};
 pub(crate) use format::{Family, Gives, MacroSyntax, Plugin, Serves};
 pub(crate) use lookup::{Library, WRITTEN_NAMES};
 

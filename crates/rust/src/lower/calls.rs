@@ -61,6 +61,11 @@ impl Lowering<'_> {
                 let named: Vec<_> = named.collect();
                 self.build(holder, &named, None, at)
             }
+            Meaning::Function(Target::Foreign(ref chain), _)
+                if let Some(result) = self.own_conversion_by_path(chain, &operands, written, at) =>
+            {
+                result
+            }
             Meaning::Function(target, on) => {
                 let target = self.narrowed(target, &on, &operands);
                 self.call_on(&target, Style::Function, &on, operands, written, at)
@@ -118,21 +123,24 @@ impl Lowering<'_> {
             return built;
         }
         let (name, at) = (name_of(&call.method), self.span(call.method.span()));
+        let written = call.turbofish.as_ref().map(|list| self.types.listed(list)).unwrap_or_default();
+        if let Some(asked) = written.first().filter(|asked| !asked.element().is_unknown()) {
+            self.expect_through(call, &|_| asked.clone());
+        }
         let mut receiver = self.operand(&call.receiver);
         if let Some(place) = self.chained.remove(&receiver.value).filter(|_| receiver.place.is_temporary()) {
             receiver = Operand { place, role: Role::Mutable, ..receiver };
         }
-        let written = call.turbofish.as_ref().map(|list| self.types.listed(list)).unwrap_or_default();
         let ty = self.ty(receiver.value);
         if let Ty::Twins(twins) = &ty {
             return self.call_on_twins(call, &receiver, twins, &written);
         }
         let (target, receiver) = self.method(receiver, &name, call.args.len());
-        if let Target::Foreign(_) = target {
-            let displayed = (name == "to_string").then(|| self.formatted_by(&receiver, "Display", at)).flatten();
-            if let Some(result) = displayed.or_else(|| self.own_conversion(call, &receiver, &written, at)) {
-                return result;
-            }
+        if matches!(target, Target::Foreign(_))
+            && call.args.is_empty()
+            && let Some(result) = self.own_conversion(&name, &receiver, &written, at)
+        {
+            return result;
         }
         let on = self.ty(receiver.value);
         let operands = self.arguments(&target, Style::Method, &on, Some(receiver), &call.args);

@@ -105,7 +105,8 @@ impl Lowering<'_> {
             (name.clone(), at, self.expression(&field.expr))
         });
         let named: Vec<_> = named.collect();
-        let rest = literal.rest.as_ref().map(|rest| self.operand(rest).value);
+        let whole = holder.map(|holder| Ty::Own(DefId::of_holder(holder), Default::default())).unwrap_or_default();
+        let rest = literal.rest.as_ref().map(|rest| self.expecting(rest, &whole));
         if let Some(holder) = holder {
             self.note_properties(&named, Owner::Own(holder));
             return self.build(holder, &named, rest, at);

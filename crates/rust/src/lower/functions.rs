@@ -71,6 +71,7 @@ impl Lowering<'_> {
         let node = self.marked(node, &declared.marks);
         let node = self.or_sent(node, &declared.name);
         let value = self.shared(node, declared.sharing);
+        self.errors.extend((!declared.error.is_unknown()).then(|| (value, declared.error.clone())));
         Operand { role: if declared.borrows { Role::Borrowed } else { Role::Value }, ..Operand::of(value) }
     }
 

@@ -1,8 +1,8 @@
-//! The calls that the compiler inserts: operators, `Deref`, `From`, the `next` of a loop.
+//! The calls that the compiler inserts: operators, `Deref`, the `From` of a `?`, the `next` of a loop.
 
 use ruling_ir::{Certainty, FunctionId, NodeId, Op, Operand, Role, Side, Span, Style, Writing};
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, UnOp};
+use syn::{BinOp, UnOp};
 
 use super::Lowering;
 use super::calls::Target;
@@ -20,7 +20,7 @@ impl Lowering<'_> {
         (!functions.is_empty()).then(|| self.call_functions(functions, operands.to_vec(), at))
     }
 
-    fn call_functions(&mut self, functions: Vec<FunctionId>, operands: Vec<Operand>, at: Span) -> NodeId {
+    pub(super) fn call_functions(&mut self, functions: Vec<FunctionId>, operands: Vec<Operand>, at: Span) -> NodeId {
         self.call(&Target::Own(functions.into(), Certainty::Resolved), Style::Function, operands, &[], at)
     }
 
@@ -117,7 +117,7 @@ impl Lowering<'_> {
 
     pub(super) fn question_mark(&mut self, attempt: &syn::ExprTry) -> NodeId {
         let (value, at) = (self.expression(&attempt.expr), self.span(attempt.question_token.span));
-        let (from, to) = (self.errors.get(&value).cloned().unwrap_or_default(), self.exit.error.clone());
+        let (from, to) = (self.error_of(value).unwrap_or_default(), self.exit.error.clone());
         let mut error = self.add(Op::Unwrap(Side::Error, value), from.clone(), at);
         if !from.is_like(&to) {
             // An error of unknown type is most often a library's, and there may be dozens of impls for those.
@@ -132,86 +132,6 @@ impl Lowering<'_> {
         self.borrows.extend(self.borrows.contains(&value).then_some(success));
         success
     }
-
-    /// What the workspace's own `From` makes of a value.
-    pub(super) fn converted(&mut self, operand: &Operand, to: &Ty, at: Span) -> Option<NodeId> {
-        let from = self.ty(operand.value);
-        let functions = self.program.conversions(&from, to);
-        let made = (!functions.is_empty()).then(|| self.call_functions(functions, vec![operand.clone()], at))?;
-        if !from.is_unknown() && !to.is_unknown() {
-            return Some(made);
-        }
-        // Some other `From` may be the one that is meant.
-        let other = self.builder.add(Op::Convert(operand.value), at);
-        let either = self.builder.merge(vec![made, other]);
-        Some(self.typed(either, to.clone()))
-    }
-
-    pub(super) fn expecting(&mut self, expression: &Expr, ty: &Ty) -> NodeId {
-        self.expect(expression, &|_| ty.clone());
-        self.expression(expression)
-    }
-
-    /// Tells each `into` or `parse` that gives an expression its value which type it is to make.
-    pub(super) fn expect(&mut self, expression: &Expr, ty: &dyn Fn(&mut Self) -> Ty) {
-        match expression {
-            Expr::MethodCall(call) if is_conversion(call) => {
-                let ty = ty(self);
-                self.expected.insert(std::ptr::from_ref(call).addr(), ty);
-            }
-            Expr::MethodCall(call) if call.method == "unwrap" || call.method == "expect" => {
-                self.expect(&call.receiver, ty)
-            }
-            Expr::Try(syn::ExprTry { expr, .. })
-            | Expr::Paren(syn::ExprParen { expr, .. })
-            | Expr::Reference(syn::ExprReference { expr, .. }) => self.expect(expr, ty),
-            Expr::Call(call)
-                if call.args.len() == 1 && matches!(&*call.func, Expr::Path(written) if self.wraps(written)) =>
-            {
-                self.expect(&call.args[0], ty);
-            }
-            Expr::Match(choice) => choice.arms.iter().for_each(|arm| self.expect(&arm.body, ty)),
-            Expr::If(choice) => {
-                let branches =
-                    last_of(&choice.then_branch).into_iter().chain(choice.else_branch.iter().map(|branch| &*branch.1));
-                branches.for_each(|branch| self.expect(branch, ty));
-            }
-            Expr::Block(block) => last_of(&block.block).into_iter().for_each(|last| self.expect(last, ty)),
-            _ => {}
-        }
-    }
-
-    pub(super) fn expect_of_block(&mut self, block: &syn::Block, ty: &Ty) {
-        last_of(block).into_iter().for_each(|last| self.expect(last, &|_| ty.clone()));
-    }
-
-    /// The workspace's own function behind an `into` or a `parse`.
-    pub(super) fn own_conversion(
-        &mut self,
-        call: &syn::ExprMethodCall,
-        receiver: &Operand,
-        written: &[Ty],
-        at: Span,
-    ) -> Option<NodeId> {
-        let expected = is_conversion(call).then(|| self.expected.remove(&std::ptr::from_ref(call).addr()))?;
-        let to = written.first().cloned().or(expected).unwrap_or_default();
-        match (call.method == "parse", &to) {
-            (true, Ty::Own(def, _)) => {
-                let function = self.program.trait_method(*def, "FromStr", "from_str")?;
-                Some(self.call_functions(vec![function], vec![receiver.clone()], at))
-            }
-            (true, _) => None,
-            (false, _) => self.converted(receiver, &to, at),
-        }
-    }
-}
-
-fn is_conversion(call: &syn::ExprMethodCall) -> bool {
-    call.args.is_empty() && (call.method == "into" || call.method == "try_into" || call.method == "parse")
-}
-
-fn last_of(block: &syn::Block) -> Option<&Expr> {
-    if let Some(syn::Stmt::Expr(last, None)) = block.stmts.last() { Some(last) } else { None }
 }
 
 /// An operator's trait and method.

@@ -5,6 +5,7 @@ mod builders;
 mod calls;
 mod components;
 mod control_flow;
+mod conversions;
 mod expressions;
 mod format;
 mod functions;
@@ -60,8 +61,8 @@ struct Lowering<'p> {
     borrows: FxHashSet<NodeId>,
     /// The error type of each node that is a known `Result`.
     errors: FxHashMap<NodeId, Ty>,
-    /// The type that the context asks of each `into`, by the address of its syntax.
-    expected: FxHashMap<usize, Ty>,
+    /// The type that the context asks of each conversion, by the place of its name.
+    expected: FxHashMap<Span, Ty>,
     /// The locals in scope by name, the innermost last, and the order in which they came.
     visible: FxHashMap<SmolStr, Vec<VariableId>>,
     declared: Vec<SmolStr>,
@@ -176,6 +177,11 @@ impl<'p> Lowering<'p> {
 
     fn ty(&self, node: NodeId) -> Ty {
         self.typed.get(node.0 as usize).cloned().unwrap_or_default()
+    }
+
+    /// The error type of a value, if it is a known `Result` or a variable that holds one.
+    fn error_of(&self, node: NodeId) -> Option<Ty> {
+        self.errors.get(&node).or_else(|| self.errors.get(&self.builder.behind_reads(node))).cloned()
     }
 
     fn typed(&mut self, node: NodeId, ty: Ty) -> NodeId {

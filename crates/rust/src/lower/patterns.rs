@@ -196,7 +196,7 @@ impl Lowering<'_> {
         let (value, ty) = (operand.value, self.ty(operand.value));
         match variant.segments.last().map(|last| &last.ident) {
             Some(name) if name == "Err" => {
-                let ty = self.errors.get(&value).cloned().unwrap_or_default();
+                let ty = self.error_of(value).unwrap_or_default();
                 Operand::of(self.add(Op::Unwrap(Side::Error, value), ty, at))
             }
             Some(name) if name == "Ok" => {

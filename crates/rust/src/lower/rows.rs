@@ -99,7 +99,7 @@ impl<'p> Lowering<'p> {
             .fold(0, |lent, (term, at)| lent | u8::from(borrows(term, is_borrowed)) << at);
         let ty = |term: &Term| match term {
             Term::Part(inner, Step::Side(Side::Error)) if **inner == Term::Port(Port::Receiver) => {
-                self.errors.get(&first?.value).cloned()
+                self.error_of(first?.value)
             }
             _ => typing.ty(term),
         };

@@ -105,12 +105,19 @@ impl Program {
             owner: None,
             interface: None,
             name: Name::default(),
+            namesakes: None,
         }
     }
 
     pub(crate) fn name_of_member(&self, def: DefId, member: &str) -> QualifiedName {
         let whole = self.qualified_name(def.function());
-        QualifiedName { is_member: true, owner: Some(whole.name), name: member.into(), ..whole }
+        QualifiedName {
+            is_member: true,
+            owner: Some(whole.name),
+            name: member.into(),
+            namesakes: self.modules_named(member),
+            ..whole
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use ruling_ir::Style;
 use smol_str::SmolStr;
 
 use super::{Kind, Tokens};
+use crate::library::LIBRARY;
 
 pub struct WrittenPath {
     pub names: Vec<SmolStr>,
@@ -44,6 +45,9 @@ fn add_paths<'t>(tokens: &Tokens<'t>, range: Range<usize>, prefix: &[&'t str], f
         if matches!(tokens.text(start), "struct" | "enum" | "union") && tokens.kind(at) == Some(Kind::Word) {
             let last = tokens.top_level(at..range.end).find(|&one| tokens.is(one, b'{') || tokens.is(one, b';'));
             definition_end = last.map_or(at, |last| tokens.skip(last));
+        }
+        if tokens.is(at, b'(') && (tokens.is(before, b'[') || tokens.is(before, b',')) {
+            add_quoted(tokens, start, found);
         }
         names.clear();
         names.extend(prefix.iter().copied().chain([tokens.name(start)]));
@@ -86,6 +90,25 @@ fn add_paths<'t>(tokens: &Tokens<'t>, range: Range<usize>, prefix: &[&'t str], f
             }
             if has_fields {
                 add_fields(tokens, at, &names, found);
+            }
+        }
+    }
+}
+
+/// The paths in an attribute's strings, as in `serde(default = "Utc::now")`.
+fn add_quoted(tokens: &Tokens, attribute: usize, found: &mut Found) {
+    let Some(options) = LIBRARY.quoted_code.get(tokens.text(attribute)) else { return };
+    let is_code = |&at: &usize| {
+        tokens.kind(at) == Some(Kind::Text)
+            && tokens.is(at - 1, b'=')
+            && options.iter().any(|option| option == tokens.text(at - 2))
+    };
+    for at in tokens.inside(attribute + 1).filter(is_code) {
+        let paths = tokens.text(at).split(|letter: char| !letter.is_alphanumeric() && !"_:.".contains(letter));
+        for path in paths.filter_map(|path| path.split('.').next()) {
+            let names: Vec<_> = path.split("::").filter(|name| !name.is_empty()).collect();
+            if !names.is_empty() {
+                found(&names, at..at + 1, Style::Function);
             }
         }
     }

@@ -27,6 +27,8 @@ pub struct Parameter {
     /// Its name or its pattern, counted from the start of the header. An edit may move that and keep the signature.
     pub bytes: Range<usize>,
     pub ty: Ty,
+    /// The error of a `Result`.
+    pub error: Ty,
     pub access: Access,
     pub sharing: Option<Sharing>,
     pub may_fail: bool,
@@ -92,7 +94,7 @@ impl TypeScope<'_> {
             }
         };
         let (name, binding, at) = binding_of(input);
-        let (may_fail, Declared { ty, sharing, borrows, marks, .. }) = (declared.may_fail(), declared);
+        let (may_fail, Declared { ty, error, sharing, borrows, marks, .. }) = (declared.may_fail(), declared);
         let is_plain = matches!(&ty, Ty::Text | Ty::Scalar)
             || matches!(&ty, Ty::Many(item) if matches!(**item, Ty::Text | Ty::Scalar));
         let access = match reference {
@@ -103,7 +105,7 @@ impl TypeScope<'_> {
             _ => Access::Takes,
         };
         let (bytes, borrows) = (at.byte_range(), borrows || reference == Some(true));
-        Parameter { name, binding, bytes, ty, access, sharing, may_fail, marks, borrows }
+        Parameter { name, binding, bytes, ty, error, access, sharing, may_fail, marks, borrows }
     }
 }
 
