@@ -76,7 +76,7 @@ pub trait FrontEnd: Sync {
     }
     /// Whether a test holds for any module, type, field, function or constant of the project.
     fn declares(&self, holds: &(dyn Fn(&QualifiedName) -> bool + Sync)) -> bool;
-    /// Whether the language runs it with no call of its name, as it does a constructor or a file's statements.
+    /// Whether the language runs it with no call of its name, as it does a constructor, a conversion or a file's statements.
     fn is_implicit(&self, _id: FunctionId) -> bool {
         false
     }
@@ -175,6 +175,8 @@ pub struct Record {
     pub contents: FxHashMap<Field, Contents>,
     /// The records that its fields are, or are collections or tuples of.
     pub records: Vec<(Field, TypeId)>,
+    /// The fields that a conversion with no source fills, each with the record that it takes.
+    pub wrapping: Vec<(Field, TypeId)>,
     /// Whether a library may make one with no literal, as a parser does.
     pub is_parsed: bool,
     /// The project's functions through which a library can make one out of their first argument.

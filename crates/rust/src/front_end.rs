@@ -9,9 +9,10 @@ use ruling_ir::{
 };
 use ruling_source::Place;
 
+use crate::library::LIBRARY;
 use crate::program::{DefId, ModuleId, Program};
 use crate::syntax::{ItemKind, Tokens};
-use crate::types::Ty;
+use crate::types::{Ty, is_called_implicitly};
 
 impl FrontEnd for Program {
     fn functions(&self) -> Vec<FunctionId> {
@@ -145,6 +146,15 @@ impl FrontEnd for Program {
         };
         (0..self.modules.len() as u32).any(|module| holds(&self.name_of_module(ModuleId(module))))
             || self.def_ids().filter(|&def| self.defs[def].item.kind != ItemKind::Impl).any(has)
+    }
+
+    fn is_implicit(&self, id: FunctionId) -> bool {
+        let of_trait = self.defs[DefId::of(id)].owner.and_then(|owner| self.header(owner).trait_name.as_deref());
+        of_trait.filter(|_| self.is_called_from_outside(id)).is_some_and(|name| {
+            is_called_implicitly(name)
+                || LIBRARY.standard_family(name).is_some()
+                || LIBRARY.hooks.iter().any(|hook| hook == name)
+        })
     }
 
     fn has_text(&self, holds: &(dyn Fn(&str) -> bool + Sync)) -> bool {

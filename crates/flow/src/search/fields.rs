@@ -117,6 +117,11 @@ impl Search<'_, '_, '_> {
         if literals.is_some() {
             self.defaults(field, path);
         }
+        // Only a value's own journey shows what a derived `From` was given, and here there is none.
+        if let (Some(holder), Writers::WritesAndLiterals) = (field.holder, writers) {
+            let wrapped = self.facts.record(holder.ty).wrapping.iter().find(|one| one.0 == field).map(|one| one.1);
+            wrapped.into_iter().for_each(|ty| _ = self.ask_any_of_type(Kind::Record(ty), writers));
+        }
         if let Some((Handle { within, kind }, rest)) = self.shared_part(whole) {
             self.through_field(within, kind, rest);
         }

@@ -80,7 +80,12 @@ impl Chain {
 
     /// The last name first.
     pub fn backward(&self) -> impl Iterator<Item = Name> + Clone {
-        std::iter::successors(Some(self), |chain| chain.0.before.as_ref()).map(Self::last)
+        self.prefixes().map(Self::last)
+    }
+
+    /// Itself, and then each shorter chain that it has grown from.
+    pub fn prefixes(&self) -> impl Iterator<Item = &Self> + Clone {
+        std::iter::successors(Some(self), |chain| chain.0.before.as_ref())
     }
 
     pub fn names(&self) -> Vec<Name> {

@@ -24,9 +24,8 @@ impl Program {
         let word = |name: &str| self.mentioning(Word::of(name), &Usage::ALL);
         let defs = match used {
             Used::Spread(_) | Used::Read(Field { holder: None, .. }) => return Shortlist::default(),
-            Used::Word(name) if name == LIBRARY.recorder.name() => self.with_recording(&word(&name)),
             Used::Word(name) => word(&name).to_vec(),
-            Used::Macro => self.with_recording(&word(MACRO_CALL)),
+            Used::Macro => sorted([word(MACRO_CALL), word(LIBRARY.recorder.name())].concat()),
             Used::Function(function) => self.calling(function),
             Used::Read(field) => self.accessing(field, &[Usage::Field, Usage::ChangedField]),
             // A field that is a mutable reference is changed by whatever it is passed to.
@@ -53,12 +52,6 @@ impl Program {
             }
         };
         defs.into_iter().map(DefId::function).collect()
-    }
-
-    /// Adds the functions with an attribute that counts as a macro's call, since no attribute is among their words.
-    fn with_recording(&self, functions: &[DefId]) -> Vec<DefId> {
-        let recording = self.bodies().filter(|&def| self.defs[def].recording_attributes().next().is_some());
-        sorted(recording.chain(functions.iter().copied()).collect())
     }
 
     /// Whether so many functions name a type that it is the application's own state, or its like.

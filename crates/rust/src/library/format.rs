@@ -11,6 +11,8 @@ pub struct Rows {
     pub recorder: Option<Recorder>,
     pub common: Vec<String>,
     pub namesakes: Vec<String>,
+    pub traits: Vec<String>,
+    pub hooks: Vec<String>,
     pub modules: Vec<String>,
     pub prelude: std::collections::BTreeMap<String, String>,
     pub derefs: std::collections::BTreeMap<String, String>,
@@ -103,6 +105,8 @@ pub enum Family {
     Guard,
     /// A window, a connection or their like: what it is given does not come back out of it.
     Environment,
+    /// Its `Debug` shows nothing of what it holds.
+    Secret,
     Marker,
     View,
 }

@@ -16,6 +16,9 @@ pub const WRITTEN_NAMES: [&str; 3] = ["root", "first", "column"];
 pub struct Library {
     common: FxHashSet<String>,
     namesakes: Vec<String>,
+    /// Each as `library::Trait`.
+    pub(super) traits: Vec<WildMatch>,
+    pub hooks: Vec<String>,
     /// These two are the standard library's. The second gives the module of each name.
     pub modules: Vec<String>,
     pub prelude: FxHashMap<String, String>,
@@ -91,6 +94,13 @@ impl Library {
             modules: files.iter_mut().flat_map(|file| file.modules.drain(..)).collect(),
             prelude: files.iter_mut().flat_map(|file| std::mem::take(&mut file.prelude)).collect(),
             quoted_code: files.iter_mut().flat_map(|file| std::mem::take(&mut file.quoted_code)).collect(),
+            traits: files
+                .iter()
+                .flat_map(|file| &file.traits)
+                .flat_map(|path| alternatives(path))
+                .map(|path| WildMatch::new(&path))
+                .collect(),
+            hooks: files.iter_mut().flat_map(|file| file.hooks.drain(..)).collect(),
             columns: files.iter_mut().find_map(|file| file.columns.take()).unwrap_or_default(),
             recorder: files.iter_mut().find_map(|file| file.recorder.take()).unwrap_or_default(),
             spelling: FxHashSet::default(),

@@ -1,5 +1,5 @@
 //! A lint names something by its path, and code may reach the same thing another way: by an alias of its crate,
-//! through a prelude, or as a method of a type that the lowering knows only by its family.
+//! through a prelude, as a trait's method, or as a method of a type that the lowering knows only by its family.
 
 use std::collections::BTreeMap;
 
@@ -44,6 +44,13 @@ impl Aliases {
             found.push(format!("std::{owner}::{method}"));
             found.extend(family_names(Some(family)).map(|family| format!("{family}::{method}")));
             found.extend((family == Family::Wrapper && LIBRARY.is_of_wrapper(method)).then(|| format!("*::{method}")));
+        }
+        if let [library, .., owner, method] = names[..]
+            && !matches!(library, "crate" | "*")
+            && !method.contains('*')
+            && LIBRARY.traits.iter().any(|known| known.matches(&format!("{library}::{owner}")))
+        {
+            found.push(format!("::{library}::{method}"));
         }
         found.into_iter().map(|one| one + arguments).collect()
     }

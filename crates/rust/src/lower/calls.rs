@@ -144,6 +144,12 @@ impl Lowering<'_> {
         }
         let on = self.ty(receiver.value);
         let operands = self.arguments(&target, Style::Method, &on, Some(receiver), &call.args);
+        let target = match (&target, on.bounded()) {
+            (Target::Foreign(chain), Ty::Unknown | Ty::Own(..) | Ty::Foreign(..)) => {
+                self.by_connection(chain, &operands).map_or(target, Target::Foreign)
+            }
+            _ => target,
+        };
         let is_spelt = matches!(target, Target::Foreign(_)) && LIBRARY.takes_written_names(&name);
         self.spelt = if is_spelt { Spelt::of_method(call) } else { Spelt::default() };
         self.call_on(&target, Style::Method, &on, operands, &written, at)

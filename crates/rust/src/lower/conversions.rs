@@ -6,6 +6,7 @@ use syn::Expr;
 
 use super::Lowering;
 use crate::library::{LIBRARY, Passing};
+use crate::program::DefId;
 use crate::types::{Ty, known_type, name_of};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +44,16 @@ impl<'p> Lowering<'p> {
         Some(self.typed(either, to.clone()))
     }
 
+    /// What a `From` that takes any type makes of a value.
+    pub(super) fn converted_by_blanket(&mut self, operand: &Operand, to: &Ty, at: Span) -> Option<NodeId> {
+        let mut functions = self.program.conversions(&Ty::Unknown, to);
+        let takes = |function| self.program.signature(DefId::of(function)).parameters.first();
+        functions.retain(|&function| takes(function).is_some_and(|taken| matches!(taken.ty, Ty::Parameter(_))));
+        let made = (!functions.is_empty()).then(|| self.call_functions(functions, vec![operand.clone()], at))?;
+        // The error may be of that type already.
+        Some(self.builder.merge(vec![made, operand.value]))
+    }
+
     pub(super) fn expecting(&mut self, expression: &Expr, ty: &Ty) -> NodeId {
         self.expect(expression, &|_| ty.clone());
         self.expression(expression)
@@ -61,8 +72,12 @@ impl<'p> Lowering<'p> {
             | Expr::Reference(syn::ExprReference { expr, .. }) => self.expect(expr, ty),
             Expr::Call(call) if let Expr::Path(written) = &*call.func => {
                 self.expect_of_path(written, ty);
-                if call.args.len() == 1 && self.wraps(written) {
-                    self.expect(&call.args[0], ty);
+                match call.args.first().filter(|_| call.args.len() == 1) {
+                    Some(error) if written.path.is_ident("Err") => {
+                        self.expect(error, &|this| this.error_asked_with(ty))
+                    }
+                    Some(inner) if self.wraps(written) => self.expect(inner, ty),
+                    _ => {}
                 }
             }
             Expr::Match(choice) => choice.arms.iter().for_each(|arm| self.expect(&arm.body, ty)),
@@ -94,6 +109,13 @@ impl<'p> Lowering<'p> {
 
     pub(super) fn expect_of_block(&mut self, block: &syn::Block, ty: &Ty) {
         last_of(block).into_iter().for_each(|last| self.expect(last, &|_| ty.clone()));
+    }
+
+    /// A `Result` that is like the function's own is taken to be that.
+    fn error_asked_with(&mut self, success: Asked<'_, 'p>) -> Ty {
+        let success = success(self);
+        let is_own = success.is_like(&self.exit.output) || (success.is_unknown() && self.exit.output.is_unknown());
+        if is_own { self.exit.error.clone() } else { Ty::Unknown }
     }
 
     fn expect_of_path(&mut self, function: &syn::ExprPath, ty: Asked<'_, 'p>) {

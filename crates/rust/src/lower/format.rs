@@ -159,6 +159,7 @@ impl Lowering<'_> {
     pub(super) fn shown(&mut self, operand: &Operand, view: View, at: Span) -> NodeId {
         match (self.ty(operand.value), view) {
             (Ty::Text | Ty::Scalar, View::Display) => operand.value,
+            (ty, View::Debug) if ty.is_secret() => self.constant(Ty::Text),
             (Ty::Own(..), View::Display) if let Some(text) = self.formatted_by(operand, "Display", at) => text,
             (ty, _) => {
                 // The search finds this call again by the value's type. Here it is one that the function makes.

@@ -121,9 +121,11 @@ impl Lowering<'_> {
         let mut error = self.add(Op::Unwrap(Side::Error, value), from.clone(), at);
         if !from.is_like(&to) {
             // An error of unknown type is most often a library's, and there may be dozens of impls for those.
-            let own = (!from.is_unknown() && !to.is_unknown())
-                .then(|| self.converted(&Operand::of(error), &to, at))
-                .flatten();
+            let own = match (from.is_unknown(), to.is_unknown()) {
+                (_, true) => None,
+                (true, _) => self.converted_by_blanket(&Operand::of(error), &to, at),
+                (false, _) => self.converted(&Operand::of(error), &to, at),
+            };
             error = own.unwrap_or_else(|| self.builder.add(Op::Convert(error), at));
         }
         let returned = self.builder.add(Op::Wrap(Side::Error, error), at);

@@ -1,44 +1,37 @@
 //! An attribute that records a function's arguments, as `#[instrument]` does, is a call of its library's macro.
 
-use std::ops::Range;
-
 use proc_macro2::{TokenStream, TokenTree};
 use ruling_ir::{Chain, NodeId, Operand, Reach, View};
 use smol_str::{SmolStr, ToSmolStr};
 use syn::parse::Parser;
+use syn::punctuated::Punctuated;
 
 use super::format::pieces;
 use super::macros::call_of;
 use super::{Lowering, Source};
 use crate::library::LIBRARY;
-use crate::program::{Def, DefId, Namespace, Resolution};
+use crate::program::{DefId, Namespace, Resolution};
 use crate::types::names_of;
-
-impl Def {
-    /// Those that may be such an attribute, by their text.
-    pub(crate) fn recording_attributes(&self) -> impl Iterator<Item = Range<usize>> {
-        self.item.attributes.iter().filter(|bytes| self.text(bytes).contains(LIBRARY.recorder.name())).cloned()
-    }
-}
 
 impl Lowering<'_> {
     /// The variables in scope must be the function's parameters.
     pub(super) fn record_arguments(&mut self, function: DefId) {
-        for bytes in self.program.defs[function].recording_attributes() {
-            self.recording(bytes);
+        let def = &self.program.defs[function];
+        for bytes in def.item.attributes.iter().filter(|bytes| def.text(bytes).contains(LIBRARY.recorder.name())) {
+            let tokens;
+            (self.source, tokens) = Source::lex(&self.source.code, bytes.clone());
+            let written = tokens.and_then(|tokens| syn::Attribute::parse_outer.parse2(tokens));
+            written.into_iter().flatten().flat_map(in_some_build).for_each(|attribute| _ = self.recording(&attribute));
         }
     }
 
-    fn recording(&mut self, bytes: Range<usize>) -> Option<()> {
+    fn recording(&mut self, attribute: &syn::Meta) -> Option<()> {
         let row = &LIBRARY.recorder;
-        let tokens;
-        (self.source, tokens) = Source::lex(&self.source.code, bytes);
-        let attribute = syn::Attribute::parse_outer.parse2(tokens.ok()?).ok()?.pop()?;
         let found = self.program.resolve(self.types.module, &names_of(attribute.path()), Namespace::Values);
         let Some(Resolution::Foreign(path)) = found.first() else { return None };
         path.iter().eq(&row.path).then_some(())?;
         let at = self.last_span(attribute.path());
-        let options: Vec<_> = attribute.meta.require_list().into_iter().flat_map(|list| list.tokens.clone()).collect();
+        let options: Vec<_> = attribute.require_list().into_iter().flat_map(|list| list.tokens.clone()).collect();
         let position = |key: &str| options.iter().position(|one| matches!(one, TokenTree::Ident(word) if word == key));
         let list = |key: &str| match position(key).and_then(|at| options.get(at + 1)) {
             Some(TokenTree::Group(list)) => list.stream(),
@@ -60,4 +53,13 @@ impl Lowering<'_> {
         self.builder.call_row(call_of(Chain::of_path(path), Reach::Unknown), &[], &operands, at);
         Some(())
     }
+}
+
+/// The attribute itself, or those that a `cfg_attr` holds.
+fn in_some_build(attribute: syn::Attribute) -> Vec<syn::Meta> {
+    if !attribute.path().is_ident("cfg_attr") {
+        return vec![attribute.meta];
+    }
+    let parts = attribute.parse_args_with(Punctuated::<syn::Meta, syn::Token![,]>::parse_terminated);
+    parts.into_iter().flatten().skip(1).collect()
 }

@@ -160,7 +160,8 @@ impl<'p> Lowering<'p> {
                     _ => {}
                 }
             }
-            let is_named = |ty: &&Ty| !is_path && matches!(ty, Ty::Own(..) | Ty::Text | Ty::Scalar | Ty::Many(_));
+            let is_named =
+                |ty: &&Ty| !is_path && (is_asked_for(ty, &types) || matches!(ty, Ty::Text | Ty::Scalar | Ty::Many(_)));
             let ty = made.or(written.first().filter(is_named).filter(|_| written.len() == 1).cloned());
             let result = self.builder.call_unknown(call, &operands, at);
             let changed =
@@ -172,7 +173,12 @@ impl<'p> Lowering<'p> {
         let first_written = written.first().filter(|ty| !ty.is_unknown()).cloned();
         let ty = match row.gives {
             // A map of types has methods that are named like a cell's.
-            Gives::Inferred if let ([asked @ Ty::Own(..)], false) = (written, is_path) => asked.clone(),
+            Gives::Inferred
+                if let ([asked], false) = (written, is_path)
+                    && is_asked_for(asked, &types) =>
+            {
+                asked.clone()
+            }
             Gives::Inferred => match (typing.result, made) {
                 (Some(inferred), made) => made.unwrap_or_default().or(inferred),
                 (None, made) => made.unwrap_or_else(foreign),
@@ -223,9 +229,32 @@ impl<'p> Lowering<'p> {
         self.typed(result, ty)
     }
 
+    /// A method that nothing declares, and that is given a library's connection, is that library's. Its receiver is then
+    /// something that the library's macro has declared or extended, as a table or a row is.
+    pub(super) fn by_connection(&self, chain: &Chain, operands: &[Operand]) -> Option<Chain> {
+        let library = operands.iter().skip(1).find_map(|operand| {
+            let Ty::Foreign(given, _) = self.ty(operand.value) else { return None };
+            let from_pool = || operand.role == Role::Borrowed && given.prefixes().any(is_environment);
+            (is_environment(&given) || from_pool()).then(|| given.backward().last())?
+        })?;
+        let names = chain.names();
+        let is_of_library = !chain.is_guessed() && self.program.foreign_crates().any(|one| names[0] == one);
+        (!is_of_library).then(|| Chain::of_path(&[&[library], &names[..]].concat()))
+    }
+
     fn properties_type(&self) -> Option<Ty> {
         let Ty::Own(def, _) = self.types.generic("Self")? else { return None };
         self.program.associated_type(*def, "Properties")
+    }
+}
+
+/// Whether a method that is told this type gives a value of it, as `context.data::<Pool>()` does.
+fn is_asked_for(asked: &Ty, operands: &[Ty]) -> bool {
+    match asked {
+        Ty::Own(..) | Ty::Dyn(_) => true,
+        // Any other may be the type of the data that a builder is for.
+        Ty::Foreign(chain, _) => operands.len() == 1 && is_environment(chain),
+        _ => false,
     }
 }
 

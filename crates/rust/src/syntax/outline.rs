@@ -9,6 +9,7 @@ use super::mentions::{Mentions, Word, mentions};
 use super::test_code::{after_test_code, is_test_attribute};
 use super::tokens::{Kind, Tokens};
 use super::uses::{Import, imports};
+use crate::library::LIBRARY;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ItemKind {
@@ -159,7 +160,10 @@ fn item(tokens: &Tokens, start: usize, end: usize) -> Result<(Item, usize), usiz
         ItemKind::Alias | ItemKind::MacroRules => {}
     }
     if !is_test {
+        // Such an attribute has code in it.
+        let is_recorded = || (start..at).any(|word| tokens.text(word) == LIBRARY.recorder.name());
         item.mentions = match kind {
+            ItemKind::Function if is_recorded() => mentions(tokens, start..next),
             ItemKind::Function | ItemKind::Value | ItemKind::MacroRules | ItemKind::Alias => mentions(tokens, at..next),
             ItemKind::Impl | ItemKind::Trait => mentions(tokens, at..header_end),
             _ => Mentions::default(),

@@ -78,7 +78,9 @@ fn add_paths<'t>(tokens: &Tokens<'t>, range: Range<usize>, prefix: &[&'t str], f
         let is_path = match &names[..] {
             _ if is_import => tokens.text(start) != "as" && tokens.text(before) != "as",
             // A word in lower case that is not called may well be a local.
-            [name] => !is_key && (is_used || name.starts_with(char::is_uppercase)) && !is_keyword(name),
+            [name] => {
+                !is_key && (is_used || name.starts_with(char::is_uppercase) || is_primitive(name)) && !is_keyword(name)
+            }
             _ => true,
         };
         if is_path {
@@ -127,6 +129,10 @@ fn add_fields<'t>(tokens: &Tokens<'t>, open: usize, ty: &[&'t str], found: &mut 
             found(&[ty, &[tokens.name(at)]].concat(), at..at + 1, Style::Function);
         }
     }
+}
+
+fn is_primitive(word: &str) -> bool {
+    word.len() <= "usize".len() && LIBRARY.standard_family(word).is_some()
 }
 
 /// Those that a parenthesis may follow, and the attributes of the language itself.

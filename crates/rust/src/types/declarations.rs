@@ -69,6 +69,8 @@ impl Program {
                 let declared = scope.declared(&field.ty);
                 let (may_fail, Declared { ty, sharing, borrows, marks, .. }) = (declared.may_fail(), declared);
                 let name = field.ident.as_ref().map_or(index.to_smolstr(), name_of);
+                let mut attributes = FieldAttributes::read(&name, &field.attrs, &templates);
+                attributes.debugged_as.take_if(|_| ty.is_secret());
                 DeclaredField {
                     field: Field { holder: Some(def.holder(variant)), sharing, ..Field::named(name.as_str().into()) },
                     keys: naming.keys_of(field),
@@ -77,7 +79,7 @@ impl Program {
                     may_fail,
                     is_target_of_deref: field.attrs.iter().any(|attribute| attribute.path().is_ident("deref")),
                     marks: marks.iter().map(|one| one.mark).collect(),
-                    attributes: FieldAttributes::read(&name, &field.attrs, &templates),
+                    attributes,
                 }
             });
             let mut described: Vec<_> = described.collect();

@@ -102,7 +102,9 @@ impl Program {
         let converts = |&&(block, function): &&(DefId, DefId)| {
             let (makes, signature) = (&self.header(block).self_ty, self.signature(function));
             let takes = signature.parameters.first().map(|taken| &taken.ty);
-            fits(makes, to) && takes.is_some_and(|takes| fits(takes, from) && (!to.is_unknown() || takes.is_like(from)))
+            let is_blanket = |takes: &Ty| matches!(takes, Ty::Parameter(_)) && !makes.is_like(from);
+            let is_taken = |takes: &Ty| fits(takes, from) || is_blanket(takes);
+            fits(makes, to) && takes.is_some_and(|takes| is_taken(takes) && (!to.is_unknown() || takes.is_like(from)))
         };
         all.iter().filter(converts).map(|found| found.1.function()).collect()
     }

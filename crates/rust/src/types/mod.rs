@@ -23,6 +23,7 @@ use smol_str::SmolStr;
 pub(crate) use written::{Declared, TypeMark, TypeScope, known_type, name_of, names_of};
 
 use crate::index::Defs;
+use crate::library::{Family, LIBRARY};
 use crate::program::{DefId, PerDef};
 
 #[derive(Clone, Debug, Default)]
@@ -98,6 +99,13 @@ impl Ty {
             Self::Foreign(chain, _) => chain.is_guessed(),
             other => matches!(other, Self::Unknown),
         }
+    }
+
+    /// Whether a library's type hides what it holds from `Debug`.
+    pub fn is_secret(&self) -> bool {
+        let is_secret =
+            |chain: &Chain| LIBRARY.type_row(&chain.names()).is_some_and(|row| row.family == Family::Secret);
+        matches!(self, Self::Foreign(chain, _) if is_secret(chain))
     }
 
     /// Whether it is a tuple, or a collection of them.

@@ -54,6 +54,9 @@ impl Program {
             defaults: defaults.collect(),
             contents: layout.fields().map(|declared| (declared.field, self.contents(declared))).collect(),
             records: layout.fields().flat_map(|one| one.ty.records().into_iter().map(|ty| (one.field, ty))).collect(),
+            wrapping: (layout.fields().filter(|one| one.attributes.is_converted))
+                .flat_map(|one| one.ty.records().into_iter().map(|ty| (one.field, ty)))
+                .collect(),
             is_parsed,
             marks: layout.fields().flat_map(marks_of).collect(),
             conversions: self

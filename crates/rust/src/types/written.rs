@@ -85,7 +85,7 @@ pub fn known_type(path: &[impl AsRef<str>], arguments: &[Ty]) -> Option<Ty> {
         Family::Map => Ty::Map(Arc::new([argument(0), argument(1)])),
         Family::Function => Ty::Function(Arc::new([argument(0), argument(1)]), 0),
         Family::Wrapper | Family::Guard => argument(0),
-        Family::Channel | Family::Environment | Family::Marker | Family::View => return None,
+        Family::Channel | Family::Environment | Family::Secret | Family::Marker | Family::View => return None,
     })
 }
 
