@@ -306,9 +306,12 @@ impl Body {
         std::iter::successors(Some(node), earlier).take(MAX_STEPS).find(|&node| matches!(self[node].op, Op::Closure(_)))
     }
 
-    /// Whether a node belongs to a closure, or to one inside it.
+    /// Whether a node belongs to a closure, or to one inside it. Any other node holds only itself.
     pub fn is_within(&self, closure: NodeId, node: NodeId) -> bool {
-        (self.frame_of(Some(closure)).first..closure).contains(&node)
+        match &self[closure].op {
+            Op::Closure(frame) => (frame.first..closure).contains(&node),
+            _ => node == closure,
+        }
     }
 
     /// Whether a write puts back what was in the place, after a change to it.

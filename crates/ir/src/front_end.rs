@@ -80,6 +80,8 @@ pub trait FrontEnd: Sync {
     fn is_implicit(&self, _id: FunctionId) -> bool {
         false
     }
+    /// Whether a request can run it with no route in sight, whoever else calls it.
+    fn is_way_in(&self, id: FunctionId) -> bool;
 
     /// Whether a test holds for the text or the path of any file. Tests may be left out of the text.
     fn has_text(&self, holds: &(dyn Fn(&str) -> bool + Sync)) -> bool;

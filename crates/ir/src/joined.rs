@@ -129,6 +129,10 @@ impl FrontEnd for Joined<'_> {
         self.owner(id.definition).is_implicit(id)
     }
 
+    fn is_way_in(&self, id: FunctionId) -> bool {
+        self.owner(id.definition).is_way_in(id)
+    }
+
     fn has_text(&self, holds: &(dyn Fn(&str) -> bool + Sync)) -> bool {
         self.all().any(|front| front.has_text(holds))
     }

@@ -157,6 +157,14 @@ impl FrontEnd for Program {
         })
     }
 
+    fn is_way_in(&self, id: FunctionId) -> bool {
+        let def = &self.defs[DefId::of(id)];
+        let mut attributes = def.attributes().chain(def.owner.iter().flat_map(|&owner| self.defs[owner].attributes()));
+        self.served(DefId::of(id)).is_some()
+            || (self.is_called_from_outside(id) && !self.is_implicit(id))
+            || attributes.any(|attribute| LIBRARY.is_serving(attribute))
+    }
+
     fn has_text(&self, holds: &(dyn Fn(&str) -> bool + Sync)) -> bool {
         self.files.par_iter().any(|file| holds(file.before_tests()) || holds(&file.source.path))
     }

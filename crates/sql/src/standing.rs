@@ -57,7 +57,14 @@ impl Standing {
                 let altered = self.0.get(&(object.kind, object.name.clone())).into_iter().flatten();
                 let altered: Vec<_> = altered.filter(|one| is_meant(object, &one.0)).map(|one| one.1).collect();
                 let words = files[at.0][at.1].words.clone();
-                altered.into_iter().for_each(|(file, index)| files[file][index].words.extend(words.iter().cloned()));
+                let is_policy = object.kind == ObjectKind::Policy;
+                for (file, index) in altered {
+                    let defined = &mut files[file][index].words;
+                    if is_policy {
+                        drop_replaced_conditions(defined, &words);
+                    }
+                    defined.extend(words.iter().cloned());
+                }
                 Vec::new()
             }
             Effect::Renames(object, name) => {
@@ -95,4 +102,16 @@ impl Standing {
 
 fn is_meant(object: &Object, signature: &Option<String>) -> bool {
     object.signature.is_none() || object.signature == *signature
+}
+
+/// A policy has a `USING` and then a `WITH CHECK`, and `ALTER POLICY` replaces those that it gives.
+fn drop_replaced_conditions(defined: &mut Vec<String>, altering: &[String]) {
+    let check = |words: &[String]| words.windows(2).position(|pair| pair == ["with", "check"]);
+    let using = |words: &[String]| words[..check(words).unwrap_or(words.len())].iter().position(|word| word == "using");
+    if let (Some(start), Some(_)) = (check(defined), check(altering)) {
+        defined.truncate(start);
+    }
+    if let (Some(start), Some(_)) = (using(defined), using(altering)) {
+        defined.drain(start..check(defined).unwrap_or(defined.len()));
+    }
 }

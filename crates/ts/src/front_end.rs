@@ -148,6 +148,10 @@ impl FrontEnd for Program {
         self.def_ids().any(|id| holds(&self.qualified_name(id.function()))) || self.def_ids().any(has_field)
     }
 
+    fn is_way_in(&self, function: FunctionId) -> bool {
+        self.is_served(DefId::of(function))
+    }
+
     fn is_implicit(&self, function: FunctionId) -> bool {
         matches!(self[DefId::of(function)].role, Role::Constructor | Role::Script(_))
     }

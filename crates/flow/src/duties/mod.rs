@@ -23,7 +23,9 @@ impl Facts<'_> {
         let is_due: Vec<_> = calls.iter().map(|due| when.is_empty() || !due.is_empty()).collect();
         let outcomes = self.outcomes(query, &units, &callees, &is_due);
         let is_lacking: Vec<_> = outcomes.iter().map(|outcome| !matches!(outcome, Outcome::Rejected(_))).collect();
-        let (ways_in, exposed_by) = exposure(&callees, &is_lacking);
+        let is_served: Vec<_> =
+            units.iter().map(|unit| unit.scope.closure.is_none() && self.front.is_way_in(unit.function)).collect();
+        let (ways_in, exposed_by) = exposure(&callees, &is_served, &is_lacking);
         let named_by_route: FxHashSet<_> = (0..units.len())
             .filter(|&at| units[at].role == Role::Route && ways_in[at])
             .flat_map(|at| &callees[at])
@@ -135,7 +137,9 @@ impl Facts<'_> {
             }
             let called = unit.nodes.iter().flat_map(|&node| match &body[node].op {
                 Op::Call(call) => call.functions(),
-                Op::Static(value) if self.front.function(*value).kind != FunctionKind::Value => {
+                Op::Static(value)
+                    if unit.role == Role::Route || self.front.function(*value).kind != FunctionKind::Value =>
+                {
                     std::slice::from_ref(value)
                 }
                 _ => &[],
@@ -156,10 +160,10 @@ impl Facts<'_> {
     }
 }
 
-/// Which units nothing calls, and for each that lacks the call on some way in, its caller on that way, or itself.
-fn exposure(callees: &[Vec<usize>], is_lacking: &[bool]) -> (Vec<bool>, Vec<Option<usize>>) {
+/// Which units are served or have no caller, and for each that lacks the call on some way in, its caller on that way, or itself.
+fn exposure(callees: &[Vec<usize>], is_served: &[bool], is_lacking: &[bool]) -> (Vec<bool>, Vec<Option<usize>>) {
     let mut ways_in = vec![true; callees.len()];
-    callees.iter().flatten().for_each(|&callee| ways_in[callee] = false);
+    callees.iter().flatten().for_each(|&callee| ways_in[callee] = is_served[callee]);
     let spread = |starts: Vec<usize>, passes: &dyn Fn(usize) -> bool| {
         let mut reached = vec![None; callees.len()];
         let mut pending: std::collections::VecDeque<_> = starts.into_iter().map(|start| (start, start)).collect();

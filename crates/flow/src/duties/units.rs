@@ -45,7 +45,8 @@ impl Facts<'_> {
         let unit_of = |closure: NodeId, guards| {
             let nodes: Vec<_> = body.ids().filter(|&node| body.is_within(closure, node)).collect();
             // A function that is used as a value is a closure that stands where its name does.
-            let is_named = nodes.iter().any(|&node| body.call(node).is_some() && body[node].at == body[closure].at);
+            let is_named = matches!(body[closure].op, Op::Static(_))
+                || nodes.iter().any(|&node| body.call(node).is_some() && body[node].at == body[closure].at);
             let role = if is_named { Role::Route } else { Role::Handler };
             Unit { function, scope: Scope { body: id, closure: Some(closure) }, role, nodes, guards }
         };
@@ -98,7 +99,7 @@ impl Facts<'_> {
             |&(node, call): &(NodeId, &Call)| node < offer && call.arguments.iter().any(|one| one.value == argument);
         let given =
             body.calls().filter(is_its_call).last().map(|(_, call)| call.without_receiver()).unwrap_or_default();
-        let others = given.iter().map(|one| (one.value, false));
+        let others = given.iter().map(|one| one.value).chain(layers_of(body, offer)).map(|value| (value, false));
         let (mut pending, mut closures, mut guards): (Vec<_>, _, _) =
             (others.chain([(handler, true)]).collect(), Vec::new(), Vec::new());
         for _ in 0..MAX_PARTS {
@@ -107,6 +108,11 @@ impl Facts<'_> {
                 _ if value == handler && !is_handler => {}
                 (Some(closure), _) if is_handler => closures.push(closure),
                 (Some(closure), _) => guards.push(Start::Calls(Scope { body: id, closure: Some(closure) })),
+                (None, Op::Static(_)) if is_handler => closures.push(body.behind_reads(value)),
+                (None, Op::Static(_)) => {
+                    guards.push(Start::Calls(Scope { body: id, closure: Some(body.behind_reads(value)) }))
+                }
+                (None, Op::Part(list, field)) if field.is_element() && !is_handler => pending.push((*list, false)),
                 (None, Op::Returned { call, .. }) => pending.push((*call, is_handler)),
                 (None, Op::Cell(inner, _)) if !is_handler => pending.push((*inner, false)),
                 (None, Op::Build(all)) if !is_handler => pending.extend(all.fields.iter().map(|one| (one.1, false))),
@@ -149,6 +155,29 @@ impl Facts<'_> {
             .collect();
         format!("{function}.{}", spelt.join(" ").trim())
     }
+}
+
+/// What a router that was made for this one route is given next, as in `get(handler).route_layer(guard)`.
+fn layers_of(body: &Body, offer: NodeId) -> Vec<NodeId> {
+    let Op::Offer(route) = &body[offer].op else { return Vec::new() };
+    let own =
+        route.router.filter(|&router| matches!(body[router].op, Op::Router(None)) && body[router].at == body[offer].at);
+    let (mut pending, mut layers) = (Vec::from_iter(own), Vec::new());
+    while let Some(router) = pending.pop() {
+        for &user in body.users(router).iter().filter(|&&user| user > router) {
+            match &body[user].op {
+                Op::Pass(_) | Op::Returned { .. } => pending.push(user),
+                Op::Call(call)
+                    if call.effect == Effect::Unknown && call.has_receiver() && call.arguments[0].value == router =>
+                {
+                    layers.extend(call.without_receiver().iter().map(|one| one.value));
+                    pending.push(user);
+                }
+                _ => {}
+            }
+        }
+    }
+    layers
 }
 
 /// What a literal has in a field.

@@ -3,7 +3,7 @@
 //! The path of a question holds the members that are read and the calls that are made. Where it arrives at a library,
 //! those complete the name of the call.
 
-use ruling_ir::{Chain, Op, Origin};
+use ruling_ir::{Body, Call, Callee, Chain, NodeId, Op, Origin, Style};
 
 use super::Search;
 use super::guesses::Unseen;
@@ -19,11 +19,22 @@ pub(super) enum Obtained {
     Returned,
 }
 
+/// What has made a client that holds nothing of the project's, and still has its library's methods.
+pub(super) fn maker_of_client(body: &Body, node: NodeId) -> Option<&Chain> {
+    let (true, Op::Returned { call, value }) = (body.is_dynamic, &body[node].op) else { return None };
+    let Call { callee: Callee::Foreign(chain), style: Style::Function, .. } = body.call(*call)? else { return None };
+    let is_empty = matches!(&body[*value].op, Op::Merge(all) if all.is_empty());
+    (is_empty && matches!(chain.origin(), Origin::Package)).then_some(chain)
+}
+
 impl Search<'_, '_, '_> {
-    pub(super) fn arrive_at_library(&mut self, at: Point, chain: &Chain, mut obtained: Obtained) {
-        if !matches!(chain.origin(), Origin::Package) {
-            return;
+    pub(super) fn arrive_at_library(&mut self, at: Point, chain: &Chain, obtained: Obtained) {
+        if matches!(chain.origin(), Origin::Package) && !self.completes_target(at, chain, obtained) {
+            self.unseen_function();
         }
+    }
+
+    pub(super) fn completes_target(&mut self, at: Point, chain: &Chain, mut obtained: Obtained) -> bool {
         let (path, mut chain) = (self.state().path, chain.clone());
         let called = |chain: &Chain, obtained| match obtained {
             Obtained::Named => chain.clone(),
@@ -35,16 +46,13 @@ impl Search<'_, '_, '_> {
                 Step::Result(site) if self.seeks_target(rest) && !self.is_harmless(rest) => {
                     (chain, obtained) = (called(&chain, obtained), Obtained::Returned);
                     if self.is_target(site.unwrap_or(at), &chain) {
-                        return;
+                        return true;
                     }
                 }
-                _ => return self.unseen_function(),
+                _ => return false,
             }
         }
-        if matches!(self.goal(), Goal::Code(_)) {
-            self.is_target(at, &called(&chain, obtained));
-        }
-        self.unseen_function();
+        matches!(self.goal(), Goal::Code(_)) && self.is_target(at, &called(&chain, obtained))
     }
 
     fn is_target(&mut self, at: Point, chain: &Chain) -> bool {

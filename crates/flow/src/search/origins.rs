@@ -6,7 +6,7 @@ use super::Search;
 use super::entries::{Exit, Resume};
 use super::errors::is_infallible;
 use super::handles::{OBJECT, is_loan};
-use super::libraries::Obtained;
+use super::libraries::{Obtained, maker_of_client};
 use super::locations::Found;
 use super::paths::ERROR;
 use super::paths::{Goal, Path, Step};
@@ -166,6 +166,7 @@ impl Search<'_, '_, '_> {
                 if !body.call(*call).is_some_and(|inner| self.ends_at(at.to(*call), inner)) {
                     self.value(at.to(*value), path, None);
                     self.under_unseen_layer(at, body, *value);
+                    maker_of_client(body, at.node).map(|chain| self.completes_target(at, chain, Obtained::Returned));
                 }
             }
             Op::Request(request) if self.goal() == Goal::Sent(at) => self.ask_other_end(at, request, Purpose::Survey),

@@ -19,6 +19,7 @@ impl Search<'_, '_, '_> {
         {
             return;
         }
+        let is_site = self.state().entry.is_none();
         for node in own_nodes(body, closure) {
             let at = Point { body: id, node };
             let callees = match &body[node].op {
@@ -28,6 +29,11 @@ impl Search<'_, '_, '_> {
                 Op::Static(value) if self.roles.of_function(*value) != Role::Gate => std::slice::from_ref(value),
                 Op::Invoke(invoke) => {
                     self.runs_value(at, body, invoke, setting);
+                    continue;
+                }
+                // No code of the project need call a procedure, so it is judged where it is written.
+                Op::Closure(_) if is_site && answers_requests(body, node) => {
+                    self.ask(Question::Runs(id, Some(node), setting), Path::WHOLE, None);
                     continue;
                 }
                 Op::Request(request) => {
@@ -48,8 +54,7 @@ impl Search<'_, '_, '_> {
             front.function(function).kind == FunctionKind::Value
                 && own_nodes(body, None).iter().all(|&node| body.call(node).is_none())
         };
-        let is_site = closure.is_none() && self.state().entry.is_none() && !is_alias();
-        if let (true, Op::Merge(results)) = (is_site, &body[body.frame.result].op) {
+        if let (true, Op::Merge(results)) = (is_site && closure.is_none() && !is_alias(), &body[body.frame.result].op) {
             let code = self.paths.whole(Goal::Code(setting));
             for &node in results.iter().filter(|&&result| body[result].kind == Kind::Function) {
                 self.value(Point { body: id, node }, code, None);
@@ -69,6 +74,12 @@ impl Search<'_, '_, '_> {
             _ => {}
         }
     }
+}
+
+/// Whether a row has made this closure, to hand what a client sends to a function that it was given.
+fn answers_requests(body: &Body, closure: NodeId) -> bool {
+    let inside = &body.nodes[body.frame_of(Some(closure)).first.0 as usize..closure.0 as usize];
+    inside.iter().take_while(|node| node.at == body[closure].at).any(|node| matches!(node.op, Op::Incoming))
 }
 
 /// The nodes of a frame in order, without those of the closures in it. A call is its own only one.

@@ -90,7 +90,17 @@ impl Search<'_, '_, '_> {
         }
         let tables: Vec<_> =
             self.facts.spell(at.to(request.address)).iter().filter_map(|one| one.text().map(table_key)).collect();
-        let is_read = |ty, field| tables.contains(&table_key(ty)) && table_key(field) == table_key(&column.name);
+        // A row may come with those that it is joined to, each under its table's name.
+        let named = self
+            .paths
+            .steps(path)
+            .filter_map(|(step, _)| if let Step::Field(field) = step { Some(field) } else { None });
+        let keys: Vec<_> = named.filter(|field| field.is_named()).map(|field| table_key(&field.name)).collect();
+        let is_read = |ty, field| {
+            let (table, field) = (table_key(ty), table_key(field));
+            (tables.contains(&table) && field == table_key(&column.name))
+                || keys.windows(2).any(|pair| pair[0] == table && pair[1] == field)
+        };
         values.typed_fields().find(|&(ty, field, _)| is_read(ty, field)).map(|one| one.2)
     }
 

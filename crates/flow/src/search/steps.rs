@@ -3,6 +3,7 @@
 use ruling_ir::{Kind, Meeting, Op};
 
 use super::graph::StateId;
+use super::libraries::maker_of_client;
 use super::paths::{self, Goal, Path, Setting, Step};
 use super::state::{Question, State};
 use super::trace::Hop;
@@ -139,6 +140,7 @@ impl Search<'_, '_, '_> {
                 }
                 Op::Across(_, inner) if !self.paths.goal(path).is_value() => *inner,
                 Op::Returned { .. } if self.paths.first(path) == Some(paths::SUCCESS) => break,
+                Op::Returned { .. } if self.paths.depth(path) > 0 && maker_of_client(body, at.node).is_some() => break,
                 Op::Returned { call, value } if self.is_plain(body, *call) => *value,
                 _ => break,
             };

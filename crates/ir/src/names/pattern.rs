@@ -267,6 +267,7 @@ impl PathPattern {
         let is_below = |names: Vec<Name>| {
             (may_be_inside && is_prefix(&self.segments, &names))
                 || (matches!(chain.origin(), Origin::Path) && self.may_name_receiver(&names))
+                || (matches!(chain.origin(), Origin::Package) && may_be_inside && self.names_object(&names))
         };
         self.names_foreign(chain)
             || (!chain.is_guessed() && is_below(chain.names()))
@@ -329,6 +330,11 @@ impl PathPattern {
         let words =
             last.filter(|segment| plain(segment)).map(|segment| segment.text.rsplit('/').next().unwrap_or_default());
         words.chain(self.spellings.iter().flat_map(|one| one.words_at_end(count))).collect()
+    }
+
+    /// Whether it names the member of a client that a method is called on, as `stripe::refunds` does.
+    fn names_object(&self, names: &[Name]) -> bool {
+        self.segments.len() > 1 && self.segments[0].matches(&names[0]) && self.is_ending_of(&names[..names.len() - 1])
     }
 
     /// What a foreign method returns is unknown, so `pool.begin().commit()` may be `Transaction::commit`.

@@ -13,6 +13,7 @@ pub struct Rows {
     pub namesakes: Vec<String>,
     pub traits: Vec<String>,
     pub hooks: Vec<String>,
+    pub serving: Vec<String>,
     pub modules: Vec<String>,
     pub prelude: std::collections::BTreeMap<String, String>,
     pub derefs: std::collections::BTreeMap<String, String>,

@@ -19,6 +19,7 @@ pub struct Library {
     /// Each as `library::Trait`.
     pub(super) traits: Vec<WildMatch>,
     pub hooks: Vec<String>,
+    serving: Vec<String>,
     /// These two are the standard library's. The second gives the module of each name.
     pub modules: Vec<String>,
     pub prelude: FxHashMap<String, String>,
@@ -100,6 +101,7 @@ impl Library {
                 .flat_map(|path| alternatives(path))
                 .map(|path| WildMatch::new(&path))
                 .collect(),
+            serving: files.iter_mut().flat_map(|file| file.serving.drain(..)).collect(),
             hooks: files.iter_mut().flat_map(|file| file.hooks.drain(..)).collect(),
             columns: files.iter_mut().find_map(|file| file.columns.take()).unwrap_or_default(),
             recorder: files.iter_mut().find_map(|file| file.recorder.take()).unwrap_or_default(),
@@ -192,6 +194,12 @@ impl Library {
 
     pub fn attribute_row(&self, name: &str, is_in_use: impl Fn(&str) -> bool) -> Option<(Serves, Option<&Plugin>)> {
         self.attributes.get(name)?.iter().find(|row| is_in_use(&row.0)).map(|row| (row.1, row.2.as_ref()))
+    }
+
+    /// `attribute` is its whole text.
+    pub fn is_serving(&self, attribute: &str) -> bool {
+        let path = attribute.trim_start_matches(['#', '[']).split(['(', ']']).next().unwrap_or_default().trim();
+        self.serving.iter().any(|known| known == path || known.rsplit("::").next() == Some(path))
     }
 
     pub fn passings(&self, method: &str) -> &[Passing] {

@@ -94,11 +94,15 @@ pub fn said_in_string(file: &Arc<SourceFile>, string: &Spliced) -> Vec<Said> {
 /// The same for a text that is put together from anywhere. `locate` says where its bytes are written.
 pub fn said_in_text(text: &str, locate: &dyn Fn(Range<usize>) -> Place) -> Vec<Said> {
     static HOLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(?-u)\{\w*\}").expect("the pattern is constant"));
+    static ASSIGNMENTS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i-u)\bset\s+\{\w*\}(\s+where\b|\s*,|\s*$)").expect("the pattern is constant"));
     let (reader, mut found) = (Reader::of(text, Box::new(locate)), Vec::new());
     let tokens = lex(reader.text, 0..reader.text.len()).tokens;
     let is_sql = |first: &Token| {
         let is_parsed = || {
-            let text = HOLE.replace_all(reader.text, "$$1");
+            // A hole may also stand for the whole list of what is set.
+            let text = ASSIGNMENTS.replace_all(reader.text, "set a = {}$1");
+            let text = HOLE.replace_all(&text, "$$1");
             Parser::parse_sql(&PostgreSqlDialect {}, &text).is_ok()
                 || Parser::parse_sql(&MySqlDialect {}, &text).is_ok()
         };

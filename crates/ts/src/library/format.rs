@@ -57,6 +57,9 @@ pub struct Lists {
     pub controllers: Vec<String>,
     /// The decorators of their routes, each with its method.
     pub actions: BTreeMap<String, String>,
+    pub guards: BTreeMap<String, String>,
+    /// What may stand before the name of a package.
+    pub registries: Vec<String>,
     pub server_directives: Vec<String>,
     pub props_makers: Vec<String>,
     pub page_states: Vec<String>,
@@ -81,6 +84,8 @@ impl Lists {
         self.tags.extend(other.tags);
         self.controllers.extend(other.controllers);
         self.actions.extend(other.actions);
+        self.registries.extend(other.registries);
+        self.guards.extend(other.guards);
         self.server_directives.extend(other.server_directives);
         self.props_makers.extend(other.props_makers);
         self.page_states.extend(other.page_states);
@@ -105,6 +110,7 @@ pub enum Generic {
     /// An object with its second argument under every key.
     Record,
     Result,
+    Parameters,
 }
 
 #[derive(Deserialize)]
@@ -135,6 +141,9 @@ pub struct Row {
     /// Clients and the project's own objects have methods of this name too.
     #[serde(default)]
     pub ambiguous: bool,
+    /// On a value with no type it is most likely a client's, which the search is then asked to find.
+    #[serde(default)]
+    pub of_a_client: bool,
     /// It holds beside whatever else the call means, on any receiver.
     #[serde(default)]
     pub beside: bool,

@@ -45,6 +45,7 @@ pub struct Row {
     passes_its_own: bool,
     pub keeps_matching: bool,
     pub is_ambiguous: bool,
+    pub is_of_a_client: bool,
     /// Whether it makes a request, and so has to be called wherever its function is passed.
     pub asks: bool,
 }
@@ -126,6 +127,7 @@ impl Library {
             passes_its_own: written.passes_its_own,
             keeps_matching: written.keeps_matching,
             is_ambiguous: written.ambiguous,
+            is_of_a_client: written.of_a_client,
         };
         let index = self.rows.len();
         row.paths.iter().for_each(|path| {
@@ -186,6 +188,14 @@ impl Library {
 
     pub fn controllers(&self) -> impl Iterator<Item = &str> {
         self.lists.controllers.iter().map(String::as_str)
+    }
+
+    pub fn method_of_guard(&self, decorator: &str) -> Option<&str> {
+        self.lists.guards.get(decorator).map(String::as_str)
+    }
+
+    pub fn registries(&self) -> impl Iterator<Item = &str> {
+        self.lists.registries.iter().map(String::as_str)
     }
 
     pub fn props_makers(&self) -> impl Iterator<Item = &str> {

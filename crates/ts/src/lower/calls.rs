@@ -56,6 +56,9 @@ impl<'a> Lowering<'_, 'a> {
         };
         let (receiver, at) = (self.reference(object), self.at(at));
         let receiver = self.named(receiver);
+        if call.arguments.iter().any(|one| one.as_expression().and_then(written_function).is_some()) {
+            self.expect_parameters(&self.type_of(&receiver), name, &call.arguments);
+        }
         if let Some(member) = self.named_member(&receiver, name).filter(|_| !is_indirect(name)) {
             let callee = Reference::Named(member, at);
             return self.with_arguments(&call.arguments, Some(&callee), |this, given| {
@@ -64,9 +67,6 @@ impl<'a> Lowering<'_, 'a> {
         }
         let is_library =
             matches!(&receiver, Reference::Value(Value { ty: Ty::Foreign(_), .. })).then(|| receiver.clone());
-        if call.arguments.iter().any(|one| one.as_expression().and_then(Callable::of).is_some()) {
-            self.expect_parameters(&self.type_of(&receiver), name, &call.arguments);
-        }
         let owner = written_name(object);
         let keeps_matching =
             || LIBRARY.method(name, &[Ty::Function(Default::default())]).is_some_and(|row| row.keeps_matching);
@@ -92,8 +92,10 @@ impl<'a> Lowering<'_, 'a> {
     fn expect_parameters(&mut self, receiver: &Ty, method: Name, given: &'a [Argument<'a>]) {
         let (ty, functions, parameters) = match receiver {
             Ty::Foreign(on) if LIBRARY.passes_its_like(&on.chain, method) => (receiver.clone(), 1, 1),
-            Ty::Foreign(on) if LIBRARY.passes_its_own(&on.chain, method) => {
-                let chain = Chain::start(on.chain.names()[0], Origin::Package).then(HANDED.into());
+            Ty::Foreign(Foreign { chain: on, .. }) | Ty::Named(Referent::Foreign(on))
+                if LIBRARY.passes_its_own(on, method) =>
+            {
+                let chain = Chain::start(on.names()[0], Origin::Package).then(HANDED.into());
                 (Ty::Foreign(Foreign { chain, source: Source::Modelled, is_member: false }), given.len(), 2)
             }
             Ty::List(item) if matches!(**item, Ty::Instance(..)) && LIBRARY.passes_items(method, given.len()) => {
@@ -101,7 +103,10 @@ impl<'a> Lowering<'_, 'a> {
             }
             _ => return,
         };
-        let written = given.iter().filter_map(|one| Callable::of(one.as_expression()?)).take(functions);
+        // A wrapper hands a request on as it is.
+        let is_handed = matches!(ty, Ty::Foreign(Foreign { source: Source::Modelled, .. }));
+        let find = |given| if is_handed { written_function(given) } else { Callable::of(given) };
+        let written = given.iter().filter_map(|one| find(one.as_expression()?)).take(functions);
         let untyped = written.flat_map(|function| function.parameters().items.iter().take(parameters));
         self.expected
             .extend(untyped.filter(|one| one.type_annotation.is_none()).map(|one| (one.span.start, ty.clone())));
@@ -376,4 +381,9 @@ fn written_name(written: &Expression) -> Option<Name> {
 
 fn is_indirect(name: Name) -> bool {
     matches!(name.as_str(), "call" | "apply" | "bind")
+}
+
+/// A function, also inside the calls that wrap it.
+fn written_function<'a>(given: &'a Expression<'a>) -> Option<Callable<'a>> {
+    Callable::of(given).or_else(|| Callable::wrapped_in(given))
 }

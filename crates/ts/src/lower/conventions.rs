@@ -9,11 +9,10 @@ use super::arguments::Given;
 use super::{Lowering, Reference, Value};
 use crate::library::{Handlers, LIBRARY};
 use crate::outline::DEFAULT;
-use crate::program::{Namespace, Referent};
+use crate::program::{METHODS, Namespace, Referent};
 use crate::syntax::key_name;
 use crate::types::{Exactness, Ty};
 
-const METHODS: [&str; 5] = ["GET", "POST", "PUT", "PATCH", "DELETE"];
 const LAYOUT: &str = "+layout";
 
 impl<'a> Lowering<'_, 'a> {
@@ -100,14 +99,33 @@ impl<'a> Lowering<'_, 'a> {
                 Some(address) => self.expression(address),
                 None => self.string("", at),
             };
-            let given = vec![
+            let mut given = vec![
                 router.clone(),
                 self.string(method, at),
                 address,
                 self.method_value(own.function(), &instance, at),
             ];
+            for decorator in class.decorators.iter().chain(&written.decorators) {
+                given.extend(self.guards_named_by(decorator, at));
+            }
             self.call_row_named("$action", given, at);
         }
+    }
+
+    /// The methods that a decorator has run before a route.
+    fn guards_named_by(&mut self, decorator: &'a Decorator<'a>, at: Span) -> Vec<Value> {
+        let Expression::CallExpression(call) = &decorator.expression else { return Vec::new() };
+        let Some(name) = call.callee_name().and_then(|name| LIBRARY.method_of_guard(name)) else { return Vec::new() };
+        let method_of = |guard: &'a Expression<'a>| {
+            let (Ty::Named(Referent::Def(class)) | Ty::Instance(class, _)) = self.expression(guard).ty else {
+                return None;
+            };
+            let method = self.program.method(class, name.into())?;
+            let instance =
+                Value { ty: Ty::Instance(class, Exactness::Exact), ..Value::of(self.any_of_type(class, at)) };
+            Some(self.method_value(method.function(), &instance, at))
+        };
+        call.arguments.iter().filter_map(|one| one.as_expression()).filter_map(method_of).collect()
     }
 }
 

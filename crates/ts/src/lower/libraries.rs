@@ -70,6 +70,12 @@ impl<'p> Lowering<'p, '_> {
             let invoked = if may_be_own { invoked } else { self.builder.add(Op::Blend(Box::new([invoked])), at) };
             results.push(shown.map_or(invoked, |call| self.builder.add(Op::Returned { call, value: invoked }, at)));
         }
+        if let Some(name) = method
+            .filter(|_| !may_be_own && library.source.is_none() && library.row.is_some_and(|row| row.is_of_a_client))
+        {
+            let invoked = self.invoke_field(on, name, &Given::of(Vec::new()), at).node;
+            self.builder.made_by(invoked, results[0]);
+        }
         results.extend(method.filter(|_| !is_builtin).and_then(|name| self.by_row_beside(name, on, given, at)));
         let holder = on.root.filter(|_| library.row.is_some_and(|row| row.gives == Gives::Item));
         let value = match results[..] {

@@ -173,7 +173,13 @@ impl<'a> Lowering<'_, 'a> {
             let node = self.builder.text(text.as_str(), Vec::new(), at);
             return Reference::Value(self.typed(node, Ty::Text(Some(text))));
         }
+        let (is_library, marks) =
+            (matches!(object, Reference::Named(Referent::Foreign(_), _)), self.builder.spots.marks.len());
         let whole = self.object_of(object);
+        // Otherwise a helper that reads a setting by its name would give the secret one at each call.
+        if is_library && field.is_computed() {
+            self.builder.spots.marks.extract_if(marks.., |one| !one.steps.is_empty()).for_each(drop);
+        }
         if let Ty::Instance(class, _) = whole.ty
             && let Some(method) = program.method(class, field.name)
         {

@@ -10,9 +10,10 @@ use ruling_source::path;
 use super::words::Words;
 use super::{Binding, DEFAULT, Def, Holder, Member, MemberKind, Outline, Role, Scope, Usage, Value, Word};
 use crate::TsFile;
+use crate::library::LIBRARY;
 use crate::lower::MAX_ARGUMENTS;
 use crate::paths::Dialect;
-use crate::syntax::{Callable, key_name, string_value};
+use crate::syntax::{Callable, key_name, member_parts, string_value};
 use crate::types::Hint;
 
 const SCRIPT: &str = "(top level)";
@@ -178,6 +179,13 @@ impl Collector {
             Expression::ClassExpression(class) => return self.class(name, at, class),
             Expression::ObjectExpression(object) => return self.object(name, at, value, object),
             _ if is_alias(value) => Value::Alias,
+            // A list's `map` calls its function there and then.
+            Expression::CallExpression(call)
+                if let Some((_, method, _)) = member_parts(&call.callee)
+                    && LIBRARY.passes_items(method, call.arguments.len()) =>
+            {
+                Value::Plain
+            }
             _ if Callable::wrapped_in(value).is_some() => Value::Wrapped,
             _ => Value::Plain,
         };

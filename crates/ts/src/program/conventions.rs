@@ -3,8 +3,12 @@
 use ruling_ir::Boundary;
 use ruling_source::path;
 
-use super::{DefId, Program};
+use super::{DefId, Namespace, Program};
 use crate::library::{Handlers, LIBRARY};
+use crate::outline::DEFAULT;
+
+/// The exports that answer a request, where they are named for its method.
+pub const METHODS: [&str; 5] = ["GET", "POST", "PUT", "PATCH", "DELETE"];
 
 pub struct FileRoute {
     pub handlers: Handlers,
@@ -57,6 +61,18 @@ impl Program {
             };
             Some(FileRoute { handlers: row.handlers, address, method: method.map(str::to_owned) })
         })
+    }
+
+    /// Whether a request can run it, by the place of its file or by a directive.
+    pub(crate) fn is_served(&self, id: DefId) -> bool {
+        let module = self.module(self.file_number(id) as usize);
+        let is_exported_as =
+            |name: &str| self.export(module, name.into(), Namespace::Values).and_then(|one| one.def()) == Some(id);
+        match self.file_route(id).map(|route| route.handlers) {
+            Some(Handlers::Methods) => METHODS.into_iter().any(is_exported_as),
+            Some(Handlers::Default) => is_exported_as(DEFAULT),
+            _ => self.is_server_function(id) && [self[id].name.as_str(), DEFAULT].into_iter().any(is_exported_as),
+        }
     }
 
     /// Whether a client's call of it is a request.

@@ -14,6 +14,7 @@ mod users;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+pub(crate) use conventions::METHODS;
 pub(crate) use names::{Namespace, Referent};
 pub use resolver::imported_tests;
 use ruling_ir::{Bodies, FunctionId, Memo, Name, Numbering, Row, Sources, Span, TypeId, Version};

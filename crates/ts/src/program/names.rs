@@ -43,7 +43,7 @@ impl Referent {
     }
 
     fn foreign(name: &str) -> Self {
-        Self::Foreign(Chain::start(name.strip_prefix("node:").unwrap_or(name).into(), Origin::Package))
+        Self::Foreign(Chain::start(package_of(name), Origin::Package))
     }
 
     pub fn foreign_member(whole: &Chain, name: Name) -> Self {
@@ -53,6 +53,17 @@ impl Referent {
             _ => Self::Foreign(whole.then(name)),
         }
     }
+}
+
+/// A specifier without its scheme, its registry and its version, as in `node:fs` or Deno's `npm:stripe@14`.
+pub(super) fn package_of(specifier: &str) -> Name {
+    let Some(rest) = LIBRARY.registries().find_map(|start| specifier.strip_prefix(start)) else {
+        return specifier.into();
+    };
+    let segments = rest.split('?').next().unwrap_or(rest).split('/');
+    let plain = segments
+        .map(|segment| segment.rsplit_once('@').filter(|parts| !parts.0.is_empty()).map_or(segment, |parts| parts.0));
+    plain.collect::<Vec<_>>().join("/").into()
 }
 
 impl Program {

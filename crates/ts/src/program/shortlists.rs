@@ -112,7 +112,7 @@ impl Program {
             let packages = loaded.map(|specifier| specifier.as_str()).filter(is_package);
             let declared = self.dependencies().map(|name| Name::from(name).as_str());
             let all: BTreeSet<_> = packages
-                .map(|name| name.trim_start_matches("node:"))
+                .map(|name| super::names::package_of(name).as_str())
                 .chain(declared)
                 .chain(LIBRARY.globals())
                 .collect();

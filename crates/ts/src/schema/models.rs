@@ -159,12 +159,12 @@ fn built_type<'a>(constants: &Constants<'_, 'a>, calls: &[(&str, &'a CallExpress
         Some((object, member, _)) => vec![object.get_identifier_reference()?.name.as_str().into(), member],
         None => vec![name.into()],
     };
+    let mut ty = name.to_snake_case().replace('_', " ");
     let is_own =
         constants.program.path(constants.module, &path, Namespace::Values).is_some_and(|one| one.def().is_some());
-    if is_own || constants.declared.contains_key(path[0].as_str()) || ValueKind::of_type(name) == ValueKind::Unknown {
+    if is_own || constants.declared.contains_key(path[0].as_str()) || ValueKind::of_type(&ty) == ValueKind::Unknown {
         return None;
     }
-    let mut ty = name.to_snake_case().replace('_', " ");
     let given = first.arguments.iter().map(|one| Some(constants.value(one.as_expression()?)));
     for options in given.collect::<Option<Vec<_>>>()?.into_iter().filter(|one| constants.name(one).is_none()) {
         let Expression::ObjectExpression(literal) = options else { return None };

@@ -94,6 +94,13 @@ impl Program {
                 whole @ (Ty::Instance(..) | Ty::Shape(_)) => self.member_type(&whole, *key),
                 _ => Ty::Unknown,
             },
+            // What a library's function hands to its callback is the library's, as a transaction is.
+            Hint::Parameter(of) => match &**of {
+                Hint::Parameter(callback) if let Ty::Foreign(method) = inner(callback) => {
+                    Ty::Foreign(Foreign { is_member: false, ..method })
+                }
+                _ => Ty::Unknown,
+            },
             Hint::Holding(outer, _) => inner(outer),
             // The whole type would bring back what a lint starts from.
             Hint::Picked(whole, _) | Hint::Omitted(whole, _) if self.lacks_marks_of(hint, whole, within) => Ty::Unknown,

@@ -12,6 +12,7 @@ use crate::syntax::{Callable, key_name, member_parts, string_value};
 /// Deeper than this, a type is unknown.
 const MAX_DEPTH: usize = 24;
 const MAX_FIELDS: usize = 256;
+pub(super) const STATIC: &str = "static ";
 
 #[derive(Clone, Debug, Default)]
 pub enum Hint {
@@ -39,6 +40,8 @@ pub enum Hint {
     Omitted(Box<Hint>, Vec<Name>),
     /// A type that holds values of these others somewhere, as a generic one does of its arguments.
     Holding(Box<Hint>, Vec<Hint>),
+    /// The type of some parameter of a function.
+    Parameter(Box<Hint>),
     /// The type of a field of a type.
     Indexed(Box<Hint>, Name),
 }
@@ -95,7 +98,9 @@ impl Hint {
             }
             TSType::TSIndexedAccessType(access) => match literal_keys(&access.index_type).as_deref() {
                 Some(&[key]) => Self::Indexed(Box::new(inner(&access.object_type)), key),
-                _ => Self::Unknown,
+                _ => Some(inner(&access.object_type))
+                    .filter(|whole| matches!(whole, Self::Parameter(_)))
+                    .unwrap_or_default(),
             },
             TSType::TSTypeQuery(query) => match query.expr_name.as_ts_type_name().map(Self::of_type_name) {
                 Some(Self::Type(names)) => {
@@ -134,6 +139,7 @@ impl Hint {
                     {
                         Self::Shape(vec![(Field::computed().name, value.clone())]).holding([value].into_iter())
                     }
+                    (Some(Generic::Parameters), Some(given)) => Self::Parameter(Box::new(given)),
                     (Some(Generic::Result), Some(given)) => Self::Call(Box::new(given), Vec::new()),
                     _ => named.holding(reference.type_arguments.iter().flat_map(|given| &given.params).map(inner)),
                 }
@@ -179,16 +185,15 @@ impl Hint {
         function.return_type().map_or_else(|| Locals::of(function).result(function), Self::of_type)
     }
 
-    /// The fields of an instance, by their annotations or else by what they are first given.
+    /// The fields of a class, by their annotations or else by what they are first given.
     pub fn of_fields<'a>(class: &'a Class<'a>) -> Self {
         let (mut declared, mut assigned) = (Vec::new(), Vec::new());
-        for element in class.body.body.iter().filter(|element| !element.r#static()) {
+        for element in &class.body.body {
             match element {
                 ClassElement::PropertyDefinition(field) => {
                     let first = || Some(Self::of_name(field.value.as_ref()?));
-                    declared.extend(
-                        key_name(&field.key).zip(Self::of_annotation(field.type_annotation.as_deref()).or_else(first)),
-                    );
+                    let name = key_name(&field.key).map(|name| if field.r#static { static_name(name) } else { name });
+                    declared.extend(name.zip(Self::of_annotation(field.type_annotation.as_deref()).or_else(first)));
                 }
                 ClassElement::MethodDefinition(method) if method.kind.is_constructor() => {
                     let constructor = Callable::Plain(&method.value);
@@ -203,6 +208,11 @@ impl Hint {
         }
         Self::Shape([declared, assigned].concat())
     }
+}
+
+/// What a static field is called among the others.
+pub(super) fn static_name(field: Name) -> Name {
+    format!("{STATIC}{field}").into()
 }
 
 fn literal_keys(written: &TSType) -> Option<Vec<Name>> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ruling_ir::{Chain, Name};
 
+use super::hints::static_name;
 use super::{Foreign, Hint, Source, Ty};
 use crate::outline::{Holder, MemberKind, Role};
 use crate::program::{DefId, Namespace, Program, Referent};
@@ -116,6 +117,9 @@ impl Program {
                 (Some(member), _) => Some(self.type_of(&member)),
                 (None, &Referent::Def(id)) if matches!(self[id].role, Role::Object(_)) => {
                     Some(self.member_type(&self.declared(id), name).of_place())
+                }
+                (None, &Referent::Def(id)) if matches!(self[id].role, Role::Class(_)) => {
+                    self.field_type(id, static_name(name)).filter(|ty| matches!(ty, Ty::Foreign(_)))
                 }
                 _ => None,
             },

@@ -6,6 +6,7 @@ use ruling_ir::{FrontEnd, Inward, Mark, Name};
 
 use super::Hint;
 use super::declarations::hint_of;
+use super::hints::STATIC;
 use crate::outline::Role;
 use crate::program::{DefId, Namespace, Program, Referent};
 
@@ -101,10 +102,11 @@ impl Program {
         self.types.marks.get_or_cycle(id, work_out).unwrap_or_default()
     }
 
-    /// Those of a library's value that is named by members, as `process.env.KEY` is.
+    /// Those of a library's value that is named by members, as `process.env.KEY` is, or that holds one.
     pub(crate) fn marks_of_members(&self, path: &[Name]) -> Marks {
         let each = (1..path.len()).flat_map(|at| self.sources.of_field(&path[..at], path[at]));
-        each.map(|mark| (Vec::new(), mark)).collect()
+        let held = self.sources.fields_of(path).map(|(field, mark)| (vec![Inward::Field(field)], mark));
+        each.map(|mark| (Vec::new(), mark)).chain(held).collect()
     }
 
     /// Those of what a library hands to a function, which may be of any of its types.
@@ -129,7 +131,7 @@ impl Program {
             let own = self.sources.of_field(ty, *name).map(|mark| (vec![Inward::Field(*name)], mark));
             behind(Inward::Field(*name), &declared).chain(own).collect::<Vec<_>>()
         };
-        fields.iter().flat_map(of_one).collect()
+        fields.iter().filter(|field| !field.0.starts_with(STATIC)).flat_map(of_one).collect()
     }
 }
 
