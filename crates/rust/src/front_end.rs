@@ -150,18 +150,20 @@ impl FrontEnd for Program {
 
     fn is_implicit(&self, id: FunctionId) -> bool {
         let of_trait = self.defs[DefId::of(id)].owner.and_then(|owner| self.header(owner).trait_name.as_deref());
-        of_trait.filter(|_| self.is_called_from_outside(id)).is_some_and(|name| {
-            is_called_implicitly(name)
-                || LIBRARY.standard_family(name).is_some()
-                || LIBRARY.hooks.iter().any(|hook| hook == name)
-        })
+        of_trait.filter(|_| self.is_called_from_outside(id) && !self.defs[DefId::of(id)].is_async()).is_some_and(
+            |name| {
+                is_called_implicitly(name)
+                    || LIBRARY.standard_family(name).is_some()
+                    || LIBRARY.hooks.iter().any(|hook| hook == name)
+            },
+        )
     }
 
     fn is_way_in(&self, id: FunctionId) -> bool {
         let def = &self.defs[DefId::of(id)];
         let mut attributes = def.attributes().chain(def.owner.iter().flat_map(|&owner| self.defs[owner].attributes()));
         self.served(DefId::of(id)).is_some()
-            || (self.is_called_from_outside(id) && !self.is_implicit(id))
+            || (self.is_called_from_outside(id) && def.is_async())
             || attributes.any(|attribute| LIBRARY.is_serving(attribute))
     }
 

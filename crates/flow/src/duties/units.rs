@@ -102,13 +102,18 @@ impl Facts<'_> {
         let others = given.iter().map(|one| one.value).chain(layers_of(body, offer)).map(|value| (value, false));
         let (mut pending, mut closures, mut guards): (Vec<_>, _, _) =
             (others.chain([(handler, true)]).collect(), Vec::new(), Vec::new());
+        // The last constant that holds a function is the handler, unless one is written here.
+        let mut constant = None;
         for _ in 0..MAX_PARTS {
             let Some((value, is_handler)) = pending.pop() else { break };
             match (body.closure_behind(value), &body[body.behind_reads(value)].op) {
                 _ if value == handler && !is_handler => {}
                 (Some(closure), _) if is_handler => closures.push(closure),
                 (Some(closure), _) => guards.push(Start::Calls(Scope { body: id, closure: Some(closure) })),
-                (None, Op::Static(_)) if is_handler => closures.push(body.behind_reads(value)),
+                (None, Op::Static(named)) if is_handler => {
+                    let is_function = self.front.function(*named).kind != FunctionKind::Value;
+                    constant = constant.or(is_function.then(|| body.behind_reads(value)));
+                }
                 (None, Op::Static(_)) => {
                     guards.push(Start::Calls(Scope { body: id, closure: Some(body.behind_reads(value)) }))
                 }
@@ -128,7 +133,7 @@ impl Facts<'_> {
                 _ => {}
             }
         }
-        (closures, guards)
+        (constant.into_iter().chain(closures).collect(), guards)
     }
 
     pub(super) fn place_of_unit(&self, unit: &Unit) -> Span {
@@ -170,7 +175,9 @@ fn layers_of(body: &Body, offer: NodeId) -> Vec<NodeId> {
                 Op::Call(call)
                     if call.effect == Effect::Unknown && call.has_receiver() && call.arguments[0].value == router =>
                 {
-                    layers.extend(call.without_receiver().iter().map(|one| one.value));
+                    // A plain function is the handler of another method.
+                    let given = call.without_receiver().iter().map(|one| one.value);
+                    layers.extend(given.filter(|&one| body.closure_behind(one).is_none()));
                     pending.push(user);
                 }
                 _ => {}

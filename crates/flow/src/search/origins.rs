@@ -166,7 +166,9 @@ impl Search<'_, '_, '_> {
                 if !body.call(*call).is_some_and(|inner| self.ends_at(at.to(*call), inner)) {
                     self.value(at.to(*value), path, None);
                     self.under_unseen_layer(at, body, *value);
-                    maker_of_client(body, at.node).map(|chain| self.completes_target(at, chain, Obtained::Returned));
+                    if let Some(chain) = maker_of_client(body, at.node) {
+                        self.completes_target(at, chain, Obtained::Returned);
+                    }
                 }
             }
             Op::Request(request) if self.goal() == Goal::Sent(at) => self.ask_other_end(at, request, Purpose::Survey),

@@ -20,6 +20,9 @@ impl Search<'_, '_, '_> {
             return;
         }
         let is_site = self.state().entry.is_none();
+        // A router's name says nothing of each of its procedures.
+        let judges_procedures =
+            is_site && (self.query.naming.is_none() || front.function(function).kind != FunctionKind::Value);
         for node in own_nodes(body, closure) {
             let at = Point { body: id, node };
             let callees = match &body[node].op {
@@ -32,7 +35,7 @@ impl Search<'_, '_, '_> {
                     continue;
                 }
                 // No code of the project need call a procedure, so it is judged where it is written.
-                Op::Closure(_) if is_site && answers_requests(body, node) => {
+                Op::Closure(_) if judges_procedures && answers_requests(body, node) => {
                     self.ask(Question::Runs(id, Some(node), setting), Path::WHOLE, None);
                     continue;
                 }

@@ -35,7 +35,7 @@ pub(crate) struct Names {
     pub structs: FxHashMap<SmolStr, Vec<DefId>>,
     /// The paths of the modules of each name.
     modules: FxHashMap<SmolStr, Arc<[Vec<Name>]>>,
-    /// What some `pub use` gives another path.
+    /// What some `pub use` may give another path.
     exported: FxHashSet<SmolStr>,
     /// Impl blocks and traits, by each word of their headers.
     blocks: FxHashMap<Word, Vec<DefId>>,
@@ -86,6 +86,9 @@ impl Program {
                     .name
                     .iter()
                     .for_each(|name| modules.entry(name.clone()).or_default().push(self.module_path(id).to_vec()));
+                let has_open_parent =
+                    module.parent.is_some_and(|parent| self.modules[parent].globs.iter().any(|glob| glob.is_public));
+                names.exported.extend(module.name.clone().filter(|_| has_open_parent));
                 let is_export = |one: &Binding| one.is_public && matches!(one.target, Target::Import(_));
                 names
                     .exported

@@ -83,20 +83,24 @@ impl CallRow {
     }
 
     pub(super) fn passings(&self) -> impl Iterator<Item = Passing> {
-        fn is_layer(step: &Step) -> bool {
-            matches!(step, Step::Item | Step::Side(Side::Success))
-        }
-        fn passing(term: &Term, gives: Gives) -> Option<Passing> {
-            match (term, gives) {
-                (Term::Part(inner, step), _) if is_layer(step) => passing(inner, gives),
+        let is_layer = |step: &Step| matches!(step, Step::Item | Step::Side(Side::Success));
+        self.flows.iter().filter_map(move |flow| {
+            let (_, steps) = flow.to.as_ref().filter(|to| to.0 == Port::Result && to.1.iter().all(is_layer))?;
+            let (mut from, mut is_element) = (&flow.from, false);
+            while let Term::Part(inner, step) = from
+                && is_layer(step)
+            {
+                (from, is_element) = (inner, is_element || *step == Step::Item);
+            }
+            match (from, self.gives) {
+                // One element does not tell the type of its list.
+                (Term::Port(Port::Receiver), _) if is_element && !steps.contains(&Step::Item) => None,
                 (Term::Port(Port::Receiver), Gives::Inferred) => Some(Passing::Receiver),
                 (Term::Port(Port::Receiver), Gives::Collection) => Some(Passing::Elements),
                 (Term::Call(..), Gives::Inferred) => Some(Passing::Function),
                 _ => None,
             }
-        }
-        let is_result = |flow: &&Flow| matches!(&flow.to, Some((Port::Result, steps)) if steps.iter().all(is_layer));
-        self.flows.iter().filter(is_result).filter_map(|flow| passing(&flow.from, self.gives))
+        })
     }
 
     fn writes_receiver(&self) -> bool {

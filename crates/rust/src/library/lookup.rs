@@ -16,8 +16,10 @@ pub const WRITTEN_NAMES: [&str; 3] = ["root", "first", "column"];
 pub struct Library {
     common: FxHashSet<String>,
     namesakes: Vec<String>,
-    /// Each as `library::Trait`.
-    pub(super) traits: Vec<WildMatch>,
+    /// Each as `library::Trait::method`.
+    pub(super) trait_methods: Vec<WildMatch>,
+    /// Each as `library::method`.
+    on_connection: Vec<WildMatch>,
     pub hooks: Vec<String>,
     serving: Vec<String>,
     /// These two are the standard library's. The second gives the module of each name.
@@ -95,12 +97,8 @@ impl Library {
             modules: files.iter_mut().flat_map(|file| file.modules.drain(..)).collect(),
             prelude: files.iter_mut().flat_map(|file| std::mem::take(&mut file.prelude)).collect(),
             quoted_code: files.iter_mut().flat_map(|file| std::mem::take(&mut file.quoted_code)).collect(),
-            traits: files
-                .iter()
-                .flat_map(|file| &file.traits)
-                .flat_map(|path| alternatives(path))
-                .map(|path| WildMatch::new(&path))
-                .collect(),
+            trait_methods: wildcards(files.iter().flat_map(|file| &file.trait_methods)),
+            on_connection: wildcards(files.iter().flat_map(|file| &file.on_connection)),
             serving: files.iter_mut().flat_map(|file| file.serving.drain(..)).collect(),
             hooks: files.iter_mut().flat_map(|file| file.hooks.drain(..)).collect(),
             columns: files.iter_mut().find_map(|file| file.columns.take()).unwrap_or_default(),
@@ -154,11 +152,11 @@ impl Library {
                 let owner = owner.and_then(|owner| library.types.get(owner).iter().find(|ty| is_meant(ty)).cloned());
                 if let Some(name) = path.rsplit("::").next().filter(|_| owner.is_some()) {
                     let known = library.passings.entry(name.to_owned()).or_default();
-                    // Each is followed once, or a long chain of calls would take exponential time.
-                    let is_new = |known: &[Passing], one| {
-                        !known.iter().any(|&other| (other == Passing::Function) == (one == Passing::Function))
-                    };
-                    row.passings().for_each(|one| known.extend(is_new(known, one).then_some(one)));
+                    // A receiver that was followed twice would make a long chain of calls take exponential time.
+                    row.passings().for_each(|one| known.extend((!known.contains(&one)).then_some(one)));
+                    if known.contains(&Passing::Elements) {
+                        known.retain(|&one| one != Passing::Receiver);
+                    }
                 }
                 // The prelude leaves `std` unwritten.
                 let pattern = Arc::new(path.strip_prefix("std::").unwrap_or(&path).parse()?);
@@ -200,6 +198,11 @@ impl Library {
     pub fn is_serving(&self, attribute: &str) -> bool {
         let path = attribute.trim_start_matches(['#', '[']).split(['(', ']']).next().unwrap_or_default().trim();
         self.serving.iter().any(|known| known == path || known.rsplit("::").next() == Some(path))
+    }
+
+    pub fn takes_connection(&self, library: &str, method: &str) -> bool {
+        let path = format!("{library}::{method}");
+        self.on_connection.iter().any(|known| known.matches(&path))
     }
 
     pub fn passings(&self, method: &str) -> &[Passing] {
@@ -314,6 +317,10 @@ impl Library {
             .chain(self.macros.exact.iter().filter(|(_, rows)| is_statement(rows)).map(|(name, _)| name.as_str()))
             .collect()
     }
+}
+
+fn wildcards<'a>(paths: impl Iterator<Item = &'a String>) -> Vec<WildMatch> {
+    paths.flat_map(|path| alternatives(path)).map(|path| WildMatch::new(&path)).collect()
 }
 
 impl TypeRow {

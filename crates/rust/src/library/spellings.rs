@@ -48,7 +48,7 @@ impl Aliases {
         if let [library, .., owner, method] = names[..]
             && !matches!(library, "crate" | "*")
             && !method.contains('*')
-            && LIBRARY.traits.iter().any(|known| known.matches(&format!("{library}::{owner}")))
+            && LIBRARY.trait_methods.iter().any(|known| known.matches(&format!("{library}::{owner}::{method}")))
         {
             found.push(format!("::{library}::{method}"));
         }

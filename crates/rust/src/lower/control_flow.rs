@@ -55,7 +55,10 @@ impl Lowering<'_> {
                 })
             }
             Expr::Return(leave) => {
-                let value = leave.expr.as_ref().map(|value| self.expecting(value, &self.exit.output.clone()));
+                let value = leave.expr.as_ref().map(|value| {
+                    self.expect_returned(value);
+                    self.expression(value)
+                });
                 self.may_return(value, self.span(leave.return_token.span));
                 self.diverged()
             }

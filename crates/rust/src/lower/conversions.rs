@@ -54,11 +54,6 @@ impl<'p> Lowering<'p> {
         Some(self.builder.merge(vec![made, operand.value]))
     }
 
-    pub(super) fn expecting(&mut self, expression: &Expr, ty: &Ty) -> NodeId {
-        self.expect(expression, &|_| ty.clone());
-        self.expression(expression)
-    }
-
     /// Tells each conversion that gives an expression its value, or its elements, which type it is to make.
     pub(super) fn expect(&mut self, expression: &Expr, ty: Asked<'_, 'p>) {
         match expression {
@@ -74,7 +69,7 @@ impl<'p> Lowering<'p> {
                 self.expect_of_path(written, ty);
                 match call.args.first().filter(|_| call.args.len() == 1) {
                     Some(error) if written.path.is_ident("Err") => {
-                        self.expect(error, &|this| this.error_asked_with(ty))
+                        self.expect(error, &|this| this.expected_error.clone())
                     }
                     Some(inner) if self.wraps(written) => self.expect(inner, ty),
                     _ => {}
@@ -107,15 +102,11 @@ impl<'p> Lowering<'p> {
         }
     }
 
-    pub(super) fn expect_of_block(&mut self, block: &syn::Block, ty: &Ty) {
-        last_of(block).into_iter().for_each(|last| self.expect(last, &|_| ty.clone()));
-    }
-
-    /// A `Result` that is like the function's own is taken to be that.
-    fn error_asked_with(&mut self, success: Asked<'_, 'p>) -> Ty {
-        let success = success(self);
-        let is_own = success.is_like(&self.exit.output) || (success.is_unknown() && self.exit.output.is_unknown());
-        if is_own { self.exit.error.clone() } else { Ty::Unknown }
+    /// The same for what the function returns, whose error is known too.
+    pub(super) fn expect_returned(&mut self, expression: &Expr) {
+        self.expected_error = self.exit.error.clone();
+        self.expect(expression, &|this| this.exit.output.clone());
+        self.expected_error = Ty::Unknown;
     }
 
     fn expect_of_path(&mut self, function: &syn::ExprPath, ty: Asked<'_, 'p>) {
@@ -183,6 +174,6 @@ impl<'p> Lowering<'p> {
     }
 }
 
-fn last_of(block: &syn::Block) -> Option<&Expr> {
+pub(super) fn last_of(block: &syn::Block) -> Option<&Expr> {
     if let Some(syn::Stmt::Expr(last, None)) = block.stmts.last() { Some(last) } else { None }
 }

@@ -106,7 +106,10 @@ impl Lowering<'_> {
         });
         let named: Vec<_> = named.collect();
         let whole = holder.map(|holder| Ty::Own(DefId::of_holder(holder), Default::default())).unwrap_or_default();
-        let rest = literal.rest.as_ref().map(|rest| self.expecting(rest, &whole));
+        let rest = literal.rest.as_ref().map(|rest| {
+            self.expect(rest, &|_| whole.clone());
+            self.expression(rest)
+        });
         if let Some(holder) = holder {
             self.note_properties(&named, Owner::Own(holder));
             return self.build(holder, &named, rest, at);

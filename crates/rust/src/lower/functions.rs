@@ -10,6 +10,7 @@ use syn::Expr;
 use syn::parse::{Parse, ParseStream};
 
 use super::calls::Target;
+use super::conversions::last_of;
 use super::{Exit, Lowering};
 use crate::program::{Def, DefId};
 use crate::types::{Binding, Parameter, Signature, Ty};
@@ -39,7 +40,7 @@ impl Lowering<'_> {
         self.bind_parameters(def, signature);
         self.record_arguments(id);
         let block = self.parse(body, function_block)?;
-        self.expect_of_block(&block, &signature.output.ty);
+        last_of(&block).into_iter().for_each(|last| self.expect_returned(last));
         Some(self.block(&block.stmts))
     }
 

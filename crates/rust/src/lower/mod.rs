@@ -63,6 +63,8 @@ struct Lowering<'p> {
     errors: FxHashMap<NodeId, Ty>,
     /// The type that the context asks of each conversion, by the place of its name.
     expected: FxHashMap<Span, Ty>,
+    /// The type that it asks of an `Err`, while that is handed down.
+    expected_error: Ty,
     /// The locals in scope by name, the innermost last, and the order in which they came.
     visible: FxHashMap<SmolStr, Vec<VariableId>>,
     declared: Vec<SmolStr>,
@@ -110,6 +112,7 @@ impl<'p> Lowering<'p> {
             borrows: FxHashSet::default(),
             errors: FxHashMap::default(),
             expected: FxHashMap::default(),
+            expected_error: Ty::Unknown,
             visible: FxHashMap::default(),
             declared: Vec::new(),
             ambiguous: FxHashSet::default(),

@@ -229,7 +229,7 @@ impl<'p> Lowering<'p> {
         self.typed(result, ty)
     }
 
-    /// A method that nothing declares, and that is given a library's connection, is that library's. Its receiver is then
+    /// A method that runs a query, and is given a library's connection, is that library's. Its receiver is then
     /// something that the library's macro has declared or extended, as a table or a row is.
     pub(super) fn by_connection(&self, chain: &Chain, operands: &[Operand]) -> Option<Chain> {
         let library = operands.iter().skip(1).find_map(|operand| {
@@ -237,7 +237,7 @@ impl<'p> Lowering<'p> {
             let from_pool = || operand.role == Role::Borrowed && given.prefixes().any(is_environment);
             (is_environment(&given) || from_pool()).then(|| given.backward().last())?
         })?;
-        let names = chain.names();
+        let names = LIBRARY.takes_connection(&library, &chain.last()).then(|| chain.names())?;
         let is_of_library = !chain.is_guessed() && self.program.foreign_crates().any(|one| names[0] == one);
         (!is_of_library).then(|| Chain::of_path(&[&[library], &names[..]].concat()))
     }

@@ -101,6 +101,10 @@ impl Def {
         matches!(self.item.kind, ItemKind::Function | ItemKind::Value) && self.item.body.is_some()
     }
 
+    pub fn is_async(&self) -> bool {
+        self.text(&(self.item.whole.start..self.item.header.start)).trim_end().ends_with("async")
+    }
+
     pub fn name(&self) -> &SmolStr {
         &self.item.name
     }

@@ -2,7 +2,7 @@ use std::sync::OnceLock;
 
 use super::DefId;
 
-/// An answer for each definition, worked out on first use. Reading one takes no lock, as a `Memo` does.
+/// An answer for each definition, worked out on first use. Unlike a `Memo`, it is read without a lock.
 pub struct PerDef<T>(Box<[OnceLock<Box<T>>]>);
 
 impl<T> Default for PerDef<T> {

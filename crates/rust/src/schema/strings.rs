@@ -20,7 +20,7 @@ pub(super) fn may_list_files(text: &str) -> bool {
 
 /// The files of `M::up(include_str!(..))`, each with its byte. Others that code includes may be alternatives.
 pub(super) fn listed_files(file: &RustFile) -> Vec<(usize, Change)> {
-    let Some(Ok(tokens)) = may_list_files(&file.source.text).then(|| file.product_tokens()) else {
+    let Some(Ok(tokens)) = may_list_files(file.before_tests()).then(|| file.product_tokens()) else {
         return Vec::new();
     };
     let ignored = Ignored::of(file, &tokens, is_undoing);

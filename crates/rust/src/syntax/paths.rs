@@ -6,7 +6,7 @@ use ruling_ir::Style;
 use smol_str::SmolStr;
 
 use super::{Kind, Tokens};
-use crate::library::LIBRARY;
+use crate::library::{Family, LIBRARY};
 
 pub struct WrittenPath {
     pub names: Vec<SmolStr>,
@@ -77,9 +77,9 @@ fn add_paths<'t>(tokens: &Tokens<'t>, range: Range<usize>, prefix: &[&'t str], f
         let is_used = tokens.text(at) == "(" || tokens.reads(at, "::") || is_macro || is_attribute;
         let is_path = match &names[..] {
             _ if is_import => tokens.text(start) != "as" && tokens.text(before) != "as",
-            // A word in lower case that is not called may well be a local.
+            // A word in lower case that is not called may well be a local, unless it is a number's type.
             [name] => {
-                !is_key && (is_used || name.starts_with(char::is_uppercase) || is_primitive(name)) && !is_keyword(name)
+                !is_key && (is_used || name.starts_with(char::is_uppercase) || is_number(name)) && !is_keyword(name)
             }
             _ => true,
         };
@@ -131,8 +131,8 @@ fn add_fields<'t>(tokens: &Tokens<'t>, open: usize, ty: &[&'t str], found: &mut 
     }
 }
 
-fn is_primitive(word: &str) -> bool {
-    word.len() <= "usize".len() && LIBRARY.standard_family(word).is_some()
+fn is_number(word: &str) -> bool {
+    word.len() <= "usize".len() && LIBRARY.standard_family(word) == Some(Family::Number)
 }
 
 /// Those that a parenthesis may follow, and the attributes of the language itself.
