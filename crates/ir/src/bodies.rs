@@ -30,11 +30,12 @@ impl Bodies {
         &self.all[position].1
     }
 
-    /// True only for the first thread that asks, and only if the function has not been lowered.
-    pub fn claim(&self, function: FunctionId) -> bool {
-        let Entry::Vacant(unclaimed) = self.positions.entry(function) else { return false };
+    /// Does nothing if some thread has lowered it, or is doing so ahead of its use.
+    pub fn prepare(&self, function: FunctionId, lower: impl FnOnce() -> Body) {
+        let Entry::Vacant(unclaimed) = self.positions.entry(function) else { return };
+        // This also gives up the map's lock, before the work starts.
         unclaimed.insert(None);
-        true
+        self.get_or(function, lower);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &(FunctionId, Arc<Body>)> {

@@ -101,9 +101,7 @@ impl FrontEnd for Program {
     }
 
     fn lower_ahead(&self, id: FunctionId) {
-        if self.bodies.claim(id) {
-            self.lower(id);
-        }
+        self.bodies.prepare(id, || self.lowered(id));
     }
 
     fn shortlists(&self, used: Used) -> Vec<Shortlist> {

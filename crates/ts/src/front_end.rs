@@ -118,9 +118,7 @@ impl FrontEnd for Program {
     }
 
     fn lower_ahead(&self, function: FunctionId) {
-        if self.bodies.claim(function) {
-            self.lower(function);
-        }
+        self.bodies.prepare(function, || self.lowered(function));
     }
 
     fn shortlists(&self, used: Used) -> Vec<Shortlist> {

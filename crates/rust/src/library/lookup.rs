@@ -200,6 +200,10 @@ impl Library {
         self.serving.iter().any(|known| known == path || known.rsplit("::").next() == Some(path))
     }
 
+    pub fn is_of_family(&self, path: &[Name], family: Family) -> bool {
+        self.type_row(path).is_some_and(|row| row.family == family)
+    }
+
     pub fn takes_connection(&self, library: &str, method: &str) -> bool {
         let path = format!("{library}::{method}");
         self.on_connection.iter().any(|known| known.matches(&path))

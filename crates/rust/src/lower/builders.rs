@@ -50,7 +50,7 @@ impl Lowering<'_> {
 
     fn field_set_by(&self, holder: Holder, call: &ExprMethodCall) -> Option<SmolStr> {
         let (method, layout) = (name_of(&call.method), self.program.layout(DefId::of_holder(holder)));
-        let is_field = |name: &&str| layout.fields_of(holder).iter().any(|declared| declared.field.name == *name);
+        let is_field = |name: &&str| layout.field(holder, name).is_some();
         let name =
             LIBRARY.builders.before_fields.iter().filter_map(|start| method.strip_prefix(start)).find(is_field)?;
         (call.args.len() == 1).then(|| name.into())

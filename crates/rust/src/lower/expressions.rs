@@ -134,9 +134,7 @@ impl Lowering<'_> {
 
     pub(super) fn build(&mut self, holder: Holder, named: &[Named], rest: Option<NodeId>, at: Span) -> NodeId {
         let (def, layout) = (DefId::of_holder(holder), self.program.layout(DefId::of_holder(holder)));
-        let field = |name: &str| {
-            layout.fields_of(holder).iter().map(|declared| declared.field).find(|field| field.name == name)
-        };
+        let field = |name: &str| layout.field(holder, name).map(|declared| declared.field);
         let fields: Vec<_> = named.iter().filter_map(|(name, _, value)| Some((field(name)?, *value))).collect();
         let ty = self.program.built_type(def, fields.iter().map(|&(field, value)| (field, self.ty(value))));
         let built = match layout.variants.get(usize::from(holder.variant)) {

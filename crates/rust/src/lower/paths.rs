@@ -189,6 +189,5 @@ fn is_function(chain: &Chain) -> bool {
 }
 
 fn is_wrapper(chain: &Chain) -> bool {
-    matches!(chain.last().as_str(), "Some" | "Ok")
-        || LIBRARY.type_row(&chain.names()).is_some_and(|row| row.family == Family::Wrapper)
+    matches!(chain.last().as_str(), "Some" | "Ok") || LIBRARY.is_of_family(&chain.names(), Family::Wrapper)
 }

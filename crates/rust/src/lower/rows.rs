@@ -287,8 +287,7 @@ fn held_by_result(chain: &Chain, style: Style, operands: &[Ty], written: &[Ty]) 
 fn is_environment(chain: &Chain) -> bool {
     let mut names = chain.names();
     names.pop_if(|last| last == "new" || last == "default");
-    matches!(chain.origin(), Origin::Path)
-        && LIBRARY.type_row(&names).is_some_and(|row| row.family == Family::Environment)
+    matches!(chain.origin(), Origin::Path) && LIBRARY.is_of_family(&names, Family::Environment)
 }
 
 /// Whether a term is a mutable reference, given whether the first operand is.

@@ -39,6 +39,10 @@ impl Layout {
     pub fn fields_of(&self, holder: Holder) -> &[DeclaredField] {
         self.variants.get(usize::from(holder.variant)).map_or(&[], |variant| &variant.1)
     }
+
+    pub fn field(&self, holder: Holder, name: &str) -> Option<&DeclaredField> {
+        self.fields_of(holder).iter().find(|declared| declared.field.name == name)
+    }
 }
 
 /// The head of an impl block or a trait.
@@ -116,7 +120,7 @@ impl Program {
     /// A field, with its type in a value of the type `ty`.
     pub(crate) fn field(&self, holder: Holder, name: &str, ty: &Ty) -> Option<(&DeclaredField, Ty)> {
         let layout = self.layout(DefId::of_holder(holder));
-        let declared = layout.fields_of(holder).iter().find(|declared| declared.field.name == name)?;
+        let declared = layout.field(holder, name)?;
         let arguments = if let Ty::Own(_, arguments) = ty.bounded() { &arguments[..] } else { &[] };
         let known = layout.generics.iter().cloned().zip(arguments.iter().cloned()).collect();
         Some((declared, declared.ty.substitute(&known)))
@@ -124,10 +128,7 @@ impl Program {
 
     pub(crate) fn declared_field(&self, field: Field) -> Option<&DeclaredField> {
         let holder = field.holder?;
-        self.layout(DefId::of_holder(holder))
-            .fields_of(holder)
-            .iter()
-            .find(|declared| declared.field.name == field.name)
+        self.layout(DefId::of_holder(holder)).field(holder, &field.name)
     }
 
     /// The type of a value that is built from fields of these types.

@@ -103,9 +103,7 @@ impl Ty {
 
     /// Whether a library's type hides what it holds from `Debug`.
     pub fn is_secret(&self) -> bool {
-        let is_secret =
-            |chain: &Chain| LIBRARY.type_row(&chain.names()).is_some_and(|row| row.family == Family::Secret);
-        matches!(self, Self::Foreign(chain, _) if is_secret(chain))
+        matches!(self, Self::Foreign(chain, _) if LIBRARY.is_of_family(&chain.names(), Family::Secret))
     }
 
     /// Whether it is a tuple, or a collection of them.

@@ -48,15 +48,15 @@ impl Program {
             let by_name = self.sources.of_field(&path, declared.field.name);
             by_name.chain(declared.marks.iter().copied()).map(|mark| (declared.field, mark)).collect::<Vec<_>>()
         };
+        let records_of =
+            |&DeclaredField { field, ref ty, .. }: &DeclaredField| ty.records().into_iter().map(move |ty| (field, ty));
         Record {
             name: self.defs[def].name().as_str().into(),
             variants: variants.collect(),
             defaults: defaults.collect(),
             contents: layout.fields().map(|declared| (declared.field, self.contents(declared))).collect(),
-            records: layout.fields().flat_map(|one| one.ty.records().into_iter().map(|ty| (one.field, ty))).collect(),
-            wrapping: (layout.fields().filter(|one| one.attributes.is_converted))
-                .flat_map(|one| one.ty.records().into_iter().map(|ty| (one.field, ty)))
-                .collect(),
+            records: layout.fields().flat_map(records_of).collect(),
+            wrapping: layout.fields().filter(|one| one.attributes.is_converted).flat_map(records_of).collect(),
             is_parsed,
             marks: layout.fields().flat_map(marks_of).collect(),
             conversions: self
@@ -118,7 +118,7 @@ impl Program {
 
     fn contents(&self, declared: &DeclaredField) -> Contents {
         let is_outside = matches!(&declared.ty, Ty::Foreign(chain, _)
-            if LIBRARY.type_row(&chain.names()).is_some_and(|row| row.family == Family::Environment));
+            if LIBRARY.is_of_family(&chain.names(), Family::Environment));
         Contents {
             values: !is_outside,
             text: !self.is_textless(&declared.ty, MAX_DEPTH),
